@@ -1,0 +1,27 @@
+#pragma once
+
+#include "poise/geometry/set.hpp"
+
+namespace poise {
+
+/// {x : lower <= x <= upper}. Bounds may be infinite or equal.
+class Box final : public Set {
+ public:
+  Box(Vector lower, Vector upper);
+
+  [[nodiscard]] In lower() const { return lower_; }
+  [[nodiscard]] In upper() const { return upper_; }
+
+  [[nodiscard]] Index dim() const override { return lower_.size(); }
+  [[nodiscard]] double violation(In x) const override;
+  void project(In point, Out nearest) const override;
+  std::optional<double> linear_min(In g, Out y) const override;
+  [[nodiscard]] double diameter() const override;
+  [[nodiscard]] Vector center() const override;
+
+ private:
+  Vector lower_;
+  Vector upper_;
+};
+
+}  // namespace poise

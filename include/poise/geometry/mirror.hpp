@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+
+#include "poise/geometry/set.hpp"
+
+namespace poise {
+
+/// A point with its dual coordinates, theta = grad R(x). Learners keep theta because x loses what
+/// underflows: a weight that reached 0 could never come back.
+struct MirrorPoint {
+  Vector x;
+  Vector theta;
+};
+
+/// A regulariser R on one set: the geometry in which a learner steps.
+class Mirror {
+ public:
+  virtual ~Mirror() = default;
+
+  /// theta = grad R(x). Refuses an `x` at which that is not finite.
+  virtual void encode(In x, Out theta) const = 0;
+
+  /// x = argmax <theta, x> - R(x) over the set; then theta becomes grad R(x).
+  virtual void decode(Out theta, Out x) const = 0;
+
+  /// The Bregman divergence B(to || from) = R(to) - R(from) - <grad R(from), to - from>.
+  [[nodiscard]] virtual double divergence(const MirrorPoint& to, const MirrorPoint& from) const = 0;
+
+  /// A bound on B(u || from) over all u in the set; it may be infinite.
+  [[nodiscard]] virtual double reach(const MirrorPoint& from) const = 0;
+
+  /// Whether `reach` is finite and the same from every point.
+  [[nodiscard]] virtual bool bounded() const = 0;
+};
+
+/// A choice of R that is not yet tied to a set.
+class Regularizer {
+ public:
+  virtual ~Regularizer() = default;
+
+  /// Refuses a set on which this R is not defined.
+  [[nodiscard]] virtual std::unique_ptr<const Mirror> on(const SetPtr& set) const = 0;
+};
+
+using RegularizerPtr = std::shared_ptr<const Regularizer>;
+
+/// R(x) = |x|^2 / 2, on any set. Its mirror step is the projected gradient step.
+class Euclidean final : public Regularizer {
+ public:
+  [[nodiscard]] std::unique_ptr<const Mirror> on(const SetPtr& set) const override;
+};
+
+/// R(x) = sum x_i ln x_i - x_i, on a simplex or a product of them. Its mirror step multiplies each
+/// weight by exp(-step * gradient).
+class Entropy final : public Regularizer {
+ public:
+  [[nodiscard]] std::unique_ptr<const Mirror> on(const SetPtr& set) const override;
+};
+
+}  // namespace poise

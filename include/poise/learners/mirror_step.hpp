@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+
+#include "poise/core/state.hpp"
+#include "poise/geometry/mirror.hpp"
+
+namespace poise {
+
+struct MirrorOptions {
+  RegularizerPtr mirror = std::make_shared<Euclidean>();
+  /// A constant step. Without one the step is tuning-free: see `MirrorStep`.
+  std::optional<double> step = {};
+  /// The first decision; by default the set's center.
+  Vector x0 = {};
+};
+
+/// The step z' = argmin eta <g, z'> + B(z' || z) that the mirror learners share, with its point z.
+///
+/// If x is played while the point moves from z to z', the regret against any u is at most
+/// B(u || z_1) / eta + sum S, where S = <g, x - z'> - B(z' || z) / eta. The tuning-free step
+/// balances the two parts as the run goes: 1 / eta = (S_0 + sum S) / reach, never decreasing, where
+/// S_0 is what the best response to the first gradient gains. So it needs no horizon, unit or
+/// Lipschitz constant.
+///
+/// Where the divergence is unbounded, a falling step alone can give linear regret, since early
+/// mistakes take ever longer to undo. There theta is drawn back towards its start in proportion,
+/// which keeps the bound and, for entropy, is follow-the-regularised-leader.
+class MirrorStep final {
+ public:
+  MirrorStep(SetPtr set, MirrorOptions options);
+
+  [[nodiscard]] const SetPtr& set() const { return set_; }
+  [[nodiscard]] const MirrorOptions& options() const { return options_; }
+  [[nodiscard]] const MirrorPoint& point() const { return point_; }
+
+  /// Writes where a step along `gradient` leads, and stays put.
+  void peek(In gradient, MirrorPoint& ahead);
+
+  /// Takes the step, after a round in which `played` met `gradient`.
+  void advance(In gradient, const MirrorPoint& played);
+
+  void visit(Fields& fields);
+
+ private:
+  /// Writes the step's end to `next_` and returns the step; 0 while no gradient has given a reason
+  /// to move. Refuses a bad gradient before anything has changed.
+  double try_step(In gradient);
+  double first_step(In gradient);
+  void adapt(In gradient, const MirrorPoint& played);
+
+  SetPtr set_;
+  MirrorOptions options_;
+  std::unique_ptr<const Mirror> mirror_;
+  MirrorPoint point_;
+  MirrorPoint next_;
+  Vector first_theta_;
+  Vector scratch_;
+  double reach_ = 0;
+  double step_ = 0;
+  double stability_ = 0;
+};
+
+}  // namespace poise

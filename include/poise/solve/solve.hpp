@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "poise/problems/problem.hpp"
+#include "poise/solve/result.hpp"
+
+namespace poise {
+
+/// A solve converges once its certificate meets `tol` or `atol`. With neither given, `tol` is
+/// `default_tol`.
+struct StopRule {
+  /// A fraction of the certificate's scale: for a game the payoffs in play, otherwise 1.
+  std::optional<double> tol = {};
+  /// In the certificate's own units.
+  std::optional<double> atol = {};
+  double max_seconds = 600;
+  /// The certificate at the end may add up to two calls to this.
+  Index max_calls = 1'000'000;
+};
+
+inline constexpr double default_tol = 1e-9;
+
+/// What an observer is shown.
+struct Progress {
+  Index calls = 0;
+  double seconds = 0;
+  /// The lowest certificate or estimate so far, and what it has to reach.
+  double error = infinity;
+  double tolerance = 0;
+};
+
+struct Options {
+  StopRule stop = {};
+  /// Called on the solving thread about every 50 ms. Returning false interrupts the solve.
+  std::function<bool(const Progress&)> observer = {};
+};
+
+/// Steps `method` and certifies its candidates against `problem` until one meets the tolerance or a
+/// limit is reached. When to certify depends on counted work, never on the clock, so a run that
+/// converges gives the same bits every time. The method keeps its state: solving again resumes.
+Result solve(const Problem& problem, Method& method, const Options& options = {});
+
+}  // namespace poise

@@ -1,0 +1,110 @@
+// The compiler's portable vector types, for `*_kernels.cpp` files only.
+//
+// Everything here lives in a namespace named after the instruction set, so that the linker can
+// never hand the AVX2 copy of a function to a processor that lacks it.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "poise/core/types.hpp"
+
+namespace poise::POISE_ISA {
+
+#ifdef __AVX2__
+inline constexpr Index pack_bytes = 32;
+#else
+inline constexpr Index pack_bytes = 16;
+#endif
+
+using Doubles [[gnu::vector_size(pack_bytes)]] = double;
+using Floats [[gnu::vector_size(pack_bytes)]] = float;
+/// As many floats as `Doubles` has lanes.
+using HalfFloats [[gnu::vector_size(pack_bytes / 2)]] = float;
+using Bits [[gnu::vector_size(pack_bytes)]] = std::int64_t;
+
+template <class Pack>
+using Lane = std::remove_cvref_t<decltype(Pack{}[0])>;
+template <class Pack>
+inline constexpr Index lanes = sizeof(Pack) / sizeof(Lane<Pack>);
+
+template <class Pack = Doubles>
+Pack splat(Lane<Pack> value) {
+  return value - Pack{};
+}
+template <class Pack>
+Pack max(Pack a, Pack b) {
+  return a > b ? a : b;
+}
+template <class Pack>
+Pack min(Pack a, Pack b) {
+  return a < b ? a : b;
+}
+inline Doubles abs(Doubles a) {
+  return __builtin_bit_cast(Doubles, __builtin_bit_cast(Bits, a) & INT64_MAX);
+}
+/// 1 in the lanes where a comparison holds, 0 elsewhere.
+inline Doubles ones_where(auto holds) { return holds ? splat(1) : Doubles{}; }
+inline HalfFloats narrow(Doubles a) { return __builtin_convertvector(a, HalfFloats); }
+inline Doubles widen(HalfFloats a) { return __builtin_convertvector(a, Doubles); }
+
+template <class Pack>
+Lane<Pack> sum_of(Pack a) {
+  Lane<Pack> total = a[0];
+  for (Index k = 1; k < lanes<Pack>; ++k) total += a[k];
+  return total;
+}
+inline double max_of(Doubles a) {
+  double most = a[0];
+  for (Index k = 1; k < lanes<Doubles>; ++k) most = max(most, a[k]);
+  return most;
+}
+inline double min_of(Doubles a) { return -max_of(-a); }
+
+/// A position in a sweep at which a whole pack fits.
+struct Whole {
+  Index start;
+
+  template <class Pack = Doubles>
+  Pack load(const Lane<Pack>* from, Lane<Pack> /*fill*/ = 0) const {
+    Pack pack;
+    std::memcpy(&pack, from + start, sizeof pack);
+    return pack;
+  }
+  template <class Pack>
+  void store(Lane<Pack>* to, Pack pack) const {
+    std::memcpy(to + start, &pack, sizeof pack);
+  }
+};
+
+/// The end of a sweep: lanes past it load as `fill` and are not stored.
+struct Tail {
+  Index start;
+  Index count;
+
+  template <class Pack = Doubles>
+  Pack load(const Lane<Pack>* from, Lane<Pack> fill = 0) const {
+    Pack pack{};
+#pragma GCC unroll 8
+    for (Index k = 0; k < lanes<Pack>; ++k) pack[k] = k < count ? from[start + k] : fill;
+    return pack;
+  }
+  template <class Pack>
+  void store(Lane<Pack>* to, Pack pack) const {
+#pragma GCC unroll 8
+    for (Index k = 0; k < lanes<Pack>; ++k) {
+      if (k < count) to[start + k] = pack[k];
+    }
+  }
+};
+
+/// Calls `body(at)` for each pack of `size` entries; `at` is a `Whole` or the `Tail`.
+template <class Pack = Doubles, class Body>
+[[gnu::always_inline, gnu::flatten]] inline void sweep(Index size, Body body) {
+  Index start = 0;
+  for (; start + lanes<Pack> <= size; start += lanes<Pack>) body(Whole{start});
+  if (start < size) body(Tail{start, size - start});
+}
+
+}  // namespace poise::POISE_ISA

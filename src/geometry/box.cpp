@@ -1,0 +1,68 @@
+#include "poise/geometry/box.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/check.hpp"
+#include "core/vectors.hpp"
+
+namespace poise {
+
+Box::Box(Vector lower, Vector upper) : lower_(std::move(lower)), upper_(std::move(upper)) {
+  if (lower_.empty() || lower_.size() != upper_.size()) {
+    refuse("Box has ", lower_.size(), " lower and ", upper_.size(),
+           " upper bounds; give one of each for every coordinate, and at least one");
+  }
+  for (Index i = 0; i < lower_.size(); ++i) {
+    if (!(lower_[i] <= upper_[i]) || lower_[i] == infinity || upper_[i] == -infinity) {
+      refuse("Box is empty at index ", i, ": no number lies between lower ", lower_[i],
+             " and upper ", upper_[i]);
+    }
+  }
+}
+
+double Box::violation(In x) const {
+  double worst = 0;
+  for (Index i = 0; i < x.size(); ++i) {
+    const double nearest = std::clamp(x[i], lower_[i], upper_[i]);
+    if (nearest == x[i]) continue;
+    const double width = upper_[i] - lower_[i];
+    const double size = std::max(std::abs(nearest), width > 0 && width < infinity ? width : 1);
+    worst = std::max(worst, std::abs(x[i] - nearest) / size);
+  }
+  return worst;
+}
+
+void Box::project(In point, Out nearest) const {
+  for (Index i = 0; i < point.size(); ++i) {
+    nearest[i] = std::min(std::max(point[i], lower_[i]), upper_[i]);
+  }
+}
+
+std::optional<double> Box::linear_min(In g, Out y) const {
+  for (Index i = 0; i < g.size(); ++i) {
+    y[i] = g[i] > 0 ? lower_[i] : upper_[i];
+    if (g[i] == 0) y[i] = std::clamp(0.0, lower_[i], upper_[i]);
+    if (std::isinf(y[i])) return std::nullopt;
+  }
+  return dot(g, y);
+}
+
+double Box::diameter() const {
+  Vector widths(dim());
+  add_scaled(upper_, -1, lower_, widths);
+  return norm(widths);
+}
+
+Vector Box::center() const {
+  Vector middle(dim());
+  for (Index i = 0; i < middle.size(); ++i) {
+    const bool bounded = std::isfinite(lower_[i]) && std::isfinite(upper_[i]);
+    middle[i] =
+        bounded ? std::midpoint(lower_[i], upper_[i]) : std::clamp(0.0, lower_[i], upper_[i]);
+  }
+  return middle;
+}
+
+}  // namespace poise

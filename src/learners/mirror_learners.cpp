@@ -1,0 +1,58 @@
+#include "poise/learners/mirror_learners.hpp"
+
+#include "core/check.hpp"
+
+namespace poise {
+namespace {
+
+void visit_played(Fields& fields, MirrorPoint& played) {
+  fields("played_x", played.x);
+  fields("played_theta", played.theta);
+}
+
+}  // namespace
+
+double MirrorDescent::tell(In gradient) {
+  step_.advance(gradient, step_.point());
+  return 1;
+}
+
+double Optimistic::tell(In gradient) {
+  step_.advance(gradient, played_);
+  step_.peek(gradient, played_);
+  return 1;
+}
+
+void Optimistic::visit(Fields& fields) {
+  step_.visit(fields);
+  visit_played(fields, played_);
+}
+
+double MirrorProx::tell(In gradient) {
+  const bool probe = probing();
+  if (probe) {
+    step_.peek(gradient, played_);
+  } else {
+    step_.advance(gradient, played_);
+  }
+  ++rounds_;
+  return probe ? 0 : 1;
+}
+
+void MirrorProx::visit(Fields& fields) {
+  step_.visit(fields);
+  visit_played(fields, played_);
+  fields("rounds", rounds_);
+}
+
+std::unique_ptr<Learner> make_learner(std::string_view name, SetPtr over, MirrorOptions options) {
+  const auto make = [&]<class Kind>() {
+    return std::make_unique<Kind>(std::move(over), std::move(options));
+  };
+  if (name == "mirror-descent") return make.operator()<MirrorDescent>();
+  if (name == "optimistic") return make.operator()<Optimistic>();
+  if (name == "mirror-prox") return make.operator()<MirrorProx>();
+  refuse("there is no learner '", name, "'; choose mirror-descent, optimistic or mirror-prox");
+}
+
+}  // namespace poise

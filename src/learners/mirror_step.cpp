@@ -1,0 +1,92 @@
+#include "poise/learners/mirror_step.hpp"
+
+#include <cmath>
+
+#include "core/check.hpp"
+#include "core/vectors.hpp"
+
+namespace poise {
+
+MirrorStep::MirrorStep(SetPtr set, MirrorOptions options)
+    : set_(std::move(set)), options_(std::move(options)) {
+  if (!set_ || !options_.mirror) refuse("the learner's set or mirror is null; give it both");
+  if (options_.step) check_positive(*options_.step, "step");
+  step_ = options_.step.value_or(0);
+  mirror_ = options_.mirror->on(set_);
+
+  point_.x = options_.x0.empty() ? set_->center() : checked_point(*set_, options_.x0, "x0");
+  point_.theta.resize(set_->dim());
+  mirror_->encode(point_.x, point_.theta);
+  next_ = point_;
+  first_theta_ = point_.theta;
+  scratch_.resize(set_->dim());
+
+  // Any positive reach keeps the regret bound; the true one only balances it best.
+  reach_ = mirror_->reach(point_);
+  if (reach_ == infinity) reach_ = std::max(1.0, dot(point_.x, point_.x)) / 2;
+}
+
+double MirrorStep::first_step(In gradient) {
+  double gain = std::sqrt(reach_ / 2) * norm(gradient);
+  if (set_->diameter() * set_->diameter() < infinity && set_->linear_min(gradient, scratch_)) {
+    add_scaled(point_.x, -1, scratch_, scratch_);
+    gain = dot(gradient, scratch_);
+    // A gain that rounding could explain says nothing about the size of the losses.
+    if (gain <= 8 * epsilon * norm(gradient) * norm(scratch_)) return 0;
+  }
+  const double step = reach_ / gain;
+  return std::isfinite(step) ? step : 0;
+}
+
+double MirrorStep::try_step(In gradient) {
+  check_vector(gradient, set_->dim(), "the gradient");
+  const double step = step_ > 0 ? step_ : first_step(gradient);
+  add_scaled(point_.theta, -step, gradient, next_.theta);
+  if (!all_finite(next_.theta)) {
+    refuse("the step ", step, " times the gradient overflows; use a smaller step or unit of loss");
+  }
+  mirror_->decode(next_.theta, next_.x);
+  return step;
+}
+
+void MirrorStep::peek(In gradient, MirrorPoint& ahead) {
+  try_step(gradient);
+  std::swap(ahead, next_);
+}
+
+void MirrorStep::advance(In gradient, const MirrorPoint& played) {
+  const double step = try_step(gradient);
+  if (step == 0) return;
+  if (step_ == 0) stability_ = reach_ / step;
+  step_ = step;
+  if (!options_.step) adapt(gradient, played);
+  std::swap(point_, next_);
+}
+
+void MirrorStep::adapt(In gradient, const MirrorPoint& played) {
+  double cost = mirror_->divergence(next_, point_);
+  // Overstating S by this margin settles the step inside the range where the decisions themselves
+  // converge, rather than on its edge, where only their average does.
+  if (&played != &point_) cost -= mirror_->divergence(played, point_) / 2;
+  add_scaled(played.x, -1, next_.x, scratch_);
+  const double total = stability_ + dot(gradient, scratch_) - cost / step_;
+  if (!std::isfinite(total)) return;
+  stability_ = total;
+  if (stability_ * step_ <= reach_) return;
+
+  const double kept = reach_ / stability_ / step_;
+  step_ *= kept;
+  if (mirror_->bounded()) return;
+  scale(kept, next_.theta, next_.theta);
+  add_scaled(next_.theta, 1 - kept, first_theta_, next_.theta);
+  mirror_->decode(next_.theta, next_.x);
+}
+
+void MirrorStep::visit(Fields& fields) {
+  fields("x", point_.x);
+  fields("theta", point_.theta);
+  fields("step", step_);
+  fields("stability", stability_);
+}
+
+}  // namespace poise

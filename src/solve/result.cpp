@@ -1,0 +1,56 @@
+#include "poise/solve/result.hpp"
+
+#include <array>
+
+#include "core/check.hpp"
+
+namespace poise {
+namespace {
+
+struct Wording {
+  std::string_view name;
+  std::string_view outcome;
+  std::string_view remedy;
+};
+
+const Wording& wording(Status status) {
+  static constexpr std::array<Wording, 5> by_status{{
+      {"converged", "Converged", ""},
+      {"time_limit", "Stopped at the time limit", "Raise max_seconds, or loosen tol."},
+      {"call_limit", "Stopped at the limit on calls", "Raise max_calls, or loosen tol."},
+      {"stalled", "Stalled at the limit of rounding",
+       "The numbers do not carry enough digits for this tolerance: loosen tol or atol."},
+      {"interrupted", "Interrupted", "This is the best point so far."},
+  }};
+  return by_status.at(static_cast<Index>(status));
+}
+
+}  // namespace
+
+std::string_view name(Status status) { return wording(status).name; }
+
+std::string_view name(PointKind kind) {
+  static constexpr std::array<std::string_view, 3> names{"last", "average", "vertex"};
+  return names.at(static_cast<Index>(kind));
+}
+
+std::string Result::summary() const {
+  const std::string_view measure =
+      certificate.measure == Measure::gap_bound ? "bound on the gap" : name(certificate.measure);
+  std::string text =
+      concat(wording(status).outcome, ": ", measure, " ", to_text(certificate.value, 2),
+             ", tolerance ", to_text(tolerance, 2), " (", calls, calls == 1 ? " call, " : " calls, ",
+             to_text(seconds, seconds < 100 ? 2 : 6), " s).");
+  if (regret) {
+    text += concat("\nRegret ", to_text(regret->total, 4), " in ", to_text(regret->weight, 15),
+                   " rounds");
+    if (regret_bound) {
+      text += concat(", which bounds the gap of the average by ", to_text(*regret_bound, 2));
+    }
+    text += ".";
+  }
+  if (!converged()) text += concat("\n", wording(status).remedy);
+  return text;
+}
+
+}  // namespace poise
