@@ -1,4 +1,4 @@
-// Eigen's views of our vectors, for `*_kernels.cpp` files only.
+// Eigen, for `*_kernels.cpp` files only.
 //
 // The build renames Eigen's namespace for each instruction set, so these copies of its templates
 // mix neither with each other nor with a caller's own Eigen.
@@ -11,8 +11,5 @@
 namespace poise::POISE_ISA {
 
 inline Eigen::Index to_eigen(Index count) { return static_cast<Eigen::Index>(count); }
-
-inline Eigen::Map<const Eigen::ArrayXd> view(In a) { return {a.data(), to_eigen(a.size())}; }
-inline Eigen::Map<Eigen::ArrayXd> view(Out a) { return {a.data(), to_eigen(a.size())}; }
 
 }  // namespace poise::POISE_ISA

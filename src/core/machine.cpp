@@ -40,7 +40,8 @@ int usable_threads(int threads) {
   if (threads < 0) refuse("threads is ", threads, "; it must be positive, or 0 for all processors");
 #ifdef _OPENMP
   if (forked || threads == 1) return 1;
-  return threads == 0 ? omp_get_max_threads() : std::min(threads, omp_get_num_procs());
+  static const int processors = omp_get_num_procs();
+  return std::min(threads == 0 ? omp_get_max_threads() : threads, processors);
 #else
   return 1;
 #endif

@@ -63,8 +63,8 @@ void add_group(Block<const double> a, const Index* which, double shift, const do
 
 template <bool with_magnitude>
 void add_all(Block<const double> a, double shift, const double* v, double* out, double* magnitude) {
-  view(Out(out, a.columns)).setZero();
-  if constexpr (with_magnitude) view(Out(magnitude, a.columns)).setZero();
+  std::memset(out, 0, a.columns * sizeof(double));
+  if constexpr (with_magnitude) std::memset(magnitude, 0, a.columns * sizeof(double));
   std::array<Index, group> waiting{};
   Index count = 0;
   for (Index i = 0; i < a.rows; ++i) {

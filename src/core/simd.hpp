@@ -44,8 +44,6 @@ Pack min(Pack a, Pack b) {
 inline Doubles abs(Doubles a) {
   return __builtin_bit_cast(Doubles, __builtin_bit_cast(Bits, a) & INT64_MAX);
 }
-/// 1 in the lanes where a comparison holds, 0 elsewhere.
-inline Doubles ones_where(auto holds) { return holds ? splat(1) : Doubles{}; }
 inline HalfFloats narrow(Doubles a) { return __builtin_convertvector(a, HalfFloats); }
 inline Doubles widen(HalfFloats a) { return __builtin_convertvector(a, Doubles); }
 
@@ -55,9 +53,10 @@ Lane<Pack> sum_of(Pack a) {
   for (Index k = 1; k < lanes<Pack>; ++k) total += a[k];
   return total;
 }
-inline double max_of(Doubles a) {
-  double most = a[0];
-  for (Index k = 1; k < lanes<Doubles>; ++k) most = max(most, a[k]);
+template <class Pack>
+Lane<Pack> max_of(Pack a) {
+  Lane<Pack> most = a[0];
+  for (Index k = 1; k < lanes<Pack>; ++k) most = max(most, a[k]);
   return most;
 }
 inline double min_of(Doubles a) { return -max_of(-a); }
@@ -105,6 +104,43 @@ template <class Pack = Doubles, class Body>
   Index start = 0;
   for (; start + lanes<Pack> <= size; start += lanes<Pack>) body(Whole{start});
   if (start < size) body(Tail{start, size - start});
+}
+
+/// Folds `term(at)` over a sweep with `join`, whose identity is `none`. Four running results hide
+/// the latency. Unlike Eigen's reductions, the order of the terms does not depend on where the data
+/// lies in memory, so neither does the last bit.
+template <class Pack, class Join, class Term>
+[[gnu::always_inline, gnu::flatten]] inline Pack fold(Index size, Pack none, Join join, Term term) {
+  constexpr Index width = lanes<Pack>;
+  Pack a = none;
+  Pack b = none;
+  Pack c = none;
+  Pack d = none;
+  Index start = 0;
+  for (; start + 4 * width <= size; start += 4 * width) {
+    a = join(a, term(Whole{start}));
+    b = join(b, term(Whole{start + width}));
+    c = join(c, term(Whole{start + 2 * width}));
+    d = join(d, term(Whole{start + 3 * width}));
+  }
+  for (; start + width <= size; start += width) a = join(a, term(Whole{start}));
+  if (start < size) b = join(b, term(Tail{start, size - start}));
+  return join(join(a, b), join(c, d));
+}
+
+/// The sum of `term(at)`, which must be 0 in the lanes past the end.
+template <class Pack = Doubles, class Term>
+[[gnu::always_inline]] inline Lane<Pack> sum_over(Index size, Term term) {
+  const auto add = [](Pack a, Pack b) { return a + b; };
+  return sum_of(fold(size, Pack{}, add, term));
+}
+
+/// The greatest of `size` values, none of them NaN.
+template <class Pack = Doubles>
+Lane<Pack> largest(const Lane<Pack>* values, Index size) {
+  constexpr auto lowest = -std::numeric_limits<Lane<Pack>>::infinity();
+  const auto load = [=](auto at) { return at.template load<Pack>(values, lowest); };
+  return max_of(fold(size, splat<Pack>(lowest), max<Pack>, load));
 }
 
 }  // namespace poise::POISE_ISA

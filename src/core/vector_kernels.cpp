@@ -1,15 +1,32 @@
-#include "core/eigen.hpp"
 #include "core/simd.hpp"
 #include "core/vectors.hpp"
 
 namespace poise::POISE_ISA {
 namespace {
 
-double dot(In a, In b) { return (view(a) * view(b)).sum(); }
-double sum(In a) { return view(a).sum(); }
-double squared_distance(In a, In b) { return (view(a) - view(b)).square().sum(); }
-void add_scaled(In a, double factor, In b, Out out) { view(out) = view(a) + factor * view(b); }
-void scale(double factor, In a, Out out) { view(out) = factor * view(a); }
+double dot(In a, In b) {
+  return sum_over(a.size(), [=](auto at) { return at.load(a.data()) * at.load(b.data()); });
+}
+
+double sum(In a) {
+  return sum_over(a.size(), [=](auto at) { return at.load(a.data()); });
+}
+
+double squared_distance(In a, In b) {
+  return sum_over(a.size(), [=](auto at) {
+    const Doubles difference = at.load(a.data()) - at.load(b.data());
+    return difference * difference;
+  });
+}
+
+void add_scaled(In a, double factor, In b, Out out) {
+  sweep(a.size(),
+        [=](auto at) { at.store(out.data(), at.load(a.data()) + factor * at.load(b.data())); });
+}
+
+void scale(double factor, In a, Out out) {
+  sweep(a.size(), [=](auto at) { at.store(out.data(), factor * at.load(a.data())); });
+}
 
 Survey survey(In a) {
   if (a.empty()) return {};

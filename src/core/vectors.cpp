@@ -15,4 +15,10 @@ double norm(In a) {
   return unit * std::sqrt(scaled);
 }
 
+double median(Out values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
 }  // namespace poise

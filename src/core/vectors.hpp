@@ -57,4 +57,7 @@ inline Index argmax(In a) {
 /// The Euclidean norm, with no overflow or underflow on the way.
 double norm(In a);
 
+/// The upper median of at least one value. Reorders them.
+double median(Out values);
+
 }  // namespace poise

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/eigen.hpp"
 #include "core/simd.hpp"
+#include "core/simd_math.hpp"
 
 namespace poise::POISE_ISA {
 namespace {
@@ -49,7 +49,8 @@ double threshold(In point, Weight weight, double shift, double total, Out neares
 
 void project(In point, double total, Out nearest) {
   // Measured from the largest entry, the coordinates that survive keep all their digits.
-  view(nearest) = view(point) - view(point).maxCoeff();
+  const double top = largest(point.data(), point.size());
+  sweep(point.size(), [=](auto at) { at.store(nearest.data(), at.load(point.data()) - top); });
   const auto one = [](auto /*at*/) { return splat(1); };
   threshold(nearest, one, -total, total, nearest);
 }
@@ -60,17 +61,14 @@ double project_weighted(In point, In weights, double total, Out nearest) {
 }
 
 SimplexKernels::Normalizer softmax(In theta, double total, Out x) {
-  const double largest = view(theta).maxCoeff();
-  // Eigen's exp never reaches 0, and subnormal weights would slow every later product.
-  constexpr double cutoff = -600;
-  constexpr double exp_above_cutoff = 3e-261;
-  view(x) = (view(theta) - largest).max(cutoff).exp();
-  const double factor = total / view(x).sum();
-  sweep(x.size(), [&](auto at) {
-    const Doubles value = at.load(x.data());
-    at.store(x.data(), value < exp_above_cutoff ? Doubles{} : factor * value);
+  const double top = largest(theta.data(), theta.size());
+  const double factor = total / sum_over(theta.size(), [=](auto at) {
+    const Doubles weight = exp_nonpositive(at.load(theta.data(), -infinity) - top);
+    at.store(x.data(), weight);
+    return weight;
   });
-  return {largest, std::log(factor)};
+  sweep(x.size(), [=](auto at) { at.store(x.data(), factor * at.load(x.data())); });
+  return {top, std::log(factor)};
 }
 
 constexpr SimplexKernels table{project, project_weighted, softmax};

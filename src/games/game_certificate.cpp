@@ -1,0 +1,112 @@
+// MatrixGame::certify.
+#include <cmath>
+
+#include "core/check.hpp"
+#include "core/vectors.hpp"
+#include "poise/games/matrix_game.hpp"
+
+namespace poise {
+namespace {
+
+// The bounds below hold only for mixes with no negative entry, however small.
+Vector checked_mixes(const MatrixGame& game, In z) {
+  Vector point = checked_point(*game.set(), z, "the pair of strategies");
+  for (double& probability : point) probability = std::max(probability, 0.0);
+  return point;
+}
+
+// What a row earns against y, exactly if that is `origin` wherever y plays.
+double row_payoff(const Matrix& matrix, Index row, In y, double origin) {
+  double offset = 0;
+  for (Index j = 0; j < y.size(); ++j) {
+    if (y[j] != 0) offset += (matrix(row, j) - origin) * y[j];
+  }
+  return origin + offset;
+}
+
+// The least distance from `payoff` to a different one, or 0 if there is none.
+double finest_difference(const Matrix& matrix, double payoff) {
+  double finest = matrix.is_sparse() && payoff != 0 ? std::abs(payoff) : infinity;
+  for (const double other : matrix.values()) {
+    if (other != payoff) finest = std::min(finest, std::abs(other - payoff));
+  }
+  return finest < infinity ? finest : 0;
+}
+
+// a + b, rounded in the direction of `towards` (Knuth's two-sum gives the error's sign).
+double add_towards(double a, double b, double towards) {
+  const double total = a + b;
+  const double b_part = total - a;
+  const double lost = (a - (total - b_part)) + (b - b_part);
+  return lost != 0 && (lost > 0) == (towards > 0) ? std::nextafter(total, towards) : total;
+}
+
+// The best that one player can do against the other's mix.
+struct Reply {
+  double gain = -infinity;  // never below the exact gain
+  double rounding = 0;      // the share of `gain` that allows for rounding
+  double magnitude = 0;     // of the terms that were summed
+};
+
+Reply best_reply(double sign, In payoffs, In magnitudes, double base_magnitude, In opponent) {
+  // A sum of k products is off by at most k roundings of its magnitude. As many again cover the
+  // computed total of the mix, whose distance from 1 is added as measured.
+  const auto terms = static_cast<double>(survey(opponent).nonzeros);
+  const double relative = (terms + 2) * epsilon + 2 * std::abs(sum(opponent) - 1);
+  Reply best;
+  for (Index i = 0; i < payoffs.size(); ++i) {
+    const double magnitude = std::abs(magnitudes[i]) + base_magnitude;
+    const double gain = sign * payoffs[i] + relative * magnitude;
+    if (gain > best.gain) best = {gain, relative * magnitude, magnitude};
+  }
+  return best;
+}
+
+}  // namespace
+
+Certificate MatrixGame::certify(In z) const {
+  const Vector point = checked_mixes(*this, z);
+  const In x = row_part().of(In(point));
+  const In y = column_part().of(In(point));
+  // Near an equilibrium the most played row earns nearly the game's value, and measured from that
+  // the payoffs in play keep all their digits.
+  const Index most_played = argmax(x);
+  const double likeliest_payoff = matrix_(most_played, argmax(y));
+  const double shift = row_payoff(matrix_, most_played, y, likeliest_payoff);
+  Vector payoffs(point.size());
+  Vector magnitudes(point.size());
+  expect(point, shift, payoffs, magnitudes);
+
+  // A sparse product subtracts the shift only after summing.
+  const double base_magnitude = matrix_.is_sparse() ? 2 * std::abs(shift) : 0;
+  const auto reply = [&](double sign, Range part, In opponent) {
+    return best_reply(sign, part.of(In(payoffs)), part.of(In(magnitudes)), base_magnitude,
+                      opponent);
+  };
+  const Reply row = reply(1, row_part(), y);
+  const Reply column = reply(-1, column_part(), x);
+
+  Certificate certificate;
+  certificate.value = std::max(0.0, row.gain + column.gain) + error_;
+  certificate.optimum = {add_towards(shift, -column.gain - error_, -infinity),
+                         add_towards(shift, row.gain + error_, infinity)};
+  const double rounding = 4 * (row.rounding + column.rounding);
+  certificate.floor = rounding + 1.001 * error_;
+
+  // Deviations were measured from the shift; less its distance from the expected payoff, they
+  // cannot exceed those measured from that payoff.
+  certificate.scale = std::max(0.0, dot(x, row_part().of(In(magnitudes))) -
+                                        std::abs(dot(x, row_part().of(In(payoffs)))));
+  // When the payoffs in play are all alike, as at a pure equilibrium, that scale vanishes with the
+  // gap. It is held up by the finest difference that the game makes and, once only rounding is
+  // left, by the payoffs that the best replies meet.
+  if (certificate.scale < spread_ / 64) {
+    certificate.scale = std::max(certificate.scale, finest_difference(matrix_, likeliest_payoff));
+  }
+  if (row.gain + column.gain <= rounding) {
+    certificate.scale = std::max({certificate.scale, row.magnitude, column.magnitude});
+  }
+  return certificate;
+}
+
+}  // namespace poise

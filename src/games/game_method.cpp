@@ -1,0 +1,100 @@
+// make_game_method: shares the work between `Halpern` and `Finish`.
+#include <optional>
+
+#include "games/finish.hpp"
+#include "games/halpern.hpp"
+#include "poise/games/solve_game.hpp"
+
+namespace poise {
+namespace {
+
+class GameMethod final : public Method {
+ public:
+  explicit GameMethod(const MatrixGame& game)
+      : game_(game),
+        halpern_(game),
+        most_cells_(game.matrix().is_sparse() ? sparse_tableau_cells : SIZE_MAX) {}
+
+  Work step() override {
+    if (finish_) return step_finish();
+    // Rounding wears a tableau out. While vertices keep improving, a fresh one takes over from the
+    // best of them.
+    if (vertex_gap_ < gap_before_finish_ / 2) return start_finish(vertex_);
+    halpern_.iterate();
+    if (halpern_.iterations() % 4 == 0 && finish_is_due()) return start_finish(halpern_.point());
+    return {.calls = 1, .estimate = estimate()};
+  }
+
+  [[nodiscard]] std::vector<Candidate> candidates() const override {
+    std::vector<Candidate> points;
+    if (!vertex_.empty()) points.push_back({PointKind::vertex, vertex_});
+    if (halpern_.gap_estimate() < vertex_gap_) points.push_back({PointKind::last, halpern_.point()});
+    return points;
+  }
+
+ private:
+  [[nodiscard]] double estimate() const { return std::min(halpern_.gap_estimate(), vertex_gap_); }
+
+  // Iterations make the finish cheaper, at a falling rate. So it starts once they have cost a fair
+  // share of the least that it could: a pivot for each strategy in use.
+  bool finish_is_due() {
+    if (halpern_.effort() < next_finish_) return false;
+    const Shape supports{halpern_.support(row_player), halpern_.support(column_player)};
+    const Shape shape = Finish::first_shape(game_, supports);
+    const auto pivots = static_cast<double>(std::min(supports.rows, supports.columns));
+    if (halpern_.effort() < 0.6 * pivots * Finish::pivot_effort(shape) ||
+        shape.rows * shape.columns > most_cells_) {
+      return false;
+    }
+    make_room(shape);
+    return true;
+  }
+
+  Work start_finish(Vector start) {
+    gap_before_finish_ = estimate();
+    finish_.emplace(game_, std::move(start), most_cells_);
+    return {.calls = 2, .estimate = estimate()};
+  }
+
+  Work step_finish() {
+    const Index calls = finish_->step();
+    make_room(finish_->shape());
+    if (finish_->best_gap() < vertex_gap_) {
+      vertex_ = finish_->best();
+      vertex_gap_ = finish_->best_gap();
+    }
+    // The budget grows with each try, so neither part can starve the other.
+    const bool over = finish_->done() || finish_->effort() > 100 * halpern_.effort();
+    if (over) {
+      next_finish_ = std::max(2 * halpern_.effort(), finish_->effort() / 4);
+      finish_.reset();
+    }
+    return {.calls = calls, .estimate = estimate(), .polished = over};
+  }
+
+  // A large tableau takes the place of the float32 matrices, so that the two together never need
+  // twice the memory of the game.
+  void make_room(Shape tableau) {
+    const Matrix& matrix = game_.matrix();
+    if (!matrix.is_sparse() && 4 * tableau.rows * tableau.columns > matrix.values().size()) {
+      halpern_.release_memory();
+    }
+  }
+
+  const MatrixGame& game_;
+  Halpern halpern_;
+  Index most_cells_;
+  std::optional<Finish> finish_;
+  double next_finish_ = 0;  // the effort that the iterations must reach before the next try
+  double gap_before_finish_ = 0;
+  Vector vertex_;  // the best of every try
+  double vertex_gap_ = infinity;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_game_method(const MatrixGame& game) {
+  return std::make_unique<GameMethod>(game);
+}
+
+}  // namespace poise

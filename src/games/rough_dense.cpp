@@ -1,0 +1,94 @@
+// RoughPayoffs for a dense game.
+#include "core/buffer.hpp"
+#include "core/dispatch.hpp"
+#include "core/parallel.hpp"
+#include "games/rough_payoffs.hpp"
+
+namespace poise {
+namespace {
+
+// Long lines start on a cache line. An odd number of those apart, they also share no cache sets.
+Index stride_for(Index length) { return length < 512 ? length : ((length + 15) / 16 | 1U) * 16; }
+
+class DenseRough final : public RoughPayoffs {
+ public:
+  explicit DenseRough(const MatrixGame& game) : shift_(game.typical()), threads_(game.threads()) {
+    const Matrix& matrix = game.matrix();
+    const Index first_size = matrix.lines() * stride_for(matrix.length());
+    memory_ = make_buffer<float>(first_size + matrix.length() * stride_for(matrix.lines()));
+    const Block<float> as_stored{memory_.get(), matrix.lines(), matrix.length(),
+                                 stride_for(matrix.length())};
+    const Block<float> transposed{memory_.get() + first_size, matrix.length(), matrix.lines(),
+                                  stride_for(matrix.lines())};
+    // A band is transposed while it is still in the cache.
+    constexpr Index band = 32;
+    parallel_split(matrix.lines(), matrix.values().size(), threads_, [&](Range share) {
+      const Index end = share.start + share.size;
+      for (Index start = share.start; start < end; start += band) {
+        const Range lines{start, std::min(band, end - start)};
+        for (Index k = start; k < start + lines.size; ++k) {
+          rough_.narrow(matrix.line(k), shift_, 1 / game.spread(), as_stored.row(k));
+        }
+        rough_.transpose(as_stored.rows_in(lines).read_only(), transposed.columns_in(lines));
+      }
+    });
+    lines_ = {as_stored.read_only(), transposed.read_only()};
+    if (matrix.order() == Order::column_major) std::swap(lines_[0], lines_[1]);
+    used_.resize(std::max(matrix.rows(), matrix.columns()));
+  }
+
+  [[nodiscard]] double shift() const override { return shift_; }
+
+  // Adds up the opponent's lines, and so never reads those of the strategies that it does not play.
+  double multiply(Index player, std::span<const float> v, std::span<float> out) override {
+    Index count = 0;
+    for (Index k = 0; k < v.size(); ++k) {
+      used_[count] = static_cast<std::uint32_t>(k);
+      count += v[k] != 0 ? 1 : 0;
+    }
+    parallel_split(out.size(), count * out.size(), threads_, [&](Range share) {
+      rough_.combine(lines_[opponent_of(player)].columns_in(share), std::span(used_).first(count),
+                     v.data(), &out[share.start]);
+    });
+    return static_cast<double>(count * out.size());
+  }
+
+  [[nodiscard]] std::vector<Moments> moments(Index player, std::span<const float> weights,
+                                             std::span<const float> means) const override {
+    return for_each_line<Moments>(player, [&](std::span<const float> line) {
+      return rough_.moments(line, means.data(), weights.data());
+    });
+  }
+
+  [[nodiscard]] Vector column_maxima() const override {
+    return for_each_line<double>(column_player, rough_.largest);
+  }
+
+ private:
+  template <class T, class Function>
+  [[nodiscard]] std::vector<T> for_each_line(Index player, const Function& function) const {
+    const Block<const float> lines = lines_[player];
+    std::vector<T> results(lines.rows);
+    parallel_split(lines.rows, lines.rows * lines.columns, threads_, [&](Range share) {
+      for (Index k = share.start; k < share.start + share.size; ++k) {
+        results[k] = function({lines.row(k), lines.columns});
+      }
+    });
+    return results;
+  }
+
+  const RoughKernels& rough_ = kernels<RoughKernels>();
+  double shift_;
+  int threads_;
+  Buffer<float> memory_;
+  PerPlayer<Block<const float>> lines_;  // one line for each of the player's strategies
+  std::vector<std::uint32_t> used_;
+};
+
+}  // namespace
+
+std::unique_ptr<RoughPayoffs> make_dense_rough(const MatrixGame& game) {
+  return std::make_unique<DenseRough>(game);
+}
+
+}  // namespace poise

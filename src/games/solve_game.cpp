@@ -1,0 +1,62 @@
+#include "poise/games/solve_game.hpp"
+
+#include <chrono>
+#include <numeric>
+
+#include "poise/learners/mirror_learners.hpp"
+#include "poise/solve/play.hpp"
+
+namespace poise {
+namespace {
+
+GameResult in_game_terms(Result result, const MatrixGame& game, const Payoffs& payoffs) {
+  const In row = game.row_part().of(In(result.x));
+  const In column = game.column_part().of(In(result.x));
+  const auto [lower, upper] = result.certificate.optimum.value();
+  const double gap = result.certificate.value;
+  return {std::move(result),
+          {row.begin(), row.end()},
+          {column.begin(), column.end()},
+          payoffs.row_labels,
+          payoffs.column_labels,
+          std::midpoint(lower, upper),
+          lower,
+          upper,
+          gap};
+}
+
+GameResult solve_by(Learner* learner, const Payoffs& payoffs, const GameOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  const MatrixGame game(payoffs, options.threads);
+  std::unique_ptr<Learner> named;
+  if (learner == nullptr && options.method != "auto") {
+    named = make_learner(options.method, game.set(), options.learner);
+    learner = named.get();
+  }
+  const std::unique_ptr<Method> method =
+      learner != nullptr ? std::make_unique<Play>(game, *learner) : make_game_method(game);
+  StopRule stop = options.stop;
+  if (learner != nullptr && !stop.tol && !stop.atol) stop.tol = default_learner_tol;
+  const std::chrono::duration<double> set_up = std::chrono::steady_clock::now() - start;
+
+  Result result = solve(game, *method, {stop, options.observer});
+  result.seconds += set_up.count();
+  for (TracePoint& point : result.trace) point.seconds += set_up.count();
+  return in_game_terms(std::move(result), game, payoffs);
+}
+
+}  // namespace
+
+GameResult solve_game(const Payoffs& payoffs, const GameOptions& options) {
+  return solve_by(nullptr, payoffs, options);
+}
+
+GameResult solve_game(const Matrix& payoffs, const GameOptions& options) {
+  return solve_by(nullptr, {payoffs}, options);
+}
+
+GameResult solve_game(const Payoffs& payoffs, Learner& learner, const GameOptions& options) {
+  return solve_by(&learner, payoffs, options);
+}
+
+}  // namespace poise
