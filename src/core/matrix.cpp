@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/check.hpp"
+#include "core/parallel.hpp"
 
 namespace poise {
 namespace {
@@ -151,7 +152,7 @@ Matrix Matrix::to_sparse() const {
 }
 
 void Matrix::gather(std::span<const Index> rows, std::span<const Index> columns, double* out,
-                    Index stride) const {
+                    Index stride, int threads) const {
   const bool by_rows = order_ == Order::row_major;
   const auto wanted_lines = by_rows ? rows : columns;
   const auto wanted = by_rows ? columns : rows;
@@ -163,19 +164,22 @@ void Matrix::gather(std::span<const Index> rows, std::span<const Index> columns,
   if (is_sparse()) {
     for (Index q = 0; q < wanted.size(); ++q) slot[wanted[q]] = q;
   }
-  for (Index p = 0; p < wanted_lines.size(); ++p) {
+  const auto copy_line = [&](Index p) {
     const double* value = line(wanted_lines[p]).data();
     double* const target = out + p * line_step;
     if (!is_sparse()) {
       for (Index q = 0; q < wanted.size(); ++q) target[q * step] = value[wanted[q]];
-      continue;
+      return;
     }
     for (Index q = 0; q < wanted.size(); ++q) target[q * step] = 0;
     for (const Index position : positions(wanted_lines[p])) {
       if (slot[position] != unwanted) target[slot[position] * step] = *value;
       ++value;
     }
-  }
+  };
+  parallel_split(wanted_lines.size(), 4 * rows.size() * columns.size(), threads, [&](Range share) {
+    for (Index p = share.start; p < share.start + share.size; ++p) copy_line(p);
+  });
 }
 
 }  // namespace poise

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 
 #include "poise/core/machine.hpp"
 #include "poise/core/types.hpp"
@@ -18,8 +19,13 @@ void parallel_for(Index size, Index grain, [[maybe_unused]] int threads, const B
   };
 #ifdef _OPENMP
   if (const int team = pieces > 1 ? usable_threads(threads) : 1; team > 1) {
-#pragma omp parallel for num_threads(team) schedule(static)
-    for (Index piece = 0; piece < pieces; ++piece) run(piece);
+    // With one piece each, a thread keeps its data in its cache from one call to the next. With
+    // more, a core that is slowed by other work takes fewer.
+    std::atomic<Index> next{static_cast<Index>(team)};
+#pragma omp parallel for num_threads(team) schedule(static, 1)
+    for (Index first = 0; first < static_cast<Index>(team); ++first) {
+      for (Index piece = first; piece < pieces; piece = next++) run(piece);
+    }
     return;
   }
 #endif

@@ -1,4 +1,7 @@
 // RoughPayoffs for a dense game.
+#include <bit>
+#include <functional>
+
 #include "core/buffer.hpp"
 #include "core/dispatch.hpp"
 #include "core/parallel.hpp"
@@ -46,10 +49,23 @@ class DenseRough final : public RoughPayoffs {
       used_[count] = static_cast<std::uint32_t>(k);
       count += v[k] != 0 ? 1 : 0;
     }
-    parallel_split(out.size(), count * out.size(), threads_, [&](Range share) {
-      rough_.combine(lines_[opponent_of(player)].columns_in(share), std::span(used_).first(count),
-                     v.data(), &out[share.start]);
+    // Threads take whole lines, which stream better than parts of them. The pieces' sums are added
+    // in a fixed order.
+    const Index pieces = std::clamp<Index>(
+        std::bit_floor(std::min(count / 16, count * out.size() / 100'000)), 1, most_pieces);
+    const Index grain = (count / pieces / 8 + 1) * 8;
+    partial_sums_.resize(std::max(partial_sums_.size(), (pieces - 1) * out.size()));
+    const auto sum_of = [&](Index start) {
+      return start == 0 ? out.data() : &partial_sums_[(start / grain - 1) * out.size()];
+    };
+    if (count == 0) std::fill(out.begin(), out.end(), 0.0F);
+    parallel_for(count, grain, threads_, [&](Range piece) {
+      rough_.combine(lines_[opponent_of(player)], piece.of(std::span(used_)), v.data(),
+                     sum_of(piece.start));
     });
+    for (Index start = grain; start < count; start += grain) {
+      std::transform(out.begin(), out.end(), sum_of(start), out.begin(), std::plus());
+    }
     return static_cast<double>(count * out.size());
   }
 
@@ -77,12 +93,15 @@ class DenseRough final : public RoughPayoffs {
     return results;
   }
 
+  static constexpr Index most_pieces = 32;
+
   const RoughKernels& rough_ = kernels<RoughKernels>();
   double shift_;
   int threads_;
   Buffer<float> memory_;
   PerPlayer<Block<const float>> lines_;  // one line for each of the player's strategies
   std::vector<std::uint32_t> used_;
+  std::vector<float> partial_sums_;
 };
 
 }  // namespace

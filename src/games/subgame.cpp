@@ -35,8 +35,9 @@ void Subgame::fill_payoffs(Index player, const std::vector<Index>& own,
     return strategies;
   };
   const Matrix matrix = player == row_player ? game_.matrix() : game_.matrix().transposed();
-  matrix.gather(in_matrix(own, player), in_matrix(others, opponent_of(player)), out.data,
-                out.stride);
+  const std::vector<Index> rows = in_matrix(own, player);
+  const std::vector<Index> columns = in_matrix(others, opponent_of(player));
+  matrix.gather(rows, columns, out.data, out.stride, game_.threads());
   Vector factors;
   for (const Index other : others) factors.push_back(factor(other) / unit());
   parallel_split(own.size(), 4 * own.size() * others.size(), game_.threads(), [&](Range share) {

@@ -75,7 +75,7 @@ class Matrix final {
   /// Copies the entries at the given distinct rows and columns to `out`, whose rows start `stride`
   /// apart.
   void gather(std::span<const Index> rows, std::span<const Index> columns, double* out,
-              Index stride) const;
+              Index stride, int threads = 1) const;
 
   /// The storage, line by line. `line` gives what is stored, and `positions` where a sparse line
   /// has it.
