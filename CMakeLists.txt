@@ -1,7 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
 project(poise VERSION 0.1.0 LANGUAGES CXX)
 
-option(POISE_PYTHON "Build the Python extension" ${SKBUILD})
 option(POISE_TESTS "Build the tests and the examples" OFF)
 option(POISE_OPENMP "Run on several threads, if the compiler has OpenMP" ON)
 
@@ -21,10 +20,9 @@ endif()
 set(POISE_WARNINGS -Wall -Wextra -Wshadow)
 
 add_subdirectory(src)
-if(POISE_PYTHON)
+if(SKBUILD)
   add_subdirectory(python/bindings)
-endif()
-if(NOT SKBUILD)
+else()
   include(cmake/Install.cmake)
 endif()
 if(POISE_TESTS)

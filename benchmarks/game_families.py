@@ -53,7 +53,7 @@ def boosting(rng: Generator | None) -> Array:
     features, labels = load_breast_cancer(return_X_y=True)
     levels = np.arange(1, 33) / 33 if rng is None else np.sort(rng.random(32))
     above = features[:, None, :] > np.quantile(features, levels, axis=0)
-    margins = np.where(above.reshape(len(labels), -1).T == labels, 1.0, -1.0)
+    margins = np.where(labels == above.reshape(len(labels), -1).T, 1.0, -1.0)
     return np.vstack([margins, -margins])
 
 
@@ -82,7 +82,9 @@ def tournament(rng: Generator, n: int, noise: float) -> Array:
 
 def with_penalties(rng: Generator, n: int, count: int, signs: tuple[int, ...]) -> Array:
     payoffs = rng.standard_normal((n, n))
-    payoffs[rng.integers(n, size=count), rng.integers(n, size=count)] = 1e9 * rng.choice(signs, count)
+    payoffs[rng.integers(n, size=count), rng.integers(n, size=count)] = 1e9 * rng.choice(
+        signs, count
+    )
     return payoffs
 
 
@@ -142,7 +144,9 @@ HARD: dict[str, Maker] = {
     "heavy-tails": lambda rng: rng.standard_cauchy((600, 600)),
     "lognormal": lambda rng: np.exp(5 * rng.standard_normal((600, 600))),
     "scaled-8-decades": lambda rng: scaled(rng, 600, 8),
-    "additive": lambda rng: low_rank(rng, 600, 600, 0) + 30 * rng.random((600, 1)) + rng.random(600),
+    "additive": lambda rng: (
+        low_rank(rng, 600, 600, 0) + 30 * rng.random((600, 1)) + rng.random(600)
+    ),
     "forbidden-moves": lambda rng: with_forbidden_moves(rng, 600),
     "row-penalties": lambda rng: with_penalties(rng, 600, 100, (-1,)),
     "mixed-penalties": lambda rng: with_penalties(rng, 600, 200, (-1, 1)),

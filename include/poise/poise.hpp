@@ -3,6 +3,7 @@
 
 #include "poise/core/errors.hpp"
 #include "poise/core/machine.hpp"
+#include "poise/games/built_in.hpp"
 #include "poise/games/nfg.hpp"
 #include "poise/games/solve_game.hpp"
 #include "poise/geometry/ball.hpp"

@@ -24,7 +24,8 @@ SumCheck check_constant_sum(In first, In second) {
       check.offender = k;
       break;
     }
-    differences = {std::min(differences.lower, difference), std::max(differences.upper, difference)};
+    differences = {std::min(differences.lower, difference),
+                   std::max(differences.upper, difference)};
   }
   check.error = differences.upper - differences.lower;
   return check;

@@ -15,9 +15,9 @@ struct SumCheck {
   double error = 0;
 };
 
-/// Sums may differ as if each payoff had been written to six digits. That is judged both against the
-/// payoffs themselves and against their range, so that neither a huge penalty elsewhere nor a huge
-/// common offset hides a game that is not constant-sum.
+/// Sums may differ as if each payoff had been written to six digits. That is judged both against
+/// the payoffs themselves and against their range, so that neither a huge penalty elsewhere nor a
+/// huge common offset hides a game that is not constant-sum.
 SumCheck check_constant_sum(In first, In second);
 
 }  // namespace poise

@@ -72,8 +72,8 @@ Finish::Priced Finish::price(const MatrixGame& game, Vector z, double origin) {
 
 PerPlayer<std::vector<Index>> Finish::first_members() const {
   const In z = point_.probabilities;
-  const Shape shape = first_shape(game_, {survey(game_.row_part().of(z)).nonzeros,
-                                          survey(game_.column_part().of(z)).nonzeros});
+  const Shape shape = first_shape(
+      game_, {survey(game_.row_part().of(z)).nonzeros, survey(game_.column_part().of(z)).nonzeros});
   const auto distance = [&](Index k) { return z[k] > 0 ? -infinity : point_.slacks[k]; };
   return {lowest(strategies_in(game_.row_part()), shape.rows, distance),
           lowest(strategies_in(game_.column_part()), shape.columns, distance)};
@@ -221,12 +221,28 @@ void Finish::slide_once() {
   }
 }
 
+// At a degenerate vertex, probabilities that should be 0 come out as dust. But a tiny one can also
+// be what it takes to deter the opponent with a huge payoff, so the prices decide.
+Finish::Priced Finish::price_without_dust(Vector z) const {
+  constexpr double dust = 1e-13;
+  Vector swept = z;
+  std::replace_if(swept.begin(), swept.end(), [](double p) { return p < dust; }, 0);
+  if (swept == z) return price(game_, std::move(z), point_.value);
+  for (const Range part : {game_.row_part(), game_.column_part()}) {
+    scale(1 / sum(part.of(In(swept))), part.of(In(swept)), part.of(Out(swept)));
+  }
+  Priced clean = price(game_, std::move(swept), point_.value);
+  if (clean.gap <= dust * dot(clean.probabilities, clean.magnitudes)) return clean;
+  Priced dusty = price(game_, std::move(z), point_.value);
+  return clean.gap <= dusty.gap ? std::move(clean) : std::move(dusty);
+}
+
 void Finish::review_vertex() {
   Vector z = subgame_.mixes(values_);
   stage_ = Stage::done;
   if (!all_finite(z)) return;
   const double before = infeasibility();
-  point_ = price(game_, std::move(z), point_.value);
+  point_ = price_without_dust(std::move(z));
   effort_ += 8 * pivot_effort(shape());
   if (point_.gap < best_gap_) {
     best_ = point_.probabilities;

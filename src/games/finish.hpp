@@ -12,9 +12,11 @@ namespace poise {
 ///
 /// 1. Take the subgame of the strategies in use and the nearest others, and pivot those in use away
 ///    from home.
-/// 2. The given point solves a slightly different game. Slide that game into the true one, and pivot
+/// 2. The given point solves a slightly different game. Slide that game into the true one, and
+/// pivot
 ///    whenever a value would turn negative (the parametric self-dual simplex method).
-/// 3. Price the vertex against the whole game in float64. Bring in any better replies, recompute the
+/// 3. Price the vertex against the whole game in float64. Bring in any better replies, recompute
+/// the
 ///    values from those prices, and go back to 2, until no pivot is needed and nothing improves.
 ///
 /// The nearer the start, the fewer the pivots; but any start will do.
@@ -52,6 +54,7 @@ class Finish final {
   };
 
   static Priced price(const MatrixGame& game, Vector z, double origin);
+  [[nodiscard]] Priced price_without_dust(Vector z) const;
   [[nodiscard]] PerPlayer<std::vector<Index>> first_members() const;
   [[nodiscard]] Subgame::Scaling scaling() const;
   [[nodiscard]] double infeasibility() const;

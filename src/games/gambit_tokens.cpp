@@ -114,8 +114,7 @@ void GambitTokens::unexpected(std::string_view found, std::string_view what) {
   if (found.empty() && at_end()) fail("the file ends too early; expected ", what);
   // Only printable ASCII is echoed, so that a message is valid text whatever the file holds.
   std::string shown(found.empty() ? text_.substr(position_, 1) : found.substr(0, 40));
-  std::replace_if(
-      shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  std::replace_if(shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
   fail("found '", shown, "'; expected ", what);
 }
 
@@ -123,8 +122,8 @@ void GambitTokens::fail_at(Index position, const std::string& message) const {
   // An error at the very end belongs to the last line that has anything on it.
   position = std::min(position, text_.find_last_not_of(" \t\r\n") + 1);
   const std::string_view before = text_.substr(0, position);
-  throw ParseError(concat(name_, ":", std::count(before.begin(), before.end(), '\n') + 1, ": ",
-                          message));
+  throw ParseError(
+      concat(name_, ":", std::count(before.begin(), before.end(), '\n') + 1, ": ", message));
 }
 
 }  // namespace poise

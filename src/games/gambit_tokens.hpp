@@ -8,8 +8,8 @@
 
 namespace poise {
 
-/// Reads the tokens of Gambit's text formats: braces, quoted strings, numbers and words. Line breaks
-/// mean nothing to them. Every failure is a `ParseError` that names the file and line.
+/// Reads the tokens of Gambit's text formats: braces, quoted strings, numbers and words. Line
+/// breaks mean nothing to them. Every failure is a `ParseError` that names the file and line.
 class GambitTokens final {
  public:
   static constexpr Index longest_string = Index{1} << 20U;
@@ -18,7 +18,8 @@ class GambitTokens final {
   /// `name` is for messages. Both views must outlive this.
   GambitTokens(std::string_view text, std::string_view name);
 
-  /// Reads `NFG 1 R "title" { "player" "player" }`, or its like, and refuses other than two players.
+  /// Reads `NFG 1 R "title" { "player" "player" }`, or its like, and refuses other than two
+  /// players.
   void header(std::string_view format, std::string_view version);
 
   /// Whether the next token starts with `c`, or there is none. Neither consumes anything.

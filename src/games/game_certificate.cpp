@@ -95,8 +95,8 @@ Certificate MatrixGame::certify(In z) const {
 
   // Deviations were measured from the shift; less its distance from the expected payoff, they
   // cannot exceed those measured from that payoff.
-  certificate.scale = std::max(0.0, dot(x, row_part().of(In(magnitudes))) -
-                                        std::abs(dot(x, row_part().of(In(payoffs)))));
+  certificate.scale = std::max(
+      0.0, dot(x, row_part().of(In(magnitudes))) - std::abs(dot(x, row_part().of(In(payoffs)))));
   // When the payoffs in play are all alike, as at a pure equilibrium, that scale vanishes with the
   // gap. It is held up by the finest difference that the game makes and, once only rounding is
   // left, by the payoffs that the best replies meet.

@@ -28,7 +28,8 @@ class GameMethod final : public Method {
   [[nodiscard]] std::vector<Candidate> candidates() const override {
     std::vector<Candidate> points;
     if (!vertex_.empty()) points.push_back({PointKind::vertex, vertex_});
-    if (halpern_.gap_estimate() < vertex_gap_) points.push_back({PointKind::last, halpern_.point()});
+    if (halpern_.gap_estimate() < vertex_gap_)
+      points.push_back({PointKind::last, halpern_.point()});
     return points;
   }
 

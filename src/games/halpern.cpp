@@ -37,7 +37,7 @@ Halpern::Player Halpern::make_player(Index player) const {
   Vector inverse(weights.begin(), weights.end());
   for (double& weight : inverse) weight = 1 / weight;
   const Position zero{Vector(weights.size()), Vector(weights.size())};
-  return {Simplex(weights.size()), weights, std::move(inverse), zero, zero, zero, zero,
+  return {Simplex(weights.size()),           weights, std::move(inverse), zero, zero, zero, zero,
           std::vector<float>(weights.size())};
 }
 

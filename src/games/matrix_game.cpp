@@ -65,7 +65,7 @@ void refuse_first_bad_entry(const Matrix& matrix) {
 }
 
 // The median, over a few rows, of a row's least or greatest entry. Adds some entries to `cells`.
-double typical_extreme(const Matrix& matrix, double Survey::*extreme, Vector& cells) {
+double typical_extreme(const Matrix& matrix, double Survey::* extreme, Vector& cells) {
   std::vector<Index> rows(std::min<Index>(matrix.rows(), 7));
   for (Index k = 0; k < rows.size(); ++k) rows[k] = (2 * k + 1) * matrix.rows() / (2 * rows.size());
   std::vector<Index> columns(matrix.columns());

@@ -116,8 +116,9 @@ class NfgReader {
   GambitTokens tokens_;
   Shape shape_;
   std::array<std::vector<std::string>, 2> labels_;
-  std::vector<PayoffPair> outcomes_;  // empty if the cells list their payoffs; 0 is the null outcome
-  Vector first_;                      // player 1's strategy changes fastest
+  std::vector<PayoffPair>
+      outcomes_;  // empty if the cells list their payoffs; 0 is the null outcome
+  Vector first_;  // player 1's strategy changes fastest
   Vector second_;
 };
 

@@ -22,8 +22,7 @@ Choice least(Index size, Score score) {
   return choice;
 }
 
-Choice least_ratio(In values, double mu, In drifts, double sign, In divisors,
-                   double smallest) {
+Choice least_ratio(In values, double mu, In drifts, double sign, In divisors, double smallest) {
   return least(values.size(), [=](auto at) {
     const Doubles room = max(at.load(values.data()) + mu * at.load(drifts.data()), Doubles{});
     const Doubles divisor = sign * at.load(divisors.data());

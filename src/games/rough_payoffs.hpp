@@ -29,8 +29,8 @@ class RoughPayoffs {
 
   [[nodiscard]] virtual double shift() const = 0;
 
-  /// The payoff of each of `player`'s strategies against the opponent's mix `v`. Returns the effort:
-  /// the time that this took, roughly, in units of one multiply-add of a dense product.
+  /// The payoff of each of `player`'s strategies against the opponent's mix `v`. Returns the
+  /// effort: the time that this took, roughly, in units of one multiply-add of a dense product.
   virtual double multiply(Index player, std::span<const float> v, std::span<float> out) = 0;
 
   /// The moments of each of `player`'s strategies when the opponent's have the given weights, which

@@ -45,7 +45,8 @@ void Subgame::fill_payoffs(Index player, const std::vector<Index>& own,
       double* const row = out.row(p);
       const double own_factor = factor(own[p]);
       const double origin = scaling_.origin;
-      for (Index q = 0; q < factors.size(); ++q) row[q] = (row[q] - origin) * own_factor * factors[q];
+      for (Index q = 0; q < factors.size(); ++q)
+        row[q] = (row[q] - origin) * own_factor * factors[q];
       row[factors.size()] = -own_factor;
     }
   });

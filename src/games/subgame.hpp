@@ -10,10 +10,10 @@ namespace poise {
 /// Both players' linear programs for some of a game's strategies, as one simplex tableau.
 ///
 /// Every strategy has a probability and a slack, its distance from being a best reply. A solution
-/// has none negative and one of each pair 0. Each line of the tableau carries one strategy, at first
-/// a row strategy on a row and a column strategy on a column. On such a *home* line the strategy's
-/// probability is 0 and the line's value is its slack. A pivot swaps two strategies; *away* from
-/// home the slack is 0 and the value is the probability.
+/// has none negative and one of each pair 0. Each line of the tableau carries one strategy, at
+/// first a row strategy on a row and a column strategy on a column. On such a *home* line the
+/// strategy's probability is 0 and the line's value is its slack. A pivot swaps two strategies;
+/// *away* from home the slack is 0 and the value is the probability.
 ///
 /// Each player also has a *border* strategy, whose probability is the game's value, of either sign,
 /// and whose slack makes the opponent's probabilities sum to 1. Once away it stays there.
@@ -59,8 +59,8 @@ class Subgame final {
   [[nodiscard]] Index player_of(Index strategy) const;
   /// The probability of a strategy of `side`'s opponent, or else the slack, in the tableau's scale.
   [[nodiscard]] double variable(Index side, Index strategy, In probabilities, In slacks) const;
-  /// Writes scaled payoffs: a row for each of `player`'s strategies `own`, with a column for each of
-  /// the opponent's `others` and one more for the opponent's border.
+  /// Writes scaled payoffs: a row for each of `player`'s strategies `own`, with a column for each
+  /// of the opponent's `others` and one more for the opponent's border.
   void fill_payoffs(Index player, const std::vector<Index>& own, const std::vector<Index>& others,
                     Block<double> out) const;
 

@@ -20,6 +20,9 @@ Box::Box(Vector lower, Vector upper) : lower_(std::move(lower)), upper_(std::mov
              " and upper ", upper_[i]);
     }
   }
+  Vector widths(lower_.size());
+  add_scaled(upper_, -1, lower_, widths);
+  diameter_ = norm(widths);
 }
 
 double Box::violation(In x) const {
@@ -47,12 +50,6 @@ std::optional<double> Box::linear_min(In g, Out y) const {
     if (std::isinf(y[i])) return std::nullopt;
   }
   return dot(g, y);
-}
-
-double Box::diameter() const {
-  Vector widths(dim());
-  add_scaled(upper_, -1, lower_, widths);
-  return norm(widths);
 }
 
 Vector Box::center() const {

@@ -4,6 +4,13 @@
 
 namespace poise {
 
+Vector nearest_point(const Set& set, In point) {
+  check_vector(point, set.dim(), "the point");
+  Vector nearest(point.size());
+  set.project(point, nearest);
+  return nearest;
+}
+
 Vector checked_point(const Set& set, In x, const char* name) {
   check_vector(x, set.dim(), name);
   // Loose enough for a point that was computed in float32.

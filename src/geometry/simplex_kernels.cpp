@@ -63,10 +63,11 @@ double project_weighted(In point, In weights, double total, Out nearest) {
 SimplexKernels::Normalizer softmax(In theta, double total, Out x) {
   const double top = largest(theta.data(), theta.size());
   const double factor = total / sum_over(theta.size(), [=](auto at) {
-    const Doubles weight = exp_nonpositive(at.load(theta.data(), -infinity) - top);
-    at.store(x.data(), weight);
-    return weight;
-  });
+                          const Doubles weight =
+                              exp_nonpositive(at.load(theta.data(), -infinity) - top);
+                          at.store(x.data(), weight);
+                          return weight;
+                        });
   sweep(x.size(), [=](auto at) { at.store(x.data(), factor * at.load(x.data())); });
   return {top, std::log(factor)};
 }

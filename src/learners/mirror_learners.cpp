@@ -52,7 +52,8 @@ std::unique_ptr<Learner> make_learner(std::string_view name, SetPtr over, Mirror
   if (name == "mirror-descent") return make.operator()<MirrorDescent>();
   if (name == "optimistic") return make.operator()<Optimistic>();
   if (name == "mirror-prox") return make.operator()<MirrorProx>();
-  refuse("there is no learner '", name, "'; choose mirror-descent, optimistic or mirror-prox");
+  refuse("there is no method '", name,
+         "'; leave it out, or choose the learner mirror-descent, optimistic or mirror-prox");
 }
 
 }  // namespace poise

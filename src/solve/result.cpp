@@ -39,8 +39,8 @@ std::string Result::summary() const {
       certificate.measure == Measure::gap_bound ? "bound on the gap" : name(certificate.measure);
   std::string text =
       concat(wording(status).outcome, ": ", measure, " ", to_text(certificate.value, 2),
-             ", tolerance ", to_text(tolerance, 2), " (", calls, calls == 1 ? " call, " : " calls, ",
-             to_text(seconds, seconds < 100 ? 2 : 6), " s).");
+             ", tolerance ", to_text(tolerance, 2), " (", calls,
+             calls == 1 ? " call, " : " calls, ", to_text(seconds, seconds < 100 ? 2 : 6), " s).");
   if (regret) {
     text += concat("\nRegret ", to_text(regret->total, 4), " in ", to_text(regret->weight, 15),
                    " rounds");

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "poise/games/matrix_game.hpp"
-#include "poise/learners/mirror_step.hpp"
 #include "poise/learners/learner.hpp"
+#include "poise/learners/mirror_step.hpp"
 #include "poise/solve/solve.hpp"
 
 namespace poise {
@@ -52,8 +52,8 @@ struct GameResult : Result {
 GameResult solve_game(const Payoffs& payoffs, const GameOptions& options = {});
 GameResult solve_game(const Matrix& payoffs, const GameOptions& options = {});
 
-/// The same by the caller's learner, in place of `options.method`. Its set is the product of the row
-/// player's simplex and the column player's.
+/// The same by the caller's learner, in place of `options.method`. Its set is the product of the
+/// row player's simplex and the column player's.
 GameResult solve_game(const Payoffs& payoffs, Learner& learner, const GameOptions& options = {});
 
 }  // namespace poise

@@ -16,12 +16,13 @@ class Box final : public Set {
   [[nodiscard]] double violation(In x) const override;
   void project(In point, Out nearest) const override;
   std::optional<double> linear_min(In g, Out y) const override;
-  [[nodiscard]] double diameter() const override;
+  [[nodiscard]] double diameter() const override { return diameter_; }
   [[nodiscard]] Vector center() const override;
 
  private:
   Vector lower_;
   Vector upper_;
+  double diameter_;
 };
 
 }  // namespace poise

@@ -34,6 +34,9 @@ class Set {
 
 using SetPtr = std::shared_ptr<const Set>;
 
+/// `Set::project` for a caller's point: refuses one of the wrong size or not finite.
+Vector nearest_point(const Set& set, In point);
+
 /// Returns a caller's point `x`, rid of any rounding that left it just outside `set`. Refuses one
 /// of the wrong size, not finite, or outside by more than rounding. `name` starts the message.
 Vector checked_point(const Set& set, In x, const char* name);

@@ -1,0 +1,70 @@
+// What every part's bindings share.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstdint>
+
+#include "poise/core/errors.hpp"
+#include "poise/core/types.hpp"
+
+namespace poise::python {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+/// Any Python object, shown as `ArrayLike` in signatures. `Numbers` converts it, so that a bad one
+/// gets a ValueError that says what is wrong.
+class ArrayLike : public nb::object {
+ public:
+  using nb::object::object;
+  static constexpr auto Name = nb::detail::const_name("numpy.typing.ArrayLike");
+  static bool check_(nb::handle /*any*/) { return true; }
+};
+
+/// A float64 NumPy array.
+class Array : public ArrayLike {
+ public:
+  using ArrayLike::ArrayLike;
+  static constexpr auto Name = nb::detail::const_name("numpy.typing.NDArray[numpy.float64]");
+};
+
+/// A new array with a copy of `values`.
+Array to_array(In values);
+
+/// A number or a one-dimensional array of real numbers, as doubles. A contiguous float64 array is
+/// read in place. `name` starts any message.
+class Numbers final {
+ public:
+  Numbers(nb::handle source, const char* name);
+  ~Numbers() { PyBuffer_Release(&buffer_); }
+  Numbers(const Numbers&) = delete;
+  Numbers& operator=(const Numbers&) = delete;
+
+  [[nodiscard]] In view() const {
+    return {static_cast<const double*>(buffer_.buf), static_cast<Index>(buffer_.len) / 8};
+  }
+  [[nodiscard]] Vector copy() const { return {view().begin(), view().end()}; }
+
+ private:
+  bool borrow(nb::handle source);
+
+  Py_buffer buffer_{};
+};
+
+/// Refuses a negative count with a ValueError, where nanobind's own conversion gives a TypeError.
+Index to_count(std::int64_t value, const char* name);
+
+void bind_core(nb::module_& module);
+void bind_geometry(nb::module_& module);
+void bind_problems(nb::module_& module);
+void bind_learners(nb::module_& module);
+void bind_solve(nb::module_& module);
+void bind_games(nb::module_& module);
+
+}  // namespace poise::python

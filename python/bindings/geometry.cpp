@@ -1,0 +1,122 @@
+#include "bindings.hpp"
+#include "poise/geometry/ball.hpp"
+#include "poise/geometry/box.hpp"
+#include "poise/geometry/mirror.hpp"
+#include "poise/geometry/product.hpp"
+#include "poise/geometry/simplex.hpp"
+
+namespace poise::python {
+namespace {
+
+// Objects that are nothing but their constructor's arguments pickle and print as those.
+template <class Class, class Arguments>
+void define_by_arguments(Class& bound, Arguments arguments) {
+  using Type = typename Class::Type;
+  bound.def("__reduce__", [=](nb::pointer_and_handle<Type> self) {
+    return nb::make_tuple(self.h.type(), arguments(*self.p));
+  });
+  bound.def("__repr__", [=](nb::pointer_and_handle<Type> self) {
+    const nb::object shown =
+        nb::module_::import_("builtins")
+            .attr("map")(nb::module_::import_("builtins").attr("repr"), arguments(*self.p));
+    return nb::str("{}({})").format(self.h.type().attr("__name__"),
+                                    nb::str(", ").attr("join")(shown));
+  });
+}
+
+Array project(const Set& set, const ArrayLike& point) {
+  const Numbers given(point, "the point");
+  return to_array(nearest_point(set, given.view()));
+}
+
+Box make_box(const ArrayLike& lower, const ArrayLike& upper) {
+  Vector low = Numbers(lower, "lower").copy();
+  Vector high = Numbers(upper, "upper").copy();
+  if (low.size() == 1 && !high.empty()) low.resize(high.size(), low.front());
+  if (high.size() == 1 && !low.empty()) high.resize(low.size(), high.front());
+  return {std::move(low), std::move(high)};
+}
+
+void bind_sets(nb::module_& module) {
+  nb::class_<Set>(module, "Set", "A closed convex set of decisions.")
+      .def_prop_ro("dim", &Set::dim, "The number of coordinates.")
+      .def_prop_ro("diameter", &Set::diameter, "The greatest distance between two points.")
+      .def_prop_ro(
+          "center", [](const Set& set) { return to_array(set.center()); },
+          "Where a learner starts by default.")
+      .def("project", &project, "point"_a, "The point of the set nearest to `point`.");
+
+  nb::class_<Box, Set> box(module, "Box",
+                           "The points with lower <= x <= upper. Bounds may be infinite or equal, "
+                           "and a single number serves for every coordinate.");
+  box.def(
+      "__init__",
+      [](Box* self, const ArrayLike& lower, const ArrayLike& upper) {
+        new (self) Box(make_box(lower, upper));
+      },
+      "lower"_a, "upper"_a);
+  define_by_arguments(box, [](const Box& set) {
+    return nb::make_tuple(to_array(set.lower()), to_array(set.upper()));
+  });
+
+  nb::class_<Ball, Set> ball(module, "Ball", "The Euclidean ball in `n` dimensions.");
+  ball.def(
+      "__init__",
+      [](Ball* self, std::int64_t n, double radius, const std::optional<ArrayLike>& center) {
+        new (self)
+            Ball(to_count(n, "n"), radius, center ? Numbers(*center, "center").copy() : Vector());
+      },
+      "n"_a, "radius"_a = 1.0, "center"_a = nb::none());
+  define_by_arguments(ball, [](const Ball& set) {
+    return nb::make_tuple(set.dim(), set.radius(), to_array(set.center()));
+  });
+
+  nb::class_<Simplex, Set> simplex(
+      module, "Simplex", "The points with `n` non-negative coordinates that sum to `total`.");
+  simplex.def(
+      "__init__",
+      [](Simplex* self, std::int64_t n, double total) {
+        new (self) Simplex(to_count(n, "n"), total);
+      },
+      "n"_a, "total"_a = 1.0);
+  define_by_arguments(simplex,
+                      [](const Simplex& set) { return nb::make_tuple(set.dim(), set.total()); });
+
+  nb::class_<Product, Set> product(module, "Product",
+                                   "A point of each set, one after another in one vector.");
+  product.def(
+      "__init__",
+      [](Product* self, const nb::args& sets) {
+        std::vector<SetPtr> factors;
+        if (!nb::try_cast(sets, factors)) {
+          throw InvalidArgument("Product takes sets, as in Product(Simplex(3), Ball(2))");
+        }
+        new (self) Product(factors);
+      },
+      nb::sig("def __init__(self, *sets: Set) -> None"));
+  define_by_arguments(product, [](const Product& set) {
+    nb::list sets;
+    for (const Factor& factor : set.factors()) sets.append(factor.set);
+    return nb::tuple(sets);
+  });
+}
+
+template <class Kind>
+void bind_regularizer(nb::module_& module, const char* name, const char* doc) {
+  nb::class_<Kind, Regularizer> bound(module, name, doc);
+  bound.def(nb::init<>());
+  define_by_arguments(bound, [](const Kind& /*kind*/) { return nb::tuple(); });
+}
+
+}  // namespace
+
+void bind_geometry(nb::module_& module) {
+  bind_sets(module);
+  const nb::class_<Regularizer> base(module, "Regularizer",
+                                     "The geometry in which a learner steps.");
+  bind_regularizer<Euclidean>(module, "Euclidean", "Projected gradient steps, on any set.");
+  bind_regularizer<Entropy>(module, "Entropy",
+                            "Multiplicative steps, on a simplex or a product of them.");
+}
+
+}  // namespace poise::python

@@ -1,0 +1,104 @@
+"""The caller's arrays as the library needs them, copied only where type or layout requires."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise import _core
+
+Array = NDArray[np.float64]
+
+
+def as_real(values: object, name: str) -> NDArray[Any]:
+    """An array of real numbers in their own type; NaN stands for a masked entry or a None."""
+    if "numpy.ma" in sys.modules and isinstance(values, np.ma.MaskedArray):
+        values = np.where(np.ma.getmaskarray(values), np.nan, as_real(values.data, name))
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} must be rectangular, but its rows differ in length") from None
+    if array.dtype.kind in "biuf":
+        return array
+    if array.dtype.kind == "c":
+        raise ValueError(f"{name} must be real, not complex")
+    for place, item in np.ndenumerate(array):
+        if item is not None and (isinstance(item, str | bytes) or not hasattr(item, "__float__")):
+            found = item.item() if isinstance(item, np.generic) else item
+            where = f" at index {list(place)}" if place else ""
+            raise ValueError(f"{name} must be numbers, but found {found!r:.60}{where}")
+    try:
+        return array.astype(np.float64)
+    except (OverflowError, TypeError) as error:
+        raise ValueError(f"{name} cannot be read as float64 numbers: {error}") from None
+
+
+def as_vector(values: object, name: str) -> Array:
+    array = as_real(values, name)
+    if values is None or array.ndim > 1:
+        found = "None" if values is None else f"of shape {array.shape}"
+        raise ValueError(f"{name} is {found}; it must be a vector of numbers")
+    return np.require(array, np.float64, "CA")
+
+
+def is_sparse(values: object) -> bool:
+    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(values)
+
+
+def is_data_frame(values: object) -> bool:
+    return "pandas" in sys.modules and isinstance(values, sys.modules["pandas"].DataFrame)
+
+
+def as_matrix(values: Any, name: str) -> tuple[_core.Matrix, float]:
+    """A dense or sparse matrix, and the most by which float64 changed any of its entries."""
+    matrix = values if is_sparse(values) else as_real(values, name)
+    if matrix.ndim != 2:
+        raise ValueError(f"{name} must be one matrix, with 2 dimensions, not shape {matrix.shape}")
+    rows, columns = matrix.shape
+    if is_sparse(matrix):
+        return _as_sparse_matrix(matrix, name)
+    by_columns = matrix.flags.f_contiguous and not matrix.flags.c_contiguous
+    cells = np.require(matrix.T if by_columns else matrix, np.float64, "CA").reshape(-1)
+    return _core.Matrix.dense(rows, columns, cells, by_columns), _conversion_error(matrix)
+
+
+def _as_sparse_matrix(matrix: Any, name: str) -> tuple[_core.Matrix, float]:
+    rows, columns = matrix.shape
+    if max(rows, columns) > _core.MOST_STRATEGIES:
+        raise ValueError(
+            f"{name} has shape {rows} x {columns}; the limit is {_core.MOST_STRATEGIES} a side"
+        )
+    if matrix.format not in ("csr", "csc") or not matrix.has_canonical_format:
+        # Repeated entries are added in float64, where a narrow integer type would wrap round.
+        entries = matrix.tocoo()
+        stored = as_real(entries.data, name)
+        places = (entries.row, entries.col)
+        matrix = sys.modules["scipy.sparse"].csr_array(
+            (stored.astype(np.float64), places), shape=matrix.shape
+        )
+        values = matrix.data
+    else:
+        stored = values = as_real(matrix.data, name)
+    count = matrix.indptr[-1]
+    converted = _core.Matrix.sparse(
+        rows,
+        columns,
+        np.require(matrix.indptr, np.int64, "CA"),
+        np.require(matrix.indices[:count], np.int32, "CA"),
+        np.require(values[:count], np.float64, "CA"),
+        matrix.format == "csc",
+    )
+    return converted, _conversion_error(stored)
+
+
+def _conversion_error(values: NDArray[Any]) -> float:
+    """Only 64-bit integers past 2**53, and long doubles, lose digits."""
+    if values.size == 0 or values.dtype.itemsize <= (8 if values.dtype.kind == "f" else 4):
+        return 0.0
+    if values.dtype.kind != "f" and int(values.min()) >= -(2**53) and int(values.max()) <= 2**53:
+        return 0.0
+    error = float(np.abs(values.astype(np.longdouble) - values.astype(np.float64)).max())
+    return error if np.isfinite(error) else 0.0

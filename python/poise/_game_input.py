@@ -1,0 +1,76 @@
+"""From whatever the caller gave `solve_game` to labelled payoffs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from poise import _core
+from poise._arrays import as_matrix, is_data_frame
+from poise._text import open_text
+
+
+class Game(NamedTuple):
+    payoffs: _core.Payoffs
+    row_labels: list[Hashable] | None
+    column_labels: list[Hashable] | None
+
+
+def load_game(source: Any, **file_options: Any) -> Game:
+    if isinstance(source, str | os.PathLike):
+        return _from_file(Path(source), file_options)
+    if given := [name for name, value in file_options.items() if value is not None]:
+        raise ValueError(f"{given[0]} applies only when the payoffs are a file; leave it out")
+    if is_data_frame(source):
+        return _from_values(_numbers_of(source), source.index.tolist(), source.columns.tolist())
+    return _from_values(source)
+
+
+def _from_values(
+    values: Any,
+    row_labels: Sequence[Hashable] | None = None,
+    column_labels: Sequence[Hashable] | None = None,
+) -> Game:
+    matrix, error = as_matrix(values, "the payoffs")
+    return _labelled(_core.Payoffs(matrix, 2 * error), row_labels, column_labels)
+
+
+def _labelled(
+    payoffs: _core.Payoffs, rows: Sequence[Hashable] | None, columns: Sequence[Hashable] | None
+) -> Game:
+    return Game(payoffs, list(rows) if rows else None, list(columns) if columns else None)
+
+
+def _numbers_of(frame: Any) -> Any:
+    for name, kind in frame.dtypes.items():
+        if kind.kind not in "biuf" and any(isinstance(cell, str) for cell in frame[name].values):
+            raise ValueError(
+                f"the payoffs' column {name!r} holds text; if it names the rows, "
+                f"pass frame.set_index({name!r})"
+            )
+    values = frame.to_numpy()
+    return frame.to_numpy(object, na_value=None) if values.dtype == object else values
+
+
+def _from_file(path: Path, options: dict[str, Any]) -> Game:
+    # The readers load only when a file is read, which keeps `import poise` quick.
+    from poise._matrix_files import read_matrix
+
+    suffix = path.suffix.lower()
+    try:
+        payoffs = None if path.exists() else _core.built_in_game(str(path))
+        if suffix == ".nfg":
+            with open_text(path, options["encoding"]) as file:
+                payoffs = _core.parse_nfg(file.read(), str(path))
+        if payoffs is not None:
+            return _labelled(payoffs, payoffs.row_labels, payoffs.column_labels)
+        if suffix == ".efg":
+            raise ValueError(f"{path}: poise does not read game trees; export the game as .nfg")
+        return _from_values(*read_matrix(path, **options))
+    except FileNotFoundError:
+        names = ", ".join(_core.built_in_games())
+        raise ValueError(f"{path}: no such file; give a path or a built-in game: {names}") from None
+    except OSError as error:
+        raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None

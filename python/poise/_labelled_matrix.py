@@ -1,0 +1,189 @@
+"""Tells a table's title and labels from its numbers, and refuses to guess where it cannot."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from poise._arrays import Array
+from poise._numbers import (
+    SEPARATOR,
+    AmbiguousMarkError,
+    find_decimal_mark,
+    is_number,
+    parse_finite,
+)
+from poise._tables import Row, Table
+
+_HEADER_HINT = "say whether it holds labels with --header or --no-header (header= in Python)"
+_INDEX_HINT = "say whether it holds labels with --index or --no-index (index= in Python)"
+
+
+class LabelledMatrix(NamedTuple):
+    values: Any
+    row_labels: list[str] | None
+    column_labels: list[str] | None
+
+
+def matrix_from_rows(
+    table: Table, header: bool | None, index: bool | None, decimal: str | None
+) -> LabelledMatrix:
+    """`header` and `index` say whether the first row and column hold labels; None works it out."""
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"decimal is {decimal!r}; it must be '.' or ','")
+    rows = _without_title(table)
+    if rows and header is None:
+        header = _has_header(table, rows, index)
+    names, body = (_header_cells(rows[0]), rows[1:]) if rows and header else (None, rows)
+    if not body:
+        raise ValueError(f"{table.path}: found no numbers; give a table with one in every cell")
+
+    first = [_first_cell(row) for row in body]
+    width = max(row.width for row in body)
+    if index is None:
+        index = _has_index(table, body, first, names, width)
+    if names is not None:
+        if len(names) not in (width, width - index):
+            problem = f"the header has {len(names)} cells, but the rows below have {width}"
+            _fail(table, rows[0], f"{problem}; give each column one label and one number per row")
+        names = names[len(names) - width + index :]
+    if index:
+        body = [Row(line, text.partition(SEPARATOR)[2]) for line, text in body]
+    values = _parse(table, body, max(1, width - index), decimal)
+    return LabelledMatrix(values, first if index else None, names)
+
+
+def _fail(table: Table, row: Row, message: str) -> NoReturn:
+    raise ValueError(f"{table.path}:{row.line}: {message}")
+
+
+def _first_cell(row: Row) -> str:
+    return row.text.partition(SEPARATOR)[0].strip()
+
+
+def _is_text(cell: str) -> bool:
+    return bool(cell) and not is_number(cell)
+
+
+def _header_cells(row: Row) -> list[str]:
+    # numpy.savetxt writes its header as a comment.
+    return Row(row.line, row.text.removeprefix("#" + SEPARATOR).removeprefix("# ")).cells
+
+
+def _counts_from(start: int, cells: list[str]) -> bool:
+    return cells == [str(k) for k in range(start, start + len(cells))]
+
+
+def _increases(cells: list[str]) -> bool:
+    values = [parse_finite(cell.replace(",", "."), ".") for cell in cells]
+    numbers = [value for value in values if value is not None]
+    return len(numbers) == len(cells) and all(a < b for a, b in itertools.pairwise(numbers))
+
+
+def _without_title(table: Table) -> list[Row]:
+    """Drops the lines of text above the header, or above the numbers if there is no header."""
+    rows = table.rows
+    for k, (row, below) in enumerate(itertools.pairwise(rows)):
+        cells = [cell for cell in _header_cells(row) if cell]
+        if cells and not _is_text(cells[0]):
+            return rows[k:]
+        width = rows[-1].width
+        above_header = not any(map(is_number, below.cells[1:] or below.cells))
+        has_numbers = any(map(is_number, cells))
+        labelled = width > 1 and _is_text(_first_cell(rows[-1]))
+        # Between spaces, a long title has many cells; otherwise too many are a header's fault.
+        count = len(_header_cells(row))
+        fits = count >= max(2, width - 1) and (count <= width or table.delimiter != " ")
+        if has_numbers and (fits or labelled) and not above_header:
+            return rows[k:]
+        if not has_numbers and not above_header and (fits or (labelled and width == 2)):
+            return rows[k:]
+    return rows[-1:]
+
+
+def _has_header(table: Table, rows: list[Row], index: bool | None) -> bool:
+    top = _header_cells(rows[0])
+    corner, rest = top[0], top[1:]
+    below = [_first_cell(row) for row in rows[1:]]
+    if not any(map(is_number, rest or top)):
+        return True
+    if not below:
+        return False
+    labelled = all(map(_is_text, below)) if index is None else index
+    if labelled and (not corner or len(top) == rows[1].width - 1):
+        return True
+    if not corner and (any(map(_is_text, rest)) or (_increases(rest) and _increases(below))):
+        return True
+
+    if not corner:
+        doubt = "starts with a blank, which is either a table's corner or a missing number"
+    elif _is_text(corner) and not labelled and not any(map(_is_text, below)):
+        doubt = f"starts with the text {corner!r}, above a column of numbers"
+    elif labelled and len(rest) > 2 and (_counts_from(0, rest) or _counts_from(1, rest)):
+        doubt = f"counts {rest[0]}, {rest[1]}, ..., like column numbers"
+    elif _counts_from(0, top) and (len(top) > 2 or any("." in row.text for row in rows[1:])):
+        doubt = "counts from 0, like the column numbers that pandas writes"
+    else:
+        return False
+    _fail(table, rows[0], f"the first row {doubt}; {_HEADER_HINT}")
+
+
+def _has_index(
+    table: Table, body: list[Row], first: list[str], names: list[str] | None, width: int
+) -> bool:
+    if width == 1:
+        return False
+    if not any(map(is_number, first)) and any(first):
+        return True
+    if names is not None and not names[0]:
+        return True
+    counts = _counts_from(0, first) or (names is not None and _counts_from(1, first))
+    if names is not None and len(names) == width - 1:
+        if counts or any(map(_is_text, first)):
+            return True
+        doubt = "has no label above it"
+    elif counts and len(first) > (1 if names is not None else 3):
+        doubt = f"counts {first[0]}, {first[1]}, ..., like row numbers"
+    elif names is not None and any(mark in names[0] for mark in "\\/"):
+        doubt = f"holds numbers, under the corner {names[0]!r}"
+    else:
+        return False
+    _fail(table, body[0], f"the first column {doubt}; {_INDEX_HINT}")
+
+
+def _parse(table: Table, body: list[Row], width: int, decimal: str | None) -> Array:
+    texts = [row.text for row in body]
+    try:
+        decimal = decimal or find_decimal_mark(texts, table.delimiter)
+    except AmbiguousMarkError as doubt:
+        k, cell = doubt.args
+        remedy = "name the decimal mark with --decimal . or --decimal , (decimal= in Python)"
+        _fail(table, body[k], f"the mark in {cell} may be decimal or group thousands; {remedy}")
+
+    # NumPy reads plain numbers many times faster than the loop below, which knows other forms and
+    # finds the cell at fault.
+    if all(texts) and (decimal == "." or not any("." in text for text in texts)):
+        try:
+            plain = texts if decimal == "." else (text.replace(",", ".") for text in texts)
+            values = np.loadtxt(plain, delimiter=SEPARATOR, comments=None, ndmin=2)
+            if values.shape == (len(body), width) and np.isfinite(values).all():
+                return values
+        except ValueError:
+            pass
+    return np.array([_parse_row(table, row, k, width, decimal) for k, row in enumerate(body)])
+
+
+def _parse_row(table: Table, row: Row, k: int, width: int, decimal: str) -> Array:
+    values = []
+    for j, cell in enumerate(row.cells + [""] * (width - row.width)):
+        value = parse_finite(cell, decimal)
+        if value is None:
+            found = f"is {cell!r:.60}" if cell else "is blank"
+            remedy = "every cell needs a finite number"
+            if _is_text(cell) and (k == 0 or j == 0):
+                remedy += f", or if it is a label use --{'index' if j == 0 else 'header'}"
+            _fail(table, row, f"row {k + 1}, column {j + 1} {found}; {remedy}")
+        values.append(value)
+    return np.array(values)

@@ -1,0 +1,43 @@
+"""Figures of a run. They are drawn without pyplot, so no window or global state is involved."""
+
+from __future__ import annotations
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from poise._result import Result
+
+
+def plot_trace(result: Result, title: str) -> Figure:
+    """The certificate, and a learner's regret, against the calls made."""
+    figure = Figure(figsize=(7, 4.4), layout="constrained")
+    axes = figure.subplots()
+    measure = result.certificate.measure.replace("_", " ")
+    series = [
+        ("estimate", f"the method's estimate of the {measure}", {"color": "0.6"}),
+        (
+            "regret_bound",
+            "average regret (bounds the gap of the average)",
+            {"color": "C1", "lw": 3},
+        ),
+        ("certificate", f"certified {measure}", {"color": "C0", "marker": "o", "ms": 4}),
+    ]
+    positive = np.concatenate([result.trace[name] for name, *_ in series] + [[result.tolerance]])
+    positive = positive[(positive > 0) & np.isfinite(positive)]
+    # A logarithmic axis has no 0, so an exact result is drawn below everything else.
+    floor = positive.min() / 100 if positive.size else 1e-16
+    for name, label, style in series:
+        known = np.isfinite(result.trace[name])
+        if known.any():
+            values = result.trace[name][known]
+            exact = name == "certificate" and values[-1] == 0
+            text = f"{label} (ends at exactly 0)" if exact else label
+            axes.plot(result.trace["calls"][known], np.maximum(values, floor), label=text, **style)
+    if result.tolerance > 0:
+        axes.axhline(result.tolerance, color="C2", linestyle="--", linewidth=1, label="tolerance")
+    axes.set(yscale="log", xlabel="calls of the operator", ylabel=measure)
+    axes.set_xscale("log" if result.calls > 100 else "linear")
+    axes.set_title(f"{title}: {result.status.replace('_', ' ')}", parse_math=False)
+    axes.grid(alpha=0.3)
+    axes.legend()
+    return figure

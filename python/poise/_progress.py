@@ -1,0 +1,92 @@
+"""Progress reports: to the caller's function, or as a bar on a terminal."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from poise import _core
+
+if TYPE_CHECKING:
+    import rich.progress
+
+
+class Progress(NamedTuple):
+    """What a `progress` function is shown, about every 50 ms."""
+
+    calls: int
+    seconds: float
+    error: float
+    """The lowest certificate or estimate so far."""
+    tolerance: float
+
+
+ProgressOption = bool | Callable[[Progress], object]
+
+
+class _Bar:
+    """Appears once the work has taken a moment, and is wiped when it ends."""
+
+    def __init__(self, stop: _core.StopRule) -> None:
+        self._stop = stop
+        self._first_error = math.inf
+        self._display: rich.progress.Progress | None = None
+
+    def __call__(self, progress: Progress) -> None:
+        if self._first_error == math.inf:
+            self._first_error = progress.error
+        if progress.seconds < 0.3:
+            return
+        display = self._display or self._open()
+        text = f"error about {progress.error:.1e}, tolerance {progress.tolerance:.1e}"
+        display.update(display.task_ids[0], completed=self._share(progress), description=text)
+        display.refresh()
+
+    def _share(self, progress: Progress) -> float:
+        """The share of the digits won, or of a limit used up, whichever will end the run first."""
+        shares = [progress.seconds / self._stop.max_seconds, progress.calls / self._stop.max_calls]
+        if 0 < progress.tolerance < progress.error <= self._first_error < math.inf:
+            won = math.log(self._first_error / progress.error)
+            shares.append(won / math.log(self._first_error / progress.tolerance))
+        return max(shares)
+
+    def _open(self) -> rich.progress.Progress:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+        self._display = Progress(
+            BarColumn(bar_width=24),
+            "{task.description}",
+            TimeElapsedColumn(),
+            console=Console(stderr=True),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._display.add_task("", total=1)
+        self._display.start()
+        return self._display
+
+    def close(self) -> None:
+        if self._display is not None:
+            self._display.stop()
+
+
+@contextmanager
+def reporting(
+    option: ProgressOption, stop: _core.StopRule
+) -> Iterator[Callable[..., object] | None]:
+    """The function for the library to report to, or None."""
+    if callable(option):
+        yield lambda *fields: option(Progress(*fields))
+    elif option and sys.stderr.isatty():
+        bar = _Bar(stop)
+        try:
+            yield lambda *fields: bar(Progress(*fields))
+        finally:
+            bar.close()
+    else:
+        yield None

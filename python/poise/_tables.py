@@ -1,0 +1,118 @@
+"""The one reader of tables: from a text file or a workbook to rows of text cells."""
+
+from __future__ import annotations
+
+import csv
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from poise._numbers import SEPARATOR, is_number
+from poise._text import open_text
+
+_DELIMITERS = "\t;,|"  # in order of preference: a comma may also be a decimal mark
+_SAMPLE_CHARACTERS = 2000
+
+
+class Row(NamedTuple):
+    line: int
+    text: str
+    """The cells joined by SEPARATOR, which takes a fraction of the memory of a list of them."""
+
+    @property
+    def cells(self) -> list[str]:
+        return [cell.strip() for cell in self.text.split(SEPARATOR)]
+
+    @property
+    def width(self) -> int:
+        return self.text.count(SEPARATOR) + 1
+
+
+class Table(NamedTuple):
+    path: Path
+    delimiter: str | None
+    rows: list[Row]
+    """Without empty rows, empty cells at the end of a row, or empty columns on the left."""
+
+
+def read_table(path: Path, sheet: str | None = None, encoding: str | None = None) -> Table:
+    suffix = path.suffix.lower()
+    if suffix in (".xls", ".ods", ".numbers", ".npz", ".mat", ".parquet", ".gz", ".zip"):
+        raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
+    if suffix in (".xlsx", ".xlsm"):
+        return Table(path, None, _tidy(_workbook_rows(path, sheet)))
+    with open_text(path, encoding) as file:
+        lines = list(file)
+    if lines and "\0" in lines[0]:
+        raise ValueError(f"{path}:1: found a zero byte; if this is text, try --encoding utf-16-le")
+    delimiter = _find_delimiter(lines)
+    return Table(path, delimiter, _tidy(_text_rows(path, lines, delimiter)))
+
+
+def _split(lines: Iterable[str], delimiter: str) -> Any:
+    if delimiter == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _find_delimiter(lines: list[str]) -> str:
+    """The delimiter that best splits the last line, which is past any title, into numbers."""
+    last = next((line for line in reversed(lines) if line.strip(_DELIMITERS + ' "\n')), "")
+    splits = {mark: next(_split([last[:_SAMPLE_CHARACTERS]], mark), []) for mark in _DELIMITERS}
+    shares = {
+        mark: sum(is_number(cell.strip() or "0") for cell in cells[1:]) / len(cells[1:])
+        for mark, cells in splits.items()
+        if len(cells) > 1
+    }
+    # Spaces also occur inside labels, so they separate cells only when nothing else does.
+    return max(shares, key=shares.__getitem__, default=" ")
+
+
+def _text_rows(path: Path, lines: list[str], delimiter: str) -> Iterator[Row]:
+    if delimiter != " " and not any('"' in line for line in lines):
+        for number, line in enumerate(lines, 1):
+            yield Row(number, line.replace(delimiter, SEPARATOR))
+        return
+    reader = _split(lines, delimiter)
+    try:
+        for cells in reader:
+            yield Row(reader.line_num, SEPARATOR.join(cells))
+    except csv.Error as error:
+        raise ValueError(f"{path}:{reader.line_num}: {error}; look for a missing quote") from None
+
+
+def _workbook_rows(path: Path, sheet: str | None) -> list[Row]:
+    import openpyxl
+
+    def rows_of(page: Any) -> list[Row]:
+        page.reset_dimensions()
+        rows = (
+            Row(number, SEPARATOR.join("" if cell is None else str(cell) for cell in cells))
+            for number, cells in enumerate(page.iter_rows(values_only=True), 1)
+        )
+        return [row for row in rows if row.text.strip(SEPARATOR)]
+
+    with path.open("rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about styles and other parts that we do not read
+        try:
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            pages = {p.title: rows_of(p) for p in book.worksheets if sheet in (None, p.title)}
+        except Exception as error:  # openpyxl passes on whatever zipfile and its XML parser raise
+            raise ValueError(f"{path}: not a readable workbook ({error}); save it again") from None
+    used = [rows for rows in pages.values() if rows]
+    if len(used) > 1 or not pages:
+        raise ValueError(
+            f"{path}: the workbook has the sheets {book.sheetnames}; choose one with --sheet "
+            "(sheet= in Python)"
+        )
+    return used[0] if used else []
+
+
+def _tidy(rows: Iterable[Row]) -> list[Row]:
+    trimmed = (Row(line, text.rstrip(SEPARATOR + " \t\n\xa0")) for line, text in rows)
+    kept = [row for row in trimmed if row.text]
+    # A title on its own does not count: it may stand to the left of the table.
+    indents = (len(row.text) - len(row.text.lstrip(SEPARATOR)) for row in kept if row.width > 1)
+    margin = SEPARATOR * min(indents, default=0)
+    return [Row(line, text.removeprefix(margin)) for line, text in kept] if margin else kept

@@ -1,0 +1,32 @@
+"""Text coming in from files and going out to terminals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None) -> Iterator[TextIO]:
+    """Open `path` as UTF-8 unless told otherwise. Text that does not decode is a ValueError."""
+    try:
+        file = path.open(encoding=encoding or "utf-8")
+    except LookupError:
+        raise ValueError(f"there is no encoding {encoding!r}; try cp1252 or utf-16") from None
+    with file:
+        try:
+            if file.read(1) != "\ufeff":
+                file.seek(0)
+            yield file
+        except UnicodeError:
+            raise ValueError(
+                f"{path}: the file is not {encoding or 'UTF-8'} text; name its encoding with "
+                "--encoding (encoding= in Python), such as cp1252 or utf-16"
+            ) from None
+
+
+def printable(text: str) -> str:
+    """`text` with control characters written as escapes, so that a terminal does not obey them."""
+    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)

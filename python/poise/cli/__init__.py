@@ -1,0 +1,50 @@
+"""The `poise` command. Exit status: 0 solved, 1 stopped short, 2 bad input."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import signal
+import sys
+from collections.abc import Sequence
+
+import poise
+from poise._text import printable
+from poise.cli import game
+
+_COMMANDS = (game,)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="poise",
+        description="Find an equilibrium, and prove how close it is.",
+        epilog="Exit status: 0 solved, 1 stopped short (the best result is given), 2 bad input.",
+    )
+    parser.add_argument("--version", action="version", version=f"poise {poise.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in _COMMANDS:
+        command.add_to(commands)
+    options = parser.parse_args(arguments)
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except ValueError as error:
+        return _fail(printable(str(error)), 2)
+    except MemoryError:
+        return _fail("out of memory; use a smaller input, or a sparse format", 2)
+    except KeyboardInterrupt:
+        return _fail("interrupted before there was a result", 1)
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. Ending as the signal would skips the last flush.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGPIPE)
+    return status
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"poise: {message}", file=sys.stderr)
+    return status

@@ -1,0 +1,79 @@
+"""Prints results and writes files."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import math
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def print_result(result: object, as_json: bool) -> None:
+    print(json.dumps(_plain(result), allow_nan=False) if as_json else result)
+
+
+def _plain(value: object) -> object:
+    """`value` in JSON's types, with null for a number that is not finite."""
+    if dataclasses.is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        finite = np.isfinite(value)
+        return (value if finite.all() else np.where(finite, value.astype(object), None)).tolist()
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def check_writable(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work is done, a path that cannot or must not be written."""
+    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
+        raise ValueError(f"{path}: this is an input file; choose another name for the output")
+    folder = path.resolve().parent
+    if path.is_dir() or not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ValueError(
+            f"{path}: cannot write there; choose a file in a folder that you can write"
+        )
+
+
+def check_plot_path(path: Path | None, inputs: Iterable[Path]) -> None:
+    if path is None:
+        return
+    if path.suffix.lower() not in _PLOT_SUFFIXES:
+        raise ValueError(f"{path}: a plot's name must end in one of {', '.join(_PLOT_SUFFIXES)}")
+    check_writable(path, inputs)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    target = path.resolve()
+    partial = target.with_name(f".poise-{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        raise ValueError(f"{path}: cannot write it: {error.strerror or error}") from None
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def save_plot(figure: Figure, path: Path) -> None:
+    with replacing(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=130)

@@ -1,0 +1,149 @@
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+import scipy.sparse
+
+import poise
+from poise._matrix_files import read_matrix
+
+NUMBERS = [[1.5, -2, 3], [4, 0.25, -6]]
+ROWS, COLUMNS = ["up", "down"], ["a", "b", "c"]
+
+
+def read(tmp_path, text, **options):
+    path = tmp_path / "game.csv"
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_matrix(path, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "columns"),
+    [
+        ("1.5,-2,3\n4,0.25,-6", None, None),
+        ("\ufeff1.5,-2,3\r\n\r\n,,\r\n4,0.25,-6,\r\n", None, None),
+        ("1.5,-2,3\r4,0.25,-6\r", None, None),
+        ("1,5;-2;3\n4;0,25;-6\n", None, None),
+        ('"1,5","-2","3"\n"4","0,25","-6"\n', None, None),
+        ("1.5\t-2\t3\n4\t0.25\t-6\n", None, None),
+        ("  1.5  -2     3\n  4     0.25 -6\n", None, None),
+        (" 1.5 ,\t-2 , 3\n4,\t.25, -6.\n", None, None),
+        ("3/2,\u22122,+3\n4e0,25%,-6\n", None, None),
+        ("Payoffs\n1.5,-2,3\n4,0.25,-6\n", None, None),
+        ("Payoffs in 2026,,\n,,\n1.5,-2,3\n4,0.25,-6\n", None, None),
+        (",1.5,-2,3\n,4,0.25,-6\n", None, None),
+        ("sep=;\na;b;c\n1,5;-2;3\n4;0,25;-6\n", None, COLUMNS),
+        ("# a b c\n1.5 -2 3\n4 0.25 -6\n", None, COLUMNS),
+        ("up,1.5,-2,3\ndown,4,0.25,-6\n", ROWS, None),
+        (",a,b,c\nup,1.5,-2,3\ndown,4,0.25,-6\n", ROWS, COLUMNS),
+        ("Results, May 3, 2026\n\nmove,a,b,c\nup,1.5,-2,3\ndown,4,0.25,-6\n", ROWS, COLUMNS),
+        ('"a" "b" "c"\n"up" 1.5 -2 3\n"down" 4 0.25 -6\n', ROWS, COLUMNS),
+        ('"a" "b" "c"\n"1" 1.5 -2 3\n"2" 4 0.25 -6\n', ["1", "2"], COLUMNS),
+        ("   a  b  c\nup 1.5 -2 3\ndown 4 0.25 -6\n", ROWS, COLUMNS),
+        (",0,1,2\n0,1.5,-2,3\n1,4,0.25,-6\n", ["0", "1"], ["0", "1", "2"]),
+        ("bot 1\t1.5\t-2\t3\nbot 2\t4\t0.25\t-6\n", ["bot 1", "bot 2"], None),
+        ('1_2,1.5,-2,3\n"\u77f3, \u7d19",4,0.25,-6\n', ["1_2", "\u77f3, \u7d19"], None),
+    ],
+)
+def test_tables_as_people_save_them(tmp_path, text, rows, columns):
+    matrix = read(tmp_path, text)
+    assert matrix.values.tolist() == NUMBERS
+    assert (matrix.row_labels, matrix.column_labels) == (rows, columns)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "options", "numbers"),
+    [
+        ("0,1,2\n5,6,7\n", "--header", {"header": True}, [[5, 6, 7]]),
+        ("0,1,2\n5,6,7\n", "--no-header", {"header": False}, [[0, 1, 2], [5, 6, 7]]),
+        ("id,a\n1,5\n2,6\n", "--index", {"index": True}, [[5], [6]]),
+        ("x,7,8\n3,5,6\n", "--header", {"header": True, "index": True}, [[5, 6]]),
+        ("1,234;5\n", "--decimal", {"decimal": ","}, [[1.234, 5]]),
+        ("1,234\t5\n", "--decimal", {"decimal": "."}, [[1234, 5]]),
+        ("1.234;5\n", "--decimal", {"decimal": ","}, [[1234, 5]]),
+        ("\xe9,1\n".encode("cp1252"), "--encoding", {"encoding": "cp1252"}, [[1]]),
+        ("1\t2\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, [[1, 2]]),
+    ],
+)
+def test_a_doubt_names_the_option_that_settles_it(tmp_path, text, words, options, numbers):
+    with pytest.raises(ValueError, match=words):
+        read(tmp_path, text)
+    assert read(tmp_path, text, **options).values.tolist() == numbers
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "no numbers"),
+        ("1,2\n\n3,\n", ":3: row 2, column 2 is blank"),
+        ("1\t2\t3\n4\t\t6\n", ":2: row 2, column 2 is blank"),
+        (",-2,1\n5,0,3\n4,1,1\n", ":1: .*missing number"),
+        ("1,x,3\n4,5,6\n", ":1: row 1, column 2 is 'x'"),
+        ("1,2,3\n4x,5,6\n", ":2: row 2, column 1 is '4x'"),
+        ("NA,NA\n1,2\n", ":1: row 1, column 1 is 'NA'"),
+        ("1,2\n3,1e999\n", "row 2, column 2"),
+        ("up,1\ndown,4,5,6\n", ":1: row 1, column 2 is blank"),
+        ("1,5;2\n0.25;3\n", ":2: row 2, column 1"),
+        ("a,b,c\n1,2\n3,4\n", "header has 3 cells"),
+    ],
+)
+def test_damage_is_refused_with_its_place(tmp_path, text, words):
+    with pytest.raises(ValueError, match=words):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_what_pandas_writes_comes_back_exactly(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.standard_normal(rng.integers(1, 6, 2)) * 10.0 ** rng.integers(-9, 9))
+    if seed % 2:
+        frame = frame.rename(index="row {}".format, columns="column, {}".format)
+    sep, decimal = [(",", "."), (";", ","), ("\t", "."), ("\t", ",")][seed // 2 % 4]
+    matrix = read(tmp_path, frame.to_csv(sep=sep, decimal=decimal))
+    np.testing.assert_array_equal(matrix.values, frame)
+    assert matrix.column_labels == [str(name) for name in frame.columns]
+
+
+def test_workbooks(tmp_path):
+    path = tmp_path / "game.XLSX"
+    frame = pd.DataFrame(NUMBERS, ROWS, COLUMNS)
+    with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
+        frame.to_excel(book, sheet_name="first", startrow=2, startcol=1)
+        (frame + 1).to_excel(book, sheet_name="second")
+    with pytest.raises(ValueError, match="--sheet"):
+        read_matrix(path)
+    matrix = read_matrix(path, sheet="first")
+    assert (matrix.values.tolist(), matrix.row_labels) == (NUMBERS, ROWS)
+
+
+def test_npy_and_matrix_market(tmp_path, base):
+    np.save(tmp_path / "a.npy", np.asfortranarray(base))
+    scipy.io.mmwrite(tmp_path / "dense.mtx", base)
+    scipy.io.mmwrite(tmp_path / "sparse.mtx", scipy.sparse.coo_array(base))
+    for path in tmp_path.iterdir():
+        assert poise.solve_game(path).value == pytest.approx(5 / 8)
+
+
+def test_the_half_that_a_skew_symmetric_file_omits_is_restored(tmp_path):
+    path = tmp_path / "skew.mtx"
+    path.write_text("%%MatrixMarket matrix array real skew-symmetric\n3 3\n1\n-2\n3\n")
+    np.testing.assert_allclose(poise.solve_game(path).row, np.array([3, 2, 1]) / 6)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.mtx", b"%%MatrixMarket matrix array real general\n90000 90000\n1\n"),
+        ("a.mtx", b"%%MatrixMarket matrix array real general\n2 2\n1\n2\n3\n"),
+        ("a.mtx", b"%%MatrixMarket matrix coordinate real general\n2 2 1\n3 1 1\n"),
+        ("a.mtx", b"1 2\n3 4\n"),
+        ("a.npy", b"1,2\n3,4\n"),
+        ("a.npy", b""),
+        ("a.xlsx", b"1,2\n3,4\n"),
+        ("a.nfg", b"\xff\xfe"),
+    ],
+)
+def test_a_damaged_file_is_named(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ValueError, match=name):
+        poise.solve_game(tmp_path / name)

@@ -1,0 +1,23 @@
+# Fails if a part includes a later part, an application includes another, or a public header
+# includes anything but public headers and the standard library.
+cmake_minimum_required(VERSION 3.20)
+set(layers core geometry problems learners solve)
+
+file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/src/*/*.[ch]pp ${ROOT}/include/poise/*/*.hpp)
+foreach(file IN LISTS files)
+  string(REGEX MATCH "^(src|include/poise)/([a-z]+)/" _ ${file})
+  set(part ${CMAKE_MATCH_2})
+  list(FIND layers ${part} rank)
+  file(STRINGS ${ROOT}/${file} lines REGEX "^#include")
+  foreach(line IN LISTS lines)
+    if(file MATCHES "^include" AND NOT line MATCHES "\"poise/|<[a-z_]+>")
+      message(SEND_ERROR "${file} is public, and has ${line}")
+    endif()
+    if(line MATCHES "\"(poise/)?([a-z]+)/" AND NOT CMAKE_MATCH_2 STREQUAL part)
+      list(FIND layers ${CMAKE_MATCH_2} used)
+      if(used EQUAL -1 OR (rank GREATER -1 AND used GREATER rank))
+        message(SEND_ERROR "${file} is in ${part}, and has ${line}")
+      endif()
+    endif()
+  endforeach()
+endforeach()

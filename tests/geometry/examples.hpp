@@ -1,0 +1,50 @@
+// The sets and mirrors that the law suites run on.
+#pragma once
+
+#include "poise/geometry/ball.hpp"
+#include "poise/geometry/box.hpp"
+#include "poise/geometry/mirror.hpp"
+#include "poise/geometry/product.hpp"
+#include "poise/geometry/simplex.hpp"
+#include "support.hpp"
+
+namespace poise::test {
+
+inline SetPtr simplex(Index n, double total = 1) { return std::make_shared<Simplex>(n, total); }
+inline SetPtr ball(Index n) { return std::make_shared<Ball>(n); }
+inline SetPtr box(Vector lower, Vector upper) {
+  return std::make_shared<Box>(std::move(lower), std::move(upper));
+}
+inline SetPtr product(const std::vector<SetPtr>& sets) { return std::make_shared<Product>(sets); }
+
+inline std::vector<SetPtr> example_sets() {
+  return {
+      box({-1, 2, 0}, {1, 2, 5}),
+      box({-infinity, 0, -infinity}, {infinity, infinity, -3}),
+      std::make_shared<Ball>(3, 2, Vector{1, -1, 0}),
+      simplex(1),
+      simplex(5),
+      simplex(37, 4),
+      product({simplex(3), ball(2), box({0}, {1})}),
+  };
+}
+
+struct Geometry {
+  SetPtr set;
+  RegularizerPtr mirror;
+};
+
+inline std::vector<Geometry> example_geometries() {
+  std::vector<Geometry> all;
+  for (const SetPtr& set : example_sets()) all.push_back({set, std::make_shared<Euclidean>()});
+  for (const SetPtr& set : {simplex(6), product({simplex(2, 3), product({simplex(9)})})}) {
+    all.push_back({set, std::make_shared<Entropy>()});
+  }
+  return all;
+}
+
+inline Vector random_point(const Set& set, Random& random) {
+  return nearest_point(set, random.vector(set.dim(), 3));
+}
+
+}  // namespace poise::test
