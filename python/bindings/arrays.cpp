@@ -45,6 +45,16 @@ bool Numbers::borrow(nb::handle source) {
   return false;
 }
 
+double to_number(nb::handle source, const char* name) {
+  if (PyFloat_Check(source.ptr())) return PyFloat_AS_DOUBLE(source.ptr());
+  const Numbers numbers(source, name);
+  if (numbers.view().size() != 1) {
+    throw InvalidArgument(std::string(name) + " has " + std::to_string(numbers.view().size()) +
+                          " entries; it must be one number");
+  }
+  return numbers.view().front();
+}
+
 Index to_count(std::int64_t value, const char* name) {
   if (value < 0) {
     throw InvalidArgument(std::string(name) + " is " + std::to_string(value) +

@@ -7,6 +7,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+#include <nanobind/typing.h>
 
 #include <cstdint>
 
@@ -56,6 +57,33 @@ class Numbers final {
 
   Py_buffer buffer_{};
 };
+
+/// A real number, also as an array with one entry.
+double to_number(nb::handle source, const char* name);
+
+using Tuple = nb::typed<nb::tuple, nb::any, nb::ellipsis>;
+/// Any Python callable.
+class Function : public nb::callable {
+ public:
+  using nb::callable::callable;
+  static constexpr auto Name = nb::detail::const_name("collections.abc.Callable[..., object]");
+};
+
+/// Objects that are nothing but their constructor's arguments pickle and print as those.
+template <class Class, class Arguments>
+void define_by_arguments(Class& bound, Arguments arguments) {
+  using Type = typename Class::Type;
+  bound.def("__reduce__", [=](nb::pointer_and_handle<Type> self) {
+    return Tuple(nb::make_tuple(self.h.type(), arguments(*self.p)));
+  });
+  bound.def("__repr__", [=](nb::pointer_and_handle<Type> self) {
+    const nb::object shown =
+        nb::module_::import_("builtins")
+            .attr("map")(nb::module_::import_("builtins").attr("repr"), arguments(*self.p));
+    return nb::str("{}({})").format(self.h.type().attr("__name__"),
+                                    nb::str(", ").attr("join")(shown));
+  });
+}
 
 /// Refuses a negative count with a ValueError, where nanobind's own conversion gives a TypeError.
 Index to_count(std::int64_t value, const char* name);

@@ -4,15 +4,16 @@
 #include "poise/games/nfg.hpp"
 #include "poise/games/solve_game.hpp"
 #include "solve.hpp"
+#include "step.hpp"
 
 namespace poise::python {
 namespace {
 
 Keywords solve_matrix_game(const Payoffs& payoffs,
                            const std::variant<std::string, Learner*>& method,
-                           const std::optional<RegularizerPtr>& mirror, std::optional<double> step,
+                           const std::optional<RegularizerPtr>& mirror, const StepLike& step,
                            int threads, const StopRule& stop, nb::handle report) {
-  GameOptions options{.learner = {.step = step},
+  GameOptions options{.learner = {.step = to_step(step)},
                       .threads = threads,
                       .stop = stop,
                       .observer = observer_for(report)};

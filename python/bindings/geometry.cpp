@@ -8,22 +8,6 @@
 namespace poise::python {
 namespace {
 
-// Objects that are nothing but their constructor's arguments pickle and print as those.
-template <class Class, class Arguments>
-void define_by_arguments(Class& bound, Arguments arguments) {
-  using Type = typename Class::Type;
-  bound.def("__reduce__", [=](nb::pointer_and_handle<Type> self) {
-    return nb::make_tuple(self.h.type(), arguments(*self.p));
-  });
-  bound.def("__repr__", [=](nb::pointer_and_handle<Type> self) {
-    const nb::object shown =
-        nb::module_::import_("builtins")
-            .attr("map")(nb::module_::import_("builtins").attr("repr"), arguments(*self.p));
-    return nb::str("{}({})").format(self.h.type().attr("__name__"),
-                                    nb::str(", ").attr("join")(shown));
-  });
-}
-
 Array project(const Set& set, const ArrayLike& point) {
   const Numbers given(point, "the point");
   return to_array(nearest_point(set, given.view()));

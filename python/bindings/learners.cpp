@@ -1,38 +1,38 @@
 #include <nanobind/stl/unique_ptr.h>
 
-#include "bindings.hpp"
 #include "poise/learners/mirror_learners.hpp"
+#include "step.hpp"
 
 namespace poise::python {
 namespace {
 
-MirrorOptions mirror_options(const std::optional<RegularizerPtr>& mirror,
-                             std::optional<double> step, const std::optional<ArrayLike>& x0) {
-  MirrorOptions options{.step = step};
+MirrorOptions mirror_options(const std::optional<RegularizerPtr>& mirror, nb::handle step,
+                             const std::optional<ArrayLike>& x0) {
+  MirrorOptions options{.step = to_step(step)};
   if (mirror) options.mirror = *mirror;
   if (x0) options.x0 = Numbers(*x0, "x0").copy();
   return options;
 }
 
 // A pickle holds (over, mirror, step, x0, the state's format, the state's fields).
-nb::tuple pickled(MirrorLearner& learner) {
+Tuple pickled(MirrorLearner& learner) {
   const MirrorOptions& options = learner.options();
   const State state = learner.save();
   nb::dict fields;
   for (const auto& [name, values] : state.fields) fields[name.c_str()] = to_array(values);
-  return nb::make_tuple(learner.set(), options.mirror, options.step, to_array(options.x0),
-                        state.version, fields);
+  return nb::make_tuple(learner.set(), options.mirror, from_step(options.step),
+                        to_array(options.x0), state.version, fields);
 }
 
 template <class Kind>
-void unpickle(Kind& self, const nb::tuple& saved) {
+void unpickle(Kind& self, const Tuple& saved) {
   State state{.version = nb::cast<int>(saved[4]), .fields = {}};
   for (const auto& [name, values] : nb::cast<nb::dict>(saved[5])) {
     state.fields[nb::cast<std::string>(name)] = Numbers(values, "a saved field").copy();
   }
-  Kind learner(nb::cast<SetPtr>(saved[0]), mirror_options(nb::cast<RegularizerPtr>(saved[1]),
-                                                          nb::cast<std::optional<double>>(saved[2]),
-                                                          nb::borrow<ArrayLike>(saved[3])));
+  Kind learner(nb::cast<SetPtr>(saved[0]),
+               mirror_options(nb::cast<RegularizerPtr>(saved[1]), saved[2],
+                              nb::borrow<ArrayLike>(saved[3])));
   learner.load(state);
   new (&self) Kind(std::move(learner));
 }
@@ -43,7 +43,7 @@ void bind_mirror_learner(nb::module_& module, const char* name, const char* doc)
       .def(
           "__init__",
           [](Kind* self, SetPtr over, const std::optional<RegularizerPtr>& mirror,
-             std::optional<double> step, const std::optional<ArrayLike>& x0) {
+             const StepLike& step, const std::optional<ArrayLike>& x0) {
             new (self) Kind(std::move(over), mirror_options(mirror, step, x0));
           },
           "over"_a, "mirror"_a = nb::none(), "step"_a = nb::none(), "x0"_a = nb::none(),
@@ -57,6 +57,7 @@ void bind_mirror_learner(nb::module_& module, const char* name, const char* doc)
 }  // namespace
 
 void bind_learners(nb::module_& module) {
+  bind_step(module);
   nb::class_<Learner>(module, "Learner", "Decides, is told the gradient there, and decides again.")
       .def_prop_ro("over", &Learner::set, "The set of decisions.")
       .def(

@@ -4,7 +4,7 @@ NB_MODULE(_core, module) {
   using namespace poise::python;
   // Objects that a program still holds at exit are not worth a warning on its terminal.
   nb::set_leak_warnings(false);
-  module.attr("__version__") = POISE_VERSION;
+  module.attr("VERSION") = POISE_VERSION;
   bind_core(module);
   bind_geometry(module);
   bind_problems(module);

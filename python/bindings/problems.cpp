@@ -17,9 +17,9 @@ void copy_result(nb::handle result, const char* name, Out out) {
 }
 
 // The functions get copies, which they may keep or change. They run under the caller's GIL.
-Bifunction make_bifunction(SetPtr over, const std::optional<nb::callable>& value,
-                           const std::optional<nb::callable>& gradient,
-                           const std::optional<nb::callable>& best_response) {
+Bifunction make_bifunction(SetPtr over, const std::optional<Function>& value,
+                           const std::optional<Function>& gradient,
+                           const std::optional<Function>& best_response) {
   Callbacks callbacks;
   if (value) {
     callbacks.value = [f = *value](In x, In y) {

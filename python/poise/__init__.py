@@ -6,6 +6,7 @@
 (0.142857, True)
 """
 
+from poise._core import VERSION as __version__
 from poise._core import (
     Ball,
     Box,
@@ -20,7 +21,7 @@ from poise._core import (
     Regularizer,
     Set,
     Simplex,
-    __version__,
+    Step,
     instruction_set,
 )
 from poise._games import GameResult, solve_game
@@ -49,6 +50,7 @@ __all__ = [
     "Result",
     "Set",
     "Simplex",
+    "Step",
     "__version__",
     "instruction_set",
     "solve",

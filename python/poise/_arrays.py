@@ -36,12 +36,16 @@ def as_real(values: object, name: str) -> NDArray[Any]:
         raise ValueError(f"{name} cannot be read as float64 numbers: {error}") from None
 
 
+def _contiguous(array: Any, kind: type[np.generic]) -> NDArray[Any]:
+    return np.require(array, kind, ["C", "A"])
+
+
 def as_vector(values: object, name: str) -> Array:
     array = as_real(values, name)
     if values is None or array.ndim > 1:
         found = "None" if values is None else f"of shape {array.shape}"
         raise ValueError(f"{name} is {found}; it must be a vector of numbers")
-    return np.require(array, np.float64, "CA")
+    return _contiguous(array, np.float64)
 
 
 def is_sparse(values: object) -> bool:
@@ -61,7 +65,7 @@ def as_matrix(values: Any, name: str) -> tuple[_core.Matrix, float]:
     if is_sparse(matrix):
         return _as_sparse_matrix(matrix, name)
     by_columns = matrix.flags.f_contiguous and not matrix.flags.c_contiguous
-    cells = np.require(matrix.T if by_columns else matrix, np.float64, "CA").reshape(-1)
+    cells = _contiguous(matrix.T if by_columns else matrix, np.float64).reshape(-1)
     return _core.Matrix.dense(rows, columns, cells, by_columns), _conversion_error(matrix)
 
 
@@ -86,9 +90,9 @@ def _as_sparse_matrix(matrix: Any, name: str) -> tuple[_core.Matrix, float]:
     converted = _core.Matrix.sparse(
         rows,
         columns,
-        np.require(matrix.indptr, np.int64, "CA"),
-        np.require(matrix.indices[:count], np.int32, "CA"),
-        np.require(values[:count], np.float64, "CA"),
+        _contiguous(matrix.indptr, np.int64),
+        _contiguous(matrix.indices[:count], np.int32),
+        _contiguous(values[:count], np.float64),
         matrix.format == "csc",
     )
     return converted, _conversion_error(stored)

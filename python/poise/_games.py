@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,7 +77,7 @@ def solve_game(
     atol: float | None = None,
     method: str | _core.Learner | None = None,
     mirror: _core.Regularizer | None = None,
-    step: float | None = None,
+    step: float | _core.Step | Callable[[int], float] | None = None,
     threads: int | None = None,
     max_seconds: float | None = None,
     max_calls: int | None = None,
@@ -99,7 +99,7 @@ def solve_game(
         method: "auto", the default; the learner "mirror-descent", "optimistic" or "mirror-prox"; or
             a learner of your own on `Product(Simplex(rows), Simplex(columns))`.
         mirror: For a named learner; Euclidean by default.
-        step: A constant step for a named learner; tuning-free by default.
+        step: For a named learner; tuning-free by default.
         threads: All processors by default. The result does not depend on it.
         max_seconds: 600 by default.
         max_calls: A million by default.

@@ -45,7 +45,7 @@ def parse_finite(cell: str, decimal: str) -> float | None:
 
 
 class AmbiguousMarkError(Exception):
-    """A cell such as 1,234 could be read two ways. The arguments are its row's index and its text."""
+    """A cell such as 1,234 could be read two ways. The arguments are its row and its text."""
 
 
 def find_decimal_mark(rows: Sequence[str], delimiter: str | None) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -13,7 +15,7 @@ def plot_trace(result: Result, title: str) -> Figure:
     figure = Figure(figsize=(7, 4.4), layout="constrained")
     axes = figure.subplots()
     measure = result.certificate.measure.replace("_", " ")
-    series = [
+    series: list[tuple[str, str, dict[str, Any]]] = [
         ("estimate", f"the method's estimate of the {measure}", {"color": "0.6"}),
         (
             "regret_bound",

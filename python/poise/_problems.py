@@ -47,8 +47,8 @@ def solve(
 ) -> Result:
     """Let a learner play `problem` until a certificate is at most `tol`.
 
-    `method` is "mirror-descent", "optimistic", "mirror-prox" or a learner of your own, which goes on
-    from its present state. The limits default to 600 seconds and a million calls.
+    `method` is "mirror-descent", "optimistic", "mirror-prox" or a learner of your own, which goes
+    on from its present state. The limits default to 600 seconds and a million calls.
     """
     learner = _core.make_learner(method, problem.over) if isinstance(method, str) else method
     stop = _core.StopRule(tol, None, max_seconds, max_calls)

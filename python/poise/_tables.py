@@ -59,7 +59,9 @@ def _split(lines: Iterable[str], delimiter: str) -> Any:
 def _find_delimiter(lines: list[str]) -> str:
     """The delimiter that best splits the last line, which is past any title, into numbers."""
     last = next((line for line in reversed(lines) if line.strip(_DELIMITERS + ' "\n')), "")
-    splits = {mark: next(_split([last[:_SAMPLE_CHARACTERS]], mark), []) for mark in _DELIMITERS}
+    splits: dict[str, list[str]] = {
+        mark: next(_split([last[:_SAMPLE_CHARACTERS]], mark), []) for mark in _DELIMITERS
+    }
     shares = {
         mark: sum(is_number(cell.strip() or "0") for cell in cells[1:]) / len(cells[1:])
         for mark, cells in splits.items()

@@ -1,3 +1,4 @@
+import math
 import pickle
 
 import numpy as np
@@ -15,6 +16,8 @@ LEARNERS = [poise.MirrorDescent, poise.Optimistic, poise.MirrorProx]
         (poise.Product(poise.Simplex(2), poise.Simplex(3, 2)), {"mirror": poise.Entropy()}),
         (poise.Product(poise.Ball(3, 2, [1, 0, 0]), poise.Box(0, [1, np.inf])), {"step": 0.1}),
         (poise.Box(-1, np.ones(5)), {"x0": [1, 0, 0, 0, 0.5]}),
+        (poise.Ball(5), {"step": poise.Step(0.5, "1/sqrt(n)")}),
+        (poise.Ball(5), {"step": math.log1p}),
     ],
 )
 def test_a_pickled_learner_goes_on_bit_for_bit(kind, over, options):

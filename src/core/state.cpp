@@ -36,4 +36,12 @@ void Fields::operator()(std::string_view name, Index& count) {
   count = static_cast<Index>(value);
 }
 
+void Fields::growing(std::string_view name, Vector& values) {
+  if (source_ != nullptr) {
+    const auto found = source_->fields.find(name);
+    if (found != source_->fields.end()) values.resize(found->second.size());
+  }
+  (*this)(name, values);
+}
+
 }  // namespace poise

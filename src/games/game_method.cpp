@@ -1,8 +1,8 @@
-// make_game_method: shares the work between `Halpern` and `Finish`.
+// make_game_method: shares the work between `PrimalDual` and `Finish`.
 #include <optional>
 
 #include "games/finish.hpp"
-#include "games/halpern.hpp"
+#include "games/primal_dual.hpp"
 #include "poise/games/solve_game.hpp"
 
 namespace poise {
@@ -12,38 +12,44 @@ class GameMethod final : public Method {
  public:
   explicit GameMethod(const MatrixGame& game)
       : game_(game),
-        halpern_(game),
+        iterations_(game),
         most_cells_(game.matrix().is_sparse() ? sparse_tableau_cells : SIZE_MAX) {}
 
-  Work step() override {
+  Work step(double target) override {
     if (finish_) return step_finish();
     // Rounding wears a tableau out. While vertices keep improving, a fresh one takes over from the
     // best of them.
     if (vertex_gap_ < gap_before_finish_ / 2) return start_finish(vertex_);
-    halpern_.iterate();
-    if (halpern_.iterations() % 4 == 0 && finish_is_due()) return start_finish(halpern_.point());
+    iterations_.iterate();
+    lowest_estimate_ = std::min(lowest_estimate_, iterations_.gap_estimate());
+    if (iterations_.count() % 4 == 0 && finish_is_due(target))
+      return start_finish(iterations_.point());
     return {.calls = 1, .estimate = estimate()};
   }
 
   [[nodiscard]] std::vector<Candidate> candidates() const override {
     std::vector<Candidate> points;
     if (!vertex_.empty()) points.push_back({PointKind::vertex, vertex_});
-    if (halpern_.gap_estimate() < vertex_gap_)
-      points.push_back({PointKind::last, halpern_.point()});
+    if (iterations_.gap_estimate() < vertex_gap_)
+      points.push_back({PointKind::last, iterations_.point()});
     return points;
   }
 
  private:
-  [[nodiscard]] double estimate() const { return std::min(halpern_.gap_estimate(), vertex_gap_); }
+  [[nodiscard]] double estimate() const {
+    return std::min(iterations_.gap_estimate(), vertex_gap_);
+  }
 
   // Iterations make the finish cheaper, at a falling rate. So it starts once they have cost a fair
-  // share of the least that it could: a pivot for each strategy in use.
-  bool finish_is_due() {
-    if (halpern_.effort() < next_finish_) return false;
-    const Shape supports{halpern_.support(row_player), halpern_.support(column_player)};
+  // share of the least that it could: a pivot for each strategy in use. Iterations that are near
+  // the target are given longer, since they may spare the finish altogether.
+  bool finish_is_due(double target) {
+    if (iterations_.effort() < next_finish_) return false;
+    const Shape supports{iterations_.support(row_player), iterations_.support(column_player)};
     const Shape shape = Finish::first_shape(game_, supports);
     const auto pivots = static_cast<double>(std::min(supports.rows, supports.columns));
-    if (halpern_.effort() < 0.6 * pivots * Finish::pivot_effort(shape) ||
+    const double share = lowest_estimate_ < 5 * target ? 1.5 : 0.6;
+    if (iterations_.effort() < share * pivots * Finish::pivot_effort(shape) ||
         shape.rows * shape.columns > most_cells_) {
       return false;
     }
@@ -65,9 +71,9 @@ class GameMethod final : public Method {
       vertex_gap_ = finish_->best_gap();
     }
     // The budget grows with each try, so neither part can starve the other.
-    const bool over = finish_->done() || finish_->effort() > 100 * halpern_.effort();
+    const bool over = finish_->done() || finish_->effort() > 100 * iterations_.effort();
     if (over) {
-      next_finish_ = std::max(2 * halpern_.effort(), finish_->effort() / 4);
+      next_finish_ = std::max(2 * iterations_.effort(), finish_->effort() / 4);
       finish_.reset();
     }
     return {.calls = calls, .estimate = estimate(), .polished = over};
@@ -78,15 +84,16 @@ class GameMethod final : public Method {
   void make_room(Shape tableau) {
     const Matrix& matrix = game_.matrix();
     if (!matrix.is_sparse() && 4 * tableau.rows * tableau.columns > matrix.values().size()) {
-      halpern_.release_memory();
+      iterations_.release_memory();
     }
   }
 
   const MatrixGame& game_;
-  Halpern halpern_;
+  PrimalDual iterations_;
   Index most_cells_;
   std::optional<Finish> finish_;
   double next_finish_ = 0;  // the effort that the iterations must reach before the next try
+  double lowest_estimate_ = infinity;
   double gap_before_finish_ = 0;
   Vector vertex_;  // the best of every try
   double vertex_gap_ = infinity;

@@ -46,6 +46,12 @@ class EntropyMirror final : public Mirror {
 
   [[nodiscard]] bool bounded() const override { return false; }
 
+  [[nodiscard]] double convexity() const override {
+    double least = infinity;
+    for (const Placed& simplex : simplices_) least = std::min(least, 1 / simplex.total);
+    return least;
+  }
+
  private:
   struct Placed {
     Range range;

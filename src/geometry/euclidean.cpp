@@ -25,6 +25,8 @@ class EuclideanMirror final : public Mirror {
 
   [[nodiscard]] bool bounded() const override { return diameter_ * diameter_ < infinity; }
 
+  [[nodiscard]] double convexity() const override { return 1; }
+
  private:
   SetPtr set_;
   double diameter_;

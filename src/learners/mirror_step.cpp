@@ -10,8 +10,6 @@ namespace poise {
 MirrorStep::MirrorStep(SetPtr set, MirrorOptions options)
     : set_(std::move(set)), options_(std::move(options)) {
   if (!set_ || !options_.mirror) refuse("the learner's set or mirror is null; give it both");
-  if (options_.step) check_positive(*options_.step, "step");
-  step_ = options_.step.value_or(0);
   mirror_ = options_.mirror->on(set_);
 
   point_.x = options_.x0.empty() ? set_->center() : checked_point(*set_, options_.x0, "x0");
@@ -40,7 +38,8 @@ double MirrorStep::first_step(In gradient) {
 
 double MirrorStep::try_step(In gradient) {
   check_vector(gradient, set_->dim(), "the gradient");
-  const double step = step_ > 0 ? step_ : first_step(gradient);
+  double step = options_.step.tuning_free() ? step_ : options_.step(count_ + 1);
+  if (step == 0) step = first_step(gradient);
   add_scaled(point_.theta, -step, gradient, next_.theta);
   if (!all_finite(next_.theta)) {
     refuse("the step ", step, " times the gradient overflows; use a smaller step or unit of loss");
@@ -56,10 +55,13 @@ void MirrorStep::peek(In gradient, MirrorPoint& ahead) {
 
 void MirrorStep::advance(In gradient, const MirrorPoint& played) {
   const double step = try_step(gradient);
+  ++count_;
   if (step == 0) return;
-  if (step_ == 0) stability_ = reach_ / step;
-  step_ = step;
-  if (!options_.step) adapt(gradient, played);
+  if (options_.step.tuning_free()) {
+    if (step_ == 0) stability_ = reach_ / step;
+    step_ = step;
+    adapt(gradient, played);
+  }
   std::swap(point_, next_);
 }
 
@@ -87,6 +89,7 @@ void MirrorStep::visit(Fields& fields) {
   fields("theta", point_.theta);
   fields("step", step_);
   fields("stability", stability_);
+  fields("count", count_);
 }
 
 }  // namespace poise

@@ -18,7 +18,7 @@ Play::Play(const Problem& problem, Learner& learner)
   checked_point(*problem.set(), learner.ask(), "the learner's decision");
 }
 
-Work Play::step() {
+Work Play::step(double /*target*/) {
   copy(learner_.ask(), x_);
   loss_->query(x_);
   loss_->gradient(x_, gradient_);

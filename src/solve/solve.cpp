@@ -36,7 +36,7 @@ class Loop {
   Result run() && {
     std::optional<Status> status = limit();
     while (!status) {
-      const Work work = method_.step();
+      const Work work = method_.step(promising_);
       result_.calls += work.calls;
       result_.seconds = elapsed();
       estimate_ = work.estimate;

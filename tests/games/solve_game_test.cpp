@@ -1,7 +1,7 @@
 #include "poise/games/solve_game.hpp"
 
 #include "games/finish.hpp"
-#include "games/halpern.hpp"
+#include "games/primal_dual.hpp"
 #include "poise/games/built_in.hpp"
 #include "poise/learners/mirror_learners.hpp"
 #include "poise/solve/play.hpp"
@@ -86,11 +86,11 @@ TEST(SolveGame, LearnersConvergeOnAPureEquilibrium) {
 }
 
 // Past the point where float32 alone stalls, as a sparse game too large for the finish needs.
-TEST(Halpern, ReachesFloat64AccuracyAlone) {
+TEST(PrimalDual, ReachesFloat64AccuracyAlone) {
   const MatrixGame game({Random(5).matrix(30, 40)});
-  Halpern halpern(game);
-  while (halpern.gap_estimate() > 1e-12 && halpern.iterations() < 100'000) halpern.iterate();
-  EXPECT_LT(game.certify(halpern.point()).value, 1e-11);
+  PrimalDual method(game);
+  while (method.gap_estimate() > 1e-12 && method.count() < 100'000) method.iterate();
+  EXPECT_LT(game.certify(method.point()).value, 1e-11);
 }
 
 TEST(Finish, GrowsItsSubgameFromAnyPureStart) {

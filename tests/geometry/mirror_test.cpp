@@ -35,6 +35,8 @@ TEST_P(MirrorLaws, ThreePointIdentityHolds) {
         dot(b.theta, u.x) - dot(b.theta, a.x) - dot(a.theta, u.x) + dot(a.theta, a.x);
     EXPECT_NEAR(mirror_->divergence(u, a) + mirror_->divergence(a, b) - mirror_->divergence(u, b),
                 cross, 1e-12);
+    EXPECT_GE(mirror_->divergence(u, a) + 1e-12,
+              mirror_->convexity() * squared_distance(u.x, a.x) / 2);
     EXPECT_LE(mirror_->divergence(u, a), mirror_->reach(a) + 1e-12);
   }
 }

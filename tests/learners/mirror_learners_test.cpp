@@ -107,6 +107,17 @@ TEST(MirrorDescent, TuningFreeEntropyFollowsASwitch) {
   EXPECT_LT(ledger.regret().value().total, 10);
 }
 
+TEST(MirrorDescent, FollowsAScheduleOfSteps) {
+  const auto doubling = Step::custom([](Index n) { return 2 * static_cast<double>(n); });
+  for (const auto& [step, sum] :
+       {std::pair(Step::inverse_sqrt(2), 2 + std::sqrt(2)), {Step::inverse(2), 3}, {doubling, 6}}) {
+    MirrorDescent learner(box({-9}, {9}), {.step = step});
+    learner.tell(Vector{1});
+    learner.tell(Vector{1});
+    EXPECT_DOUBLE_EQ(learner.ask()[0], -sum);
+  }
+}
+
 TEST(Optimistic, PlaysAsIfTheLastGradientComesAgain) {
   Optimistic learner(box({-9}, {9}), {.step = 0.5});
   learner.tell(Vector{2});

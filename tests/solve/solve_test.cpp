@@ -61,7 +61,7 @@ TEST(Solve, AnObserverInterruptsIt) {
 
 TEST(Solve, DoesNotBelieveAMethodsEstimate) {
   struct Boaster final : Method {
-    Work step() override { return {.calls = 1, .estimate = 0}; }
+    Work step(double /*target*/) override { return {.calls = 1, .estimate = 0}; }
     [[nodiscard]] std::vector<Candidate> candidates() const override { return {{.x = {0, 0}}}; }
   } boaster;
   EXPECT_EQ(solve(rotation(ball(2)), boaster, {.stop = {.max_calls = 100}}).status,
@@ -74,9 +74,9 @@ TEST(Solve, NamesTheRoundOfABadGradient) {
                            {.gradient = [&](In, In, Out g) { g[0] = ++calls < 3 ? 1 : infinity; }});
   MirrorDescent learner(problem.set(), {.step = 0.1});
   Play play(problem, learner);
-  play.step();
-  play.step();
-  EXPECT_TRUE(refuses([&] { play.step(); }, "round 3: the gradient is inf"));
+  play.step(0);
+  play.step(0);
+  EXPECT_TRUE(refuses([&] { play.step(0); }, "round 3: the gradient is inf"));
 }
 
 TEST(Solve, RefusesBadOptions) {

@@ -29,6 +29,8 @@ class Fields final {
   void operator()(std::string_view name, Out values);
   void operator()(std::string_view name, double& value) { (*this)(name, Out(&value, 1)); }
   void operator()(std::string_view name, Index& count);
+  /// A field whose size changes as the object learns.
+  void growing(std::string_view name, Vector& values);
 
  private:
   Fields(State* target, const State* source) : target_(target), source_(source) {}

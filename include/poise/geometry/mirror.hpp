@@ -32,6 +32,9 @@ class Mirror {
 
   /// Whether `reach` is finite and the same from every point.
   [[nodiscard]] virtual bool bounded() const = 0;
+
+  /// A modulus of strong convexity in the Euclidean norm: B(u || x) >= convexity |u - x|^2 / 2.
+  [[nodiscard]] virtual double convexity() const = 0;
 };
 
 /// A choice of R that is not yet tied to a set.

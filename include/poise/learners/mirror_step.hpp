@@ -1,16 +1,15 @@
 #pragma once
 
-#include <optional>
-
 #include "poise/core/state.hpp"
 #include "poise/geometry/mirror.hpp"
+#include "poise/learners/step.hpp"
 
 namespace poise {
 
 struct MirrorOptions {
   RegularizerPtr mirror = std::make_shared<Euclidean>();
-  /// A constant step. Without one the step is tuning-free: see `MirrorStep`.
-  std::optional<double> step = {};
+  /// Tuning-free by default: see `MirrorStep`.
+  Step step = {};
   /// The first decision; by default the set's center.
   Vector x0 = {};
 };
@@ -33,6 +32,9 @@ class MirrorStep final {
   [[nodiscard]] const SetPtr& set() const { return set_; }
   [[nodiscard]] const MirrorOptions& options() const { return options_; }
   [[nodiscard]] const MirrorPoint& point() const { return point_; }
+  [[nodiscard]] const Mirror& mirror() const { return *mirror_; }
+  /// How many times it has advanced.
+  [[nodiscard]] Index count() const { return count_; }
 
   /// Writes where a step along `gradient` leads, and stays put.
   void peek(In gradient, MirrorPoint& ahead);
@@ -59,6 +61,7 @@ class MirrorStep final {
   double reach_ = 0;
   double step_ = 0;
   double stability_ = 0;
+  Index count_ = 0;
 };
 
 }  // namespace poise

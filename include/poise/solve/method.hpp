@@ -38,8 +38,9 @@ class Method {
  public:
   virtual ~Method() = default;
 
-  /// Does a short piece of work, so that limits and interrupts are seen promptly.
-  virtual Work step() = 0;
+  /// Does a short piece of work, so that limits and interrupts are seen promptly. `target` is
+  /// about what a certificate must reach, for a method that plans by it.
+  virtual Work step(double target) = 0;
 
   /// At least one point of the problem's set.
   [[nodiscard]] virtual std::vector<Candidate> candidates() const = 0;

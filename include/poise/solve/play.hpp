@@ -13,7 +13,7 @@ class Play final : public Method {
  public:
   Play(const Problem& problem, Learner& learner);
 
-  Work step() override;
+  Work step(double target) override;
   [[nodiscard]] std::vector<Candidate> candidates() const override;
   [[nodiscard]] std::optional<Regret> regret() const override { return ledger_.regret(); }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "games/halpern_kernels.hpp"
+#include "games/primal_dual_kernels.hpp"
 #include "games/rough_payoffs.hpp"
 #include "poise/geometry/simplex.hpp"
 
@@ -18,10 +18,10 @@ namespace poise {
 /// Only X A and A Y are multiplied out. The other products follow by linearity, so the gap at T z
 /// comes free. The rules for the step and the restarts are heuristics; the certificate owes them
 /// nothing.
-class Halpern final {
+class PrimalDual final {
  public:
   /// The game must outlive this.
-  explicit Halpern(const MatrixGame& game);
+  explicit PrimalDual(const MatrixGame& game);
 
   void iterate();
 
@@ -30,7 +30,7 @@ class Halpern final {
   [[nodiscard]] double gap_estimate() const { return std::max(0.0, gap_) * game_.spread(); }
   [[nodiscard]] Index support(Index player) const;
 
-  [[nodiscard]] Index iterations() const { return iterations_; }
+  [[nodiscard]] Index count() const { return iterations_; }
   /// All the work so far, in the unit of `RoughPayoffs::multiply`.
   [[nodiscard]] double effort() const { return effort_; }
 
@@ -68,7 +68,7 @@ class Halpern final {
   void rebase();
 
   const MatrixGame& game_;
-  const HalpernKernels& passes_;
+  const PrimalDualKernels& passes_;
   std::unique_ptr<RoughPayoffs> payoffs_;
   Vector weights_;
   PerPlayer<Player> players_;

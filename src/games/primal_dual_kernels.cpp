@@ -1,4 +1,4 @@
-#include "games/halpern_kernels.hpp"
+#include "games/primal_dual_kernels.hpp"
 
 #include "core/simd.hpp"
 
@@ -52,10 +52,10 @@ void reflect(double share, In image, In anchor, Out point) {
   });
 }
 
-constexpr HalpernKernels table{descend,          narrow_change, add_change,
-                               squared_distance, product,       reflect};
+constexpr PrimalDualKernels table{descend,          narrow_change, add_change,
+                                  squared_distance, product,       reflect};
 
 }  // namespace
 }  // namespace poise::POISE_ISA
 
-const poise::HalpernKernels poise::HalpernKernels::POISE_ISA = poise::POISE_ISA::table;
+const poise::PrimalDualKernels poise::PrimalDualKernels::POISE_ISA = poise::POISE_ISA::table;

@@ -1,11 +1,11 @@
-// The passes that `Halpern` makes over one player's vectors.
+// The passes that `PrimalDual` makes over one player's vectors.
 #pragma once
 
 #include "poise/core/types.hpp"
 
 namespace poise {
 
-struct HalpernKernels {
+struct PrimalDualKernels {
   /// out = point - step * weights * (2 * new_loss - old_loss - level).
   void (*descend)(In point, In weights, In old_loss, In new_loss, double step, double level,
                   Out out);
@@ -20,7 +20,7 @@ struct HalpernKernels {
   /// point = share * (2 * image - point) + (1 - share) * anchor.
   void (*reflect)(double share, In image, In anchor, Out point);
 
-  static const HalpernKernels baseline, avx2;
+  static const PrimalDualKernels baseline, avx2;
 };
 
 }  // namespace poise

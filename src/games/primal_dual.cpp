@@ -1,4 +1,4 @@
-#include "games/halpern.hpp"
+#include "games/primal_dual.hpp"
 
 #include <cmath>
 
@@ -14,9 +14,9 @@ double loss_sign(Index player) { return player == row_player ? -1 : 1; }
 
 }  // namespace
 
-Halpern::Halpern(const MatrixGame& game)
+PrimalDual::PrimalDual(const MatrixGame& game)
     : game_(game),
-      passes_(kernels<HalpernKernels>()),
+      passes_(kernels<PrimalDualKernels>()),
       payoffs_(make_rough(game)),
       weights_(strategy_weights(game, *payoffs_)),
       players_{make_player(row_player), make_player(column_player)} {
@@ -32,7 +32,7 @@ Halpern::Halpern(const MatrixGame& game)
   restart();
 }
 
-Halpern::Player Halpern::make_player(Index player) const {
+PrimalDual::Player PrimalDual::make_player(Index player) const {
   const In weights = part_of(game_, player).of(In(weights_));
   Vector inverse(weights.begin(), weights.end());
   for (double& weight : inverse) weight = 1 / weight;
@@ -43,7 +43,7 @@ Halpern::Player Halpern::make_player(Index player) const {
 
 // Power iteration for the norm of A in the metric, on the directions that stay on the simplices.
 // Leaving out the others matters: they hold the payoffs' means, which can be far larger.
-double Halpern::estimate_norm() {
+double PrimalDual::estimate_norm() {
   // Turns a player's losses into the unit direction of steepest descent, and returns their norm.
   const auto steepest = [](Player& player) {
     const In loss = player.image.loss;
@@ -69,7 +69,7 @@ double Halpern::estimate_norm() {
   return norm;
 }
 
-void Halpern::iterate() {
+void PrimalDual::iterate() {
   if (!payoffs_) payoffs_ = make_rough(game_);
   ++iterations_;
   const double tau = step_ / balance_;
@@ -110,7 +110,7 @@ void Halpern::iterate() {
   }
 }
 
-void Halpern::move(Index player, double step) {
+void PrimalDual::move(Index player, double step) {
   Player& mover = players_[player];
   // The column player moves second, against the row player's extrapolated mix.
   const In new_loss = player == column_player ? mover.image.loss : mover.current.loss;
@@ -120,7 +120,7 @@ void Halpern::move(Index player, double step) {
       mover.simplex.project_weighted(mover.image.mix, mover.weights, mover.image.mix) / step;
 }
 
-double Halpern::respond(Index player) {
+double PrimalDual::respond(Index player) {
   Player& self = players_[player];
   Player& opponent = players_[opponent_of(player)];
   passes_.narrow_change(opponent.image.mix, opponent.base.mix, opponent.rough.data());
@@ -131,19 +131,19 @@ double Halpern::respond(Index player) {
   return passes_.add_change(self.base.loss, loss_sign(player), self.rough.data(), self.image.loss);
 }
 
-double Halpern::squared_distance(Index player, const Position& from) const {
+double PrimalDual::squared_distance(Index player, const Position& from) const {
   const Player& mover = players_[player];
   return passes_.squared_distance(mover.inverse_weights, mover.image.mix, from.mix);
 }
 
 // Moves the ratio of the two steps halfway to that of the distances travelled since the restart.
-void Halpern::rebalance() {
+void PrimalDual::rebalance() {
   const double rows = squared_distance(row_player, players_[row_player].anchor);
   const double columns = squared_distance(column_player, players_[column_player].anchor);
   if (rows > 1e-28 && columns > 1e-28) balance_ = std::sqrt(balance_ * std::sqrt(columns / rows));
 }
 
-void Halpern::restart() {
+void PrimalDual::restart() {
   // Float32 multiplies only the change from the base point, so its error is in proportion to that.
   double change = 0;
   for (const Player& player : players_) {
@@ -156,7 +156,7 @@ void Halpern::restart() {
   since_restart_ = 0;
 }
 
-void Halpern::rebase() {
+void PrimalDual::rebase() {
   Vector payoffs(weights_.size());
   game_.expect(point(), payoffs_->shift(), payoffs);
   gap_ = 0;
@@ -170,7 +170,7 @@ void Halpern::rebase() {
   }
 }
 
-Vector Halpern::point() const {
+Vector PrimalDual::point() const {
   Vector z(weights_.size());
   for (const Index player : {row_player, column_player}) {
     const In mix = players_[player].image.mix;
@@ -179,6 +179,8 @@ Vector Halpern::point() const {
   return z;
 }
 
-Index Halpern::support(Index player) const { return survey(players_[player].image.mix).nonzeros; }
+Index PrimalDual::support(Index player) const {
+  return survey(players_[player].image.mix).nonzeros;
+}
 
 }  // namespace poise
