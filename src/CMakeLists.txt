@@ -10,6 +10,9 @@ target_include_directories(poise
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(poise PRIVATE ${POISE_WARNINGS} -fno-math-errno -fno-trapping-math)
+target_include_directories(poise SYSTEM PRIVATE
+  $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(poise PRIVATE Eigen=PoiseEigen EIGEN_DONT_PARALLELIZE)
 if(OpenMP_CXX_FOUND)
   target_link_libraries(poise PRIVATE OpenMP::OpenMP_CXX)
 endif()

@@ -1,7 +1,7 @@
 # Fails if a part includes a later part, an application includes another, or a public header
 # includes anything but public headers and the standard library.
 cmake_minimum_required(VERSION 3.20)
-set(layers core geometry problems learners solve)
+set(layers core geometry problems learners solve analysis)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/src/*/*.[ch]pp ${ROOT}/include/poise/*/*.hpp)
 foreach(file IN LISTS files)

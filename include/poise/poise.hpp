@@ -1,6 +1,11 @@
 // All of poise.
 #pragma once
 
+#include "poise/analysis/built_in.hpp"
+#include "poise/analysis/diagnose.hpp"
+#include "poise/analysis/prescribed.hpp"
+#include "poise/analysis/run.hpp"
+#include "poise/analysis/views.hpp"
 #include "poise/core/errors.hpp"
 #include "poise/core/machine.hpp"
 #include "poise/games/built_in.hpp"
@@ -10,7 +15,13 @@
 #include "poise/geometry/box.hpp"
 #include "poise/geometry/product.hpp"
 #include "poise/geometry/simplex.hpp"
+#include "poise/learners/conditional_gradient.hpp"
+#include "poise/learners/make_learner.hpp"
 #include "poise/learners/mirror_learners.hpp"
+#include "poise/learners/response_learners.hpp"
+#include "poise/learners/value_only.hpp"
 #include "poise/problems/bifunction.hpp"
+#include "poise/problems/quadratic.hpp"
+#include "poise/problems/reductions.hpp"
 #include "poise/solve/play.hpp"
 #include "poise/solve/solve.hpp"

@@ -62,12 +62,6 @@ class Numbers final {
 double to_number(nb::handle source, const char* name);
 
 using Tuple = nb::typed<nb::tuple, nb::any, nb::ellipsis>;
-/// Any Python callable.
-class Function : public nb::callable {
- public:
-  using nb::callable::callable;
-  static constexpr auto Name = nb::detail::const_name("collections.abc.Callable[..., object]");
-};
 
 /// Objects that are nothing but their constructor's arguments pickle and print as those.
 template <class Class, class Arguments>
@@ -92,6 +86,8 @@ void bind_core(nb::module_& module);
 void bind_geometry(nb::module_& module);
 void bind_problems(nb::module_& module);
 void bind_learners(nb::module_& module);
+void bind_loss_learners(nb::module_& module);
+void bind_analysis(nb::module_& module);
 void bind_solve(nb::module_& module);
 void bind_games(nb::module_& module);
 

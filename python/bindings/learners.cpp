@@ -1,5 +1,3 @@
-#include <nanobind/stl/unique_ptr.h>
-
 #include "poise/learners/mirror_learners.hpp"
 #include "step.hpp"
 
@@ -79,10 +77,6 @@ void bind_learners(nb::module_& module) {
   bind_mirror_learner<MirrorProx>(
       module, "MirrorProx",
       "Takes two rounds for a step: one probes the gradient, the next plays where it leads.");
-
-  module.def("make_learner", [](std::string_view name, SetPtr over) {
-    return make_learner(name, std::move(over));
-  });
 }
 
 }  // namespace poise::python

@@ -9,6 +9,8 @@ NB_MODULE(_core, module) {
   bind_geometry(module);
   bind_problems(module);
   bind_learners(module);
+  bind_loss_learners(module);
   bind_solve(module);
+  bind_analysis(module);
   bind_games(module);
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pickling.hpp"
 #include "poise/solve/play.hpp"
 
 namespace poise::python {
@@ -34,17 +35,21 @@ nb::dict to_columns(const std::vector<TracePoint>& trace) {
 }
 
 StopRule make_stop_rule(std::optional<double> tol, std::optional<double> atol,
-                        std::optional<double> max_seconds, std::optional<std::int64_t> max_calls) {
+                        std::optional<double> max_seconds, std::optional<double> max_calls) {
   StopRule stop{.tol = tol, .atol = atol};
   if (max_seconds) stop.max_seconds = *max_seconds;
-  if (max_calls) stop.max_calls = to_count(*max_calls, "max_calls");
+  if (max_calls && !(*max_calls >= 0)) throw InvalidArgument("max_calls cannot be negative or NaN");
+  if (max_calls) stop.max_calls = static_cast<Index>(std::min(*max_calls, 0x1p63));
   return stop;
 }
 
 void bind_ledger(nb::module_& module) {
-  nb::class_<Ledger>(module, "Ledger",
-                     "The running sums that give a learner's regret and average decision.")
-      .def(nb::init<SetPtr>(), "over"_a)
+  nb::class_<Ledger> bound(module, "Ledger",
+                           "The running sums that give a learner's regret and average decision.");
+  define_pickle(
+      bound, [](const Ledger& self) { return nb::make_tuple(self.set()); },
+      [](const nb::tuple& given) { return Ledger(nb::cast<SetPtr>(given[0])); });
+  bound.def(nb::init<SetPtr>(), "over"_a)
       .def(
           "record",
           [](Ledger& self, const ArrayLike& x, const ArrayLike& gradient, double weight) {
@@ -92,7 +97,7 @@ Keywords to_keywords(const Result& result) {
   return nb::borrow<Keywords>(fields);
 }
 
-std::function<bool(const Progress&)> observer_for(nb::handle report) {
+Observer observer_for(nb::handle report) {
   return [report](const Progress& progress) {
     const nb::gil_scoped_acquire gil;
     try {
@@ -116,14 +121,17 @@ void bind_solve(nb::module_& module) {
       .def_ro("max_seconds", &StopRule::max_seconds)
       .def_ro("max_calls", &StopRule::max_calls);
 
-  // The problem calls back into Python every round, so the GIL stays held.
   module.def(
       "solve",
-      [](const Problem& problem, Learner& learner, const StopRule& stop, nb::handle report) {
-        Play play(problem, learner);
-        return to_keywords(solve(problem, play, {stop, observer_for(report)}));
+      [](const Problem& problem, Learner& learner, const StopRule& stop, nb::handle report,
+         bool calls_python) {
+        const Result result = without_gil(!calls_python, [&] {
+          Play play(problem, learner);
+          return solve(problem, play, {stop, observer_for(report)});
+        });
+        return to_keywords(result);
       },
-      "problem"_a, "learner"_a, "stop"_a, "report"_a.none());
+      "problem"_a, "learner"_a, "stop"_a, "report"_a.none(), "calls_python"_a);
 }
 
 }  // namespace poise::python

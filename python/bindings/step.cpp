@@ -1,21 +1,15 @@
 #include "step.hpp"
 
+#include "callback.hpp"
+
 namespace poise::python {
 namespace {
 
 struct PythonSchedule {
-  std::shared_ptr<nb::object> function;
+  Callback callback;
 
-  double operator()(Index n) const {
-    const nb::gil_scoped_acquire gil;
-    return to_number((*function)(n), "the step from your function");
-  }
+  double operator()(Index n) const { return callback.number(n); }
 };
-
-void release(nb::object* function) {
-  const nb::gil_scoped_acquire gil;
-  delete function;
-}
 
 Step make_step(double size, std::string_view decay) {
   if (decay == "none") return size;
@@ -35,12 +29,13 @@ Step to_step(nb::handle step) {
   if (step.is_none()) return {};
   if (nb::isinstance<Step>(step)) return nb::cast<Step>(step);
   if (PyCallable_Check(step.ptr()) == 0) return to_number(step, "step");
-  return Step::custom(PythonSchedule{{new nb::object(nb::borrow(step)), release}});
+  return Step::custom(PythonSchedule{{step, "the step from your function"}});
 }
 
 nb::object from_step(const Step& step) {
   if (step.tuning_free()) return nb::none();
-  if (const auto* schedule = step.schedule().target<PythonSchedule>()) return *schedule->function;
+  if (const auto* schedule = step.schedule().target<PythonSchedule>())
+    return schedule->callback.function();
   return nb::cast(step, nb::rv_policy::copy);
 }
 

@@ -80,7 +80,7 @@ def solve_game(
     step: float | _core.Step | Callable[[int], float] | None = None,
     threads: int | None = None,
     max_seconds: float | None = None,
-    max_calls: int | None = None,
+    max_calls: float | None = None,
     progress: ProgressOption = False,
     header: bool | None = None,
     index: bool | None = None,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from poise._arrays import Array
 from poise._result import Result
 
 
@@ -42,4 +43,29 @@ def plot_trace(result: Result, title: str) -> Figure:
     axes.set_title(f"{title}: {result.status.replace('_', ' ')}", parse_math=False)
     axes.grid(alpha=0.3)
     axes.legend()
+    return figure
+
+
+def plot_regrets(curves: dict[str, list[dict[str, Array]]], title: str) -> Figure:
+    """For each learner, the `Run.curves` of its seeds: the regret beside its least bound."""
+    figure = Figure(figsize=(7.5, 4.6), layout="constrained")
+    axes = figure.subplots()
+    for k, (learner, seeds) in enumerate(curves.items()):
+        length = min(len(seed["round"]) for seed in seeds)
+        stacked = {name: np.array([seed[name][:length] for seed in seeds]) for name in seeds[0]}
+        rounds, regrets = stacked.pop("round")[0], stacked.pop("dynamic_regret")
+        axes.plot(rounds, regrets.mean(axis=0), color=f"C{k}", label=learner)
+        axes.fill_between(
+            rounds, regrets.min(axis=0), regrets.max(axis=0), color=f"C{k}", alpha=0.2
+        )
+        if stacked:
+            name = min(stacked, key=lambda name: stacked[name][:, -1].mean())
+            bound = stacked[name].mean(axis=0)
+            axes.plot(rounds, bound, "--", color=f"C{k}", linewidth=1, label=f"  its bound: {name}")
+    axes.set(xscale="log", xlabel="round", ylabel="dynamic regret")
+    if any(seeds[0]["dynamic_regret"][-1] > 0 for seeds in curves.values()):
+        axes.set_yscale("log", nonpositive="mask")
+    axes.set_title(title, parse_math=False)
+    axes.grid(alpha=0.3)
+    figure.legend(loc="outside right upper", fontsize="small")
     return figure

@@ -41,7 +41,9 @@ class _Bar:
         if progress.seconds < 0.3:
             return
         display = self._display or self._open()
-        text = f"error about {progress.error:.1e}, tolerance {progress.tolerance:.1e}"
+        text = f"error about {progress.error:.1e}"
+        if progress.tolerance > 0:
+            text += f", tolerance {progress.tolerance:.1e}"
         display.update(display.task_ids[0], completed=self._share(progress), description=text)
         display.refresh()
 

@@ -14,7 +14,7 @@ Status = Literal["converged", "time_limit", "call_limit", "stalled", "interrupte
 class Certificate:
     """How close `x` is proved to be to an equilibrium, computed on the caller's own data."""
 
-    measure: Literal["gap", "gap_bound", "residual"]
+    measure: Literal["gap", "gap_bound", "residual", "estimate"]
     value: float
 
 
@@ -60,9 +60,9 @@ class Result:
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C stopped a solve. `result` holds the best point so far, with its certificate."""
+    """Ctrl-C stopped a solve or a run. `result` is what it would have returned, had it ended."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Any) -> None:
         super().__init__(result)
         self.result = result
 

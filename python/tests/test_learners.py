@@ -59,7 +59,7 @@ def test_ask_and_tell_give_exponential_weights_and_their_regret():
         (lambda: poise.MirrorDescent(poise.Ball(2), step=0), "positive"),
         (lambda: poise.MirrorDescent(poise.Ball(2)).tell([[1, 2]]), "vector"),
         (lambda: poise.MirrorDescent(poise.Ball(2)).tell(["a", "b"]), "numbers"),
-        (lambda: poise.Bifunction(poise.Ball(2)), "gradient"),
+        (lambda: poise.Bifunction(poise.Ball(2)), "neither"),
     ],
 )
 def test_bad_input_is_a_value_error(action, words):

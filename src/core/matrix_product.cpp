@@ -48,7 +48,7 @@ void pick_from_dense_rows(const Matrix& a, In v, Out out, const ProductOptions& 
 }
 
 void multiply_dense_rows(const Matrix& a, In v, Out out, const ProductOptions& options) {
-  if (worth_picking(survey(v).nonzeros, v.size())) {
+  if (worth_picking(1, v.size()) && worth_picking(survey(v).nonzeros, v.size())) {
     pick_from_dense_rows(a, v, out, options);
     return;
   }

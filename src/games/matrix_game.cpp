@@ -19,7 +19,7 @@ class GameLoss final : public Loss {
  public:
   explicit GameLoss(const MatrixGame& game) : game_(game), gradient_(game.set()->dim()) {}
 
-  void query(In z) override {
+  void query(In z, Index /*round*/) override {
     game_.expect(z, game_.typical(), gradient_);
     const Out gains = game_.row_part().of(Out(gradient_));
     scale(-1, gains, gains);
@@ -27,6 +27,9 @@ class GameLoss final : public Loss {
   double value(In y) override { return dot(gradient_, y); }
   void gradient(In /*y*/, Out g) override { copy(gradient_, g); }
   bool best_response(Out y) override { return game_.set()->linear_min(gradient_, y).has_value(); }
+  [[nodiscard]] In summary() const override { return gradient_; }
+  void restore(In summary) override { copy(summary, gradient_); }
+  [[nodiscard]] bool averages() const override { return true; }
 
  private:
   const MatrixGame& game_;
@@ -130,7 +133,10 @@ void MatrixGame::expect(In z, double shift, Out payoffs, Out magnitude) const {
 }
 
 Traits MatrixGame::traits() const {
-  return {.skew_symmetric = true, .scale = range_.upper - range_.lower, .data_error = error_};
+  return {.offers = {.best_response = true},
+          .constants = {.alpha = 0, .gamma = 0, .monotone = Monotone::skew_symmetric},
+          .scale = range_.upper - range_.lower,
+          .data_error = error_};
 }
 
 std::unique_ptr<Loss> MatrixGame::make_loss() const { return std::make_unique<GameLoss>(*this); }

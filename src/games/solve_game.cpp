@@ -3,7 +3,7 @@
 #include <chrono>
 #include <numeric>
 
-#include "poise/learners/mirror_learners.hpp"
+#include "poise/learners/make_learner.hpp"
 #include "poise/solve/play.hpp"
 
 namespace poise {

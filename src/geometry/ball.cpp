@@ -1,5 +1,7 @@
 #include "poise/geometry/ball.hpp"
 
+#include <cmath>
+
 #include "core/check.hpp"
 #include "core/vectors.hpp"
 
@@ -13,9 +15,8 @@ Ball::Ball(Index n, double radius, Vector center) : radius_(radius), center_(std
 }
 
 double Ball::violation(In x) const {
-  Vector offset(dim());
-  add_scaled(x, -1, center_, offset);
-  return std::max(0.0, norm(offset) - radius_) / (radius_ + norm(center_));
+  return std::max(0.0, std::sqrt(squared_distance(x, center_)) - radius_) /
+         (radius_ + norm(center_));
 }
 
 void Ball::project(In point, Out nearest) const {

@@ -12,6 +12,12 @@ void read(Learner& learner, const State& state) {
 
 }  // namespace
 
+double Learner::tell_loss(Loss& loss) {
+  Vector gradient(ask().size());
+  loss.gradient(ask(), gradient);
+  return tell(gradient);
+}
+
 State Learner::save() {
   State state;
   Fields fields = Fields::saving_to(state);

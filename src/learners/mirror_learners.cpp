@@ -45,15 +45,4 @@ void MirrorProx::visit(Fields& fields) {
   fields("rounds", rounds_);
 }
 
-std::unique_ptr<Learner> make_learner(std::string_view name, SetPtr over, MirrorOptions options) {
-  const auto make = [&]<class Kind>() {
-    return std::make_unique<Kind>(std::move(over), std::move(options));
-  };
-  if (name == "mirror-descent") return make.operator()<MirrorDescent>();
-  if (name == "optimistic") return make.operator()<Optimistic>();
-  if (name == "mirror-prox") return make.operator()<MirrorProx>();
-  refuse("there is no method '", name,
-         "'; leave it out, or choose the learner mirror-descent, optimistic or mirror-prox");
-}
-
 }  // namespace poise

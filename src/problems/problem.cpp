@@ -4,6 +4,7 @@
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/problems/checked_loss.hpp"
 
 namespace poise {
 namespace {
@@ -16,15 +17,12 @@ Certificate with_rounding(Measure measure, double measured, double magnitude) {
   return {.measure = measure, .value = std::max(measured, 0.0) + rounding, .floor = 4 * rounding};
 }
 
-Certificate gap(Loss& loss, In x, In best_response) {
-  const double paid = loss.value(x);
-  const double least = loss.value(best_response);
-  const double magnitude = std::abs(paid) + std::abs(least);
-  if (least - paid > 1e-9 * std::max(magnitude, 1.0)) {
-    refuse("the best response has loss ", least, " where the decision itself has ", paid,
-           "; a best response must minimise the loss over the set");
-  }
-  return with_rounding(Measure::gap, paid - least, magnitude);
+Certificate gap(const Problem& problem, In x) {
+  CheckedLoss loss(problem);
+  loss.query(x, 1);
+  const Measured found = loss.excess(loss.value(x));
+  return with_rounding(found.proved ? Measure::gap : Measure::estimate, found.value + found.error,
+                       found.rounding / epsilon);
 }
 
 Certificate gap_bound(In x, In g, In vertex) {
@@ -56,6 +54,8 @@ std::string_view name(Measure measure) {
       return "gap_bound";
     case Measure::residual:
       return "residual";
+    case Measure::estimate:
+      return "estimate";
   }
   __builtin_unreachable();
 }
@@ -63,11 +63,16 @@ std::string_view name(Measure measure) {
 Certificate Problem::certify(In x) const {
   const Set& over = *set();
   const Vector point = checked_point(over, x, "the point to certify");
+  const Traits known = traits();
+  if (!known.stationary) {
+    refuse("a problem that drifts has no equilibrium to certify; use play to measure its regret");
+  }
+  if (!known.offers.gradient || (known.offers.best_response && known.offers.value)) {
+    return gap(*this, point);
+  }
   const std::unique_ptr<Loss> loss = make_loss();
-  loss->query(point);
+  loss->query(point, 1);
   Vector y(x.size());
-  if (loss->best_response(y)) return gap(*loss, point, checked_point(over, y, "the best response"));
-
   Vector g(x.size());
   loss->gradient(point, g);
   if (over.diameter() == infinity) return residual(over, point, g);

@@ -1,5 +1,7 @@
 #include "poise/solve/ledger.hpp"
 
+#include <cmath>
+
 #include "core/check.hpp"
 #include "core/vectors.hpp"
 
@@ -14,8 +16,14 @@ Ledger::Ledger(SetPtr over) : set_(std::move(over)) {
 }
 
 void Ledger::record(In x, In gradient, double weight) {
-  check_vector(x, set_->dim(), "the decision");
-  check_vector(gradient, set_->dim(), "the gradient");
+  // A finite norm shows that a vector is finite, so the usual round needs no further pass.
+  const double length = norm(x);
+  const double slope = norm(gradient);
+  if (!std::isfinite(length + slope) || x.size() != decisions_.size() ||
+      gradient.size() != x.size()) {
+    check_vector(x, set_->dim(), "the decision");
+    check_vector(gradient, set_->dim(), "the gradient");
+  }
   if (weight != 0) check_positive(weight, "a weight other than 0");
   ++rounds_;
   if (weight == 0) return;
@@ -25,8 +33,8 @@ void Ledger::record(In x, In gradient, double weight) {
   for (Index k = 0; k < factors_.size(); ++k) {
     paid_[k] += weight * dot(factors_[k].range.of(x), factors_[k].range.of(gradient));
   }
-  gradient_norms_ += weight * norm(gradient);
-  largest_decision_ = std::max(largest_decision_, norm(x));
+  gradient_norms_ += weight * slope;
+  largest_decision_ = std::max(largest_decision_, length);
 }
 
 std::optional<Vector> Ledger::average() const {
@@ -47,11 +55,32 @@ std::optional<Regret> Ledger::regret() const {
     regret.by_factor[k] -= *least;
     regret.total += regret.by_factor[k];
   }
-  const auto additions = static_cast<double>(rounds_ + best.size() + 8);
-  const double rounding =
-      4 * additions * epsilon * gradient_norms_ * (largest_decision_ + norm(best));
-  regret.average = (regret.total + rounding) / weight_;
+  regret.average = (regret.total + rounding(best)) / weight_;
   return regret;
+}
+
+std::optional<double> Ledger::total(Out best) const {
+  const std::optional<double> least = set_->linear_min(gradients_, best);
+  return least ? std::optional(sum(paid_) - *least) : std::nullopt;
+}
+
+void Ledger::visit(Fields& fields) {
+  fields("decisions", decisions_);
+  fields("gradients", gradients_);
+  fields("paid", paid_);
+  fields("weight", weight_);
+  fields("gradient_norms", gradient_norms_);
+  fields("largest_decision", largest_decision_);
+  fields("rounds", rounds_);
+}
+
+double Ledger::regret_against(In point, double radius) const {
+  return sum(paid_) - dot(gradients_, point) + radius * norm(gradients_) + rounding(point);
+}
+
+double Ledger::rounding(In comparator) const {
+  const auto additions = static_cast<double>(rounds_ + comparator.size() + 8);
+  return 4 * additions * epsilon * gradient_norms_ * (largest_decision_ + norm(comparator));
 }
 
 }  // namespace poise

@@ -1,33 +1,21 @@
 #include "poise/solve/play.hpp"
 
-#include "core/check.hpp"
-#include "core/vectors.hpp"
-
 namespace poise {
 
 Play::Play(const Problem& problem, Learner& learner)
     : learner_(learner),
-      loss_(problem.make_loss()),
-      ledger_(problem.set()),
-      x_(problem.set()->dim()),
-      gradient_(x_.size()) {
-  if (learner.set()->dim() != x_.size()) {
-    refuse("the learner decides ", learner.set()->dim(), " numbers and the problem has ", x_.size(),
-           "; build the learner on the problem's set");
-  }
-  checked_point(*problem.set(), learner.ask(), "the learner's decision");
-}
+      exact_gradients_(problem.traits().offers.gradient),
+      referee_(problem, learner),
+      ledger_(problem.set()) {}
 
 Work Play::step(double /*target*/) {
-  copy(learner_.ask(), x_);
-  loss_->query(x_);
-  loss_->gradient(x_, gradient_);
-  try {
-    ledger_.record(x_, gradient_, learner_.tell(gradient_));
-  } catch (const InvalidArgument& error) {
-    refuse("round ", ledger_.rounds() + 1, ": ", error.what());
-  }
+  const double weight = referee_.play_round([] {});
+  ledger_.record(referee_.x(), referee_.gradient(), weight);
   return {.calls = 1};
+}
+
+std::optional<Regret> Play::regret() const {
+  return exact_gradients_ ? ledger_.regret() : std::nullopt;
 }
 
 std::vector<Candidate> Play::candidates() const {

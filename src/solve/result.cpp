@@ -35,8 +35,9 @@ std::string_view name(PointKind kind) {
 }
 
 std::string Result::summary() const {
-  const std::string_view measure =
-      certificate.measure == Measure::gap_bound ? "bound on the gap" : name(certificate.measure);
+  std::string_view measure = name(certificate.measure);
+  if (certificate.measure == Measure::gap_bound) measure = "bound on the gap";
+  if (certificate.measure == Measure::estimate) measure = "unproved estimate of the gap";
   std::string text =
       concat(wording(status).outcome, ": ", measure, " ", to_text(certificate.value, 2),
              ", tolerance ", to_text(tolerance, 2), " (", calls,

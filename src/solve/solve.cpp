@@ -1,9 +1,9 @@
 #include "poise/solve/solve.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include "core/check.hpp"
+#include "solve/watch.hpp"
 
 namespace poise {
 namespace {
@@ -14,9 +14,6 @@ StopRule validated(StopRule stop) {
       refuse(label, " is ", *tolerance, "; it must be finite and at least 0");
     }
   }
-  if (!(stop.max_seconds >= 0)) {
-    refuse("max_seconds is ", stop.max_seconds, "; it must be at least 0");
-  }
   if (!stop.tol && !stop.atol) stop.tol = default_tol;
   return stop;
 }
@@ -26,11 +23,14 @@ class Loop {
   Loop(const Problem& problem, Method& method, const Options& options)
       : problem_(problem),
         method_(method),
-        observer_(options.observer),
+        watch_(options.stop.max_seconds, options.observer),
         stop_(validated(options.stop)),
         traits_(problem.traits()),
         promising_(tolerance_at(traits_.scale)) {
     result_.tolerance = promising_;
+    if (!traits_.stationary) {
+      refuse("a problem that drifts has no equilibrium to solve for; use play to track it");
+    }
   }
 
   Result run() && {
@@ -38,7 +38,6 @@ class Loop {
     while (!status) {
       const Work work = method_.step(promising_);
       result_.calls += work.calls;
-      result_.seconds = elapsed();
       estimate_ = work.estimate;
       if (estimate_) lowest_ = std::min(lowest_, *estimate_);
 
@@ -53,17 +52,11 @@ class Loop {
       if (certify() == Status::converged) status = Status::converged;
     }
     result_.status = *status;
-    result_.seconds = elapsed();
+    result_.seconds = watch_.seconds();
     return std::move(result_);
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  [[nodiscard]] double elapsed() const {
-    return std::chrono::duration<double>(Clock::now() - start_).count();
-  }
-
   [[nodiscard]] double tolerance_at(double scale) const {
     return std::max(stop_.tol.value_or(0) * scale, stop_.atol.value_or(0));
   }
@@ -95,7 +88,7 @@ class Loop {
     }
     certified_at_ = result_.calls;
     result_.regret = method_.regret();
-    if (result_.regret && traits_.skew_symmetric) {
+    if (result_.regret && traits_.constants.monotone == Monotone::skew_symmetric) {
       result_.regret_bound = result_.regret->average + traits_.data_error;
     }
     const Certificate& best = result_.certificate;
@@ -108,28 +101,20 @@ class Loop {
 
   void trace(std::optional<double> certificate) {
     result_.trace.push_back(
-        {result_.calls, elapsed(), certificate, estimate_, result_.regret_bound});
+        {result_.calls, watch_.seconds(), certificate, estimate_, result_.regret_bound});
     next_trace_ = result_.calls + result_.calls / 16 + 1;
   }
 
   std::optional<Status> limit() {
     if (result_.calls >= stop_.max_calls) return Status::call_limit;
-    if (result_.seconds >= stop_.max_seconds) return Status::time_limit;
-    if (observer_ && result_.seconds >= observed_at_ + 0.05) {
-      observed_at_ = result_.seconds;
-      if (!observer_({result_.calls, result_.seconds, lowest_, result_.tolerance})) {
-        return Status::interrupted;
-      }
-    }
-    return std::nullopt;
+    return watch_.check({.calls = result_.calls, .error = lowest_, .tolerance = result_.tolerance});
   }
 
   const Problem& problem_;
   Method& method_;
-  const std::function<bool(const Progress&)>& observer_;
+  Watch watch_;
   const StopRule stop_;
   const Traits traits_;
-  const Clock::time_point start_ = Clock::now();
 
   Result result_;
   double promising_;  // an estimate at or below this may well converge or stall
@@ -137,7 +122,6 @@ class Loop {
   double lowest_ = infinity;
   Index certified_at_ = 0;
   Index next_trace_ = 0;
-  double observed_at_ = 0;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "games/finish.hpp"
 #include "games/primal_dual.hpp"
 #include "poise/games/built_in.hpp"
+#include "poise/learners/make_learner.hpp"
 #include "poise/learners/mirror_learners.hpp"
 #include "poise/solve/play.hpp"
 #include "support.hpp"

@@ -1,4 +1,5 @@
 #include "poise/learners/mirror_learners.hpp"
+#include "poise/learners/make_learner.hpp"
 
 #include "geometry/examples.hpp"
 #include "poise/solve/ledger.hpp"

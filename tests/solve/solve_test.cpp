@@ -1,6 +1,7 @@
 #include "poise/solve/solve.hpp"
 
 #include "geometry/examples.hpp"
+#include "poise/learners/make_learner.hpp"
 #include "poise/learners/mirror_learners.hpp"
 #include "poise/problems/bifunction.hpp"
 #include "poise/solve/play.hpp"

@@ -30,7 +30,7 @@ struct GameOptions {
   /// 0 means all processors. Results do not depend on it.
   int threads = 0;
   StopRule stop = {};
-  std::function<bool(const Progress&)> observer = {};
+  Observer observer = {};
 };
 
 /// `x` is the row player's mix followed by the column player's, and so is `regret->by_factor`.

@@ -1,12 +1,21 @@
 #pragma once
 
+#include <cstdint>
+
 #include "poise/core/state.hpp"
 #include "poise/geometry/set.hpp"
+#include "poise/problems/loss.hpp"
 
 namespace poise {
 
-/// Decides, is told the loss's gradient at its decision, and decides again. The caller owns the
-/// loop. A round allocates nothing.
+/// What a learner must be shown of a round's loss.
+enum class Feedback : std::uint8_t {
+  values,    ///< its values at a few points that the learner chooses
+  gradient,  ///< its gradient at the decision
+  loss,      ///< all of it
+};
+
+/// Decides, is told about the loss, and decides again. The caller owns the loop.
 class Learner {
  public:
   virtual ~Learner() = default;
@@ -19,6 +28,12 @@ class Learner {
   /// Ends the round. Returns the weight that the decision should have in an average. If it throws,
   /// the learner is as it was.
   virtual double tell(In gradient) = 0;
+
+  /// The same for a learner that needs values or the whole loss. Any other takes the gradient from
+  /// it.
+  virtual double tell_loss(Loss& loss);
+
+  [[nodiscard]] virtual Feedback needs() const { return Feedback::gradient; }
 
   /// Names everything that `tell` changes.
   virtual void visit(Fields& fields) = 0;

@@ -16,6 +16,7 @@ class MirrorLearner : public Learner {
 
   [[nodiscard]] const SetPtr& set() const final { return step_.set(); }
   [[nodiscard]] const MirrorOptions& options() const { return step_.options(); }
+  [[nodiscard]] const MirrorStep& mirror_step() const { return step_; }
 
  protected:
   MirrorStep step_;
@@ -63,9 +64,5 @@ class MirrorProx final : public MirrorLearner {
   MirrorPoint played_ = step_.point();
   Index rounds_ = 0;
 };
-
-/// The learner called "mirror-descent", "optimistic" or "mirror-prox".
-std::unique_ptr<Learner> make_learner(std::string_view name, SetPtr over,
-                                      MirrorOptions options = {});
 
 }  // namespace poise

@@ -13,6 +13,7 @@ enum class Measure : std::uint8_t {
   gap,        ///< f_x(x) - min_y f_x(y): what the best response to x gains
   gap_bound,  ///< max_y <F(x), x - y>, which is at least the gap; F(x) is the gradient of f_x at x
   residual,   ///< |x - project(x - F(x))|
+  estimate,   ///< of the gap, from values alone: it proves nothing
 };
 
 std::string_view name(Measure measure);

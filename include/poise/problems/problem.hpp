@@ -1,37 +1,60 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 
 #include "poise/geometry/set.hpp"
 #include "poise/problems/certificate.hpp"
+#include "poise/problems/loss.hpp"
 
 namespace poise {
 
-/// The loss f_x(.) that a decision x brings about. It owns its scratch memory, so use one per
-/// thread.
-class Loss {
- public:
-  virtual ~Loss() = default;
+/// Below, F(x) is the gradient of f_x at x, and Phi(x, y) = f_x(y) - f_x(x). Each kind implies
+/// those before it.
+enum class Monotone : std::uint8_t {
+  unknown,
+  gradient,        ///< <F(x) - F(y), x - y> >= 0
+  bifunction,      ///< Phi(x, y) + Phi(y, x) <= 0
+  skew_symmetric,  ///< Phi(x, y) + Phi(y, x) = 0, as in minimisation and zero-sum games
+};
 
-  /// Makes this f_x, and does the work that depends on x alone.
-  virtual void query(In x) = 0;
+/// What is known to hold over the whole set, in the Euclidean norm.
+struct Constants {
+  /// f_x is alpha-strongly convex.
+  std::optional<double> alpha = {};
+  /// The gradient of f_x at any one y is beta-Lipschitz in x: how much a decision changes its loss.
+  std::optional<double> beta = {};
+  /// The gradient of f_x is gamma-Lipschitz in y.
+  std::optional<double> gamma = {};
+  /// F is mu-strongly monotone. This is at least alpha - beta.
+  std::optional<double> mu = {};
+  Monotone monotone = Monotone::unknown;
 
-  /// f_x(y), which is convex in y.
-  virtual double value(In y) = 0;
+  /// Refuses constants that no problem can have, and fills in what the others imply.
+  [[nodiscard]] Constants completed() const;
 
-  /// The gradient of f_x at y.
-  virtual void gradient(In y, Out g) = 0;
+  /// A Lipschitz constant of F.
+  [[nodiscard]] std::optional<double> lipschitz() const {
+    return beta && gamma ? std::optional(*beta + *gamma) : std::nullopt;
+  }
+};
 
-  /// Writes a minimiser of f_x over the set and returns true, if the loss knows one.
-  virtual bool best_response(Out /*y*/) { return false; }
+/// Which of a loss's answers are exact. It estimates a value or a gradient from the other.
+struct Offers {
+  bool value = true;
+  bool gradient = true;
+  bool best_response = false;
 };
 
 /// What is known about a problem before it is queried.
 struct Traits {
-  /// f_x(y) - f_x(x) changes sign when x and y swap, as in minimisation and zero-sum games. Then a
-  /// learner's average regret bounds the gap of its average decision (Cheng et al., Theorem 2).
-  bool skew_symmetric = false;
+  Offers offers = {};
+  /// The loss depends on the decision alone. A problem that drifts has regret, but no equilibrium.
+  bool stationary = true;
+  Constants constants = {};
+  /// An equilibrium, if one is known.
+  Vector equilibrium = {};
   /// A bound on the `scale` of the problem's certificates.
   double scale = 1;
   /// How much the rounding of the problem's data may add to a gap.
@@ -45,14 +68,17 @@ class Problem {
   virtual ~Problem() = default;
 
   [[nodiscard]] virtual const SetPtr& set() const = 0;
-  [[nodiscard]] virtual Traits traits() const { return {}; }
+  [[nodiscard]] virtual Traits traits() const = 0;
 
   /// The loss must not outlive the problem.
   [[nodiscard]] virtual std::unique_ptr<Loss> make_loss() const = 0;
 
   /// Measures a point of the set with one query: the gap if the loss knows a best response, else a
-  /// bound on the gap if the set is bounded, else the residual.
+  /// bound on the gap if the set is bounded, else the residual. With values alone, the gap can only
+  /// be estimated.
   [[nodiscard]] virtual Certificate certify(In x) const;
 };
+
+using ProblemPtr = std::shared_ptr<const Problem>;
 
 }  // namespace poise

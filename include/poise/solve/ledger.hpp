@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "poise/core/state.hpp"
 #include "poise/geometry/product.hpp"
 
 namespace poise {
@@ -33,7 +34,18 @@ class Ledger final {
   [[nodiscard]] std::optional<Vector> average() const;
   [[nodiscard]] std::optional<Regret> regret() const;
 
+  /// `regret()->total` without allocating: `best` is room for a decision.
+  [[nodiscard]] std::optional<double> total(Out best) const;
+
+  /// An upper bound on sum w_n <g_n, x_n - u>, for any u within `radius` of `point`.
+  [[nodiscard]] double regret_against(In point, double radius = 0) const;
+
+  void visit(Fields& fields);
+  [[nodiscard]] const SetPtr& set() const { return set_; }
+
  private:
+  [[nodiscard]] double rounding(In comparator) const;
+
   SetPtr set_;
   std::vector<Factor> factors_;
   Vector decisions_;

@@ -31,10 +31,12 @@ struct Progress {
   double tolerance = 0;
 };
 
+/// Called on the solving thread about every 50 ms. Returning false interrupts the run.
+using Observer = std::function<bool(const Progress&)>;
+
 struct Options {
   StopRule stop = {};
-  /// Called on the solving thread about every 50 ms. Returning false interrupts the solve.
-  std::function<bool(const Progress&)> observer = {};
+  Observer observer = {};
 };
 
 /// Steps `method` and certifies its candidates against `problem` until one meets the tolerance or a

@@ -1,0 +1,33 @@
+#include "callback.hpp"
+
+#include <algorithm>
+
+namespace poise::python {
+namespace {
+
+void release(nb::object* function) {
+  const nb::gil_scoped_acquire gil;
+  delete function;
+}
+
+}  // namespace
+
+Callback::Callback(nb::handle function, const char* result)
+    : function_(new nb::object(nb::borrow(function)), release), result_(result) {
+  if (PyCallable_Check(function.ptr()) == 0) {
+    throw InvalidArgument(std::string(result) + " must come from a function, not from " +
+                          nb::repr(function.type()).c_str());
+  }
+}
+
+void Callback::copy_result(nb::handle result, Out out) const {
+  const Numbers numbers(result, result_);
+  const In values = numbers.view();
+  if (values.size() != out.size()) {
+    throw InvalidArgument(std::string(result_) + " has " + std::to_string(values.size()) +
+                          " entries; it must have " + std::to_string(out.size()));
+  }
+  std::copy(values.begin(), values.end(), out.begin());
+}
+
+}  // namespace poise::python

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "bindings.hpp"
+
+namespace poise::python {
+
+/// A Python function that C++ may copy, call and destroy without the GIL. It receives vectors as
+/// new arrays, which it may keep or change. `result` names what it returns, for messages.
+class Callback final {
+ public:
+  Callback(nb::handle function, const char* result);
+
+  [[nodiscard]] nb::object function() const { return *function_; }
+
+  template <class... Arguments>
+  [[nodiscard]] double number(const Arguments&... arguments) const {
+    const nb::gil_scoped_acquire gil;
+    return to_number((*function_)(convert(arguments)...), result_);
+  }
+
+  template <class... Arguments>
+  void vector(Out out, const Arguments&... arguments) const {
+    const nb::gil_scoped_acquire gil;
+    copy_result((*function_)(convert(arguments)...), out);
+  }
+
+ private:
+  static Array convert(In values) { return to_array(values); }
+  static Index convert(Index round) { return round; }
+  void copy_result(nb::handle result, Out out) const;
+
+  std::shared_ptr<nb::object> function_;
+  const char* result_;
+};
+
+}  // namespace poise::python

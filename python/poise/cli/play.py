@@ -1,0 +1,185 @@
+"""`poise play`."""
+
+from __future__ import annotations
+
+import argparse
+import statistics
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+import poise
+from poise import _core
+from poise._text import printable
+from poise.cli import options as shared
+from poise.cli import output
+from poise.cli.problem_file import load_problem
+
+
+def add_to(commands: shared.Commands) -> None:
+    parser = commands.add_parser(
+        "play",
+        help="compare learners' regrets with their bounds",
+        description="Let learners play a problem, and show each one's regret beside its bounds.",
+    )
+    parser.add_argument(
+        "problem",
+        type=Path,
+        metavar="PROBLEM",
+        help="a quadratic problem in a .json file, a .py file that sets `problem`, or a built-in "
+        f"one: {', '.join(_core.built_in_problems())}",
+    )
+    parser.add_argument(
+        "--learner",
+        action="append",
+        metavar="NAME[:STEP]",
+        help=f"may be repeated: {', '.join(_core.learner_names())}. STEP is a number, 1/sqrt(n), "
+        "1/n, or the name of the bound that prescribes it. Default: the one that diagnose advises",
+    )
+    parser.add_argument(
+        "--rounds", type=shared.count, default=1000, metavar="N", help="default: 1000"
+    )
+    parser.add_argument("--max-seconds", type=float, default=600, metavar="S", help="default: 600")
+    parser.add_argument("--encoding", metavar="NAME", help="of the files; default: UTF-8")
+    group = parser.add_argument_group("spoiling the gradients")
+    group.add_argument("--noise", type=float, default=0, help="the norm of random noise")
+    group.add_argument("--bias", type=float, default=0, help="the norm of an opposing bias")
+    group.add_argument("--seed", type=shared.count, default=0, help="the first seed; default: 0")
+    group.add_argument(
+        "--seeds", type=shared.count, metavar="N", help="runs of each; default: 5 if they differ"
+    )
+    shared.add_output(parser, plot="draw each learner's regret beside its least bound")
+    parser.set_defaults(run=run)
+
+
+@dataclass
+class _Comparison:
+    """What is printed. `runs` has, for each learner, the fields of one run for each seed."""
+
+    problem: str
+    status: str
+    constants: dict[str, Any]
+    runs: dict[str, list[dict[str, Any]]]
+
+    def __str__(self) -> str:
+        known = [f"{k} {v:.6g}" for k, v in self.constants.items() if isinstance(v, float)]
+        lines = [f"{printable(self.problem)}: {', '.join(known) or 'no constants declared'}"]
+        for learner, runs in self.runs.items():
+            lines += ["", *_describe(learner, runs)]
+        if self.status != "finished":
+            lines += ["", f"Stopped short: {self.status.replace('_', ' ')}."]
+        return "\n".join(lines)
+
+
+def _describe(learner: str, runs: list[dict[str, Any]]) -> list[str]:
+    def mean(name: str) -> float:
+        return statistics.fmean(run[name] for run in runs)
+
+    regrets = [run["dynamic_regret"] for run in runs]
+    several = len(runs) > 1
+    spread = f" (from {min(regrets):.4g} to {max(regrets):.4g})" if several else ""
+    lines = [
+        f"{learner}, {runs[0]['rounds']} rounds{f', mean of {len(runs)} seeds' if several else ''}",
+        f"  regret: dynamic {mean('dynamic_regret'):.4g}{spread}, static {mean('static_regret'):.4g}, "
+        f"linearised {mean('linearized_regret'):.4g}{'' if runs[0]['proved'] else ' (estimated)'}",
+    ]
+    by_name: dict[str, list[poise.Bound]] = {}
+    for run in runs:
+        for fields in run["report"]:
+            by_name.setdefault(fields["name"], []).append(poise.Bound(**fields))
+    for bounds in by_name.values():
+        value = statistics.fmean(bound.value for bound in bounds)
+        measured = statistics.fmean(bound.measured for bound in bounds)
+        lines.append(f"  {bounds[0]._replace(value=value, measured=measured)}")
+    if not runs[0]["bounds"]:
+        lines.append(f"  no bound on the regret: {runs[0]['left_out']['linearized']}")
+    return lines
+
+
+def _fields(run: poise.Run, seed: int) -> dict[str, Any]:
+    plain = "status rounds seconds dynamic_regret static_regret linearized_regret path_variation"
+    return {
+        "seed": seed,
+        **{name: getattr(run, name) for name in [*plain.split(), "budget", "bounds", "left_out"]},
+        "proved": run.dynamic.proved,
+        **{name: getattr(run, name)._asdict() for name in ("best", "last", "average")},
+        "report": [bound._asdict() for bound in run.report],
+        "curves": run.curves,
+    }
+
+
+def _step(text: str, problem: poise.Problem) -> poise.Step | None:
+    size, _, decay = text.partition("/")
+    try:
+        number = float(size)
+    except ValueError:
+        return problem.step(text.replace("-", "_")) if text else None
+    return poise.Step(number, f"1/{decay}" if decay else "none")
+
+
+def _learner(spec: str, problem: poise.Problem, x0: ArrayLike | None, seed: int) -> poise.Learner:
+    name, _, text = spec.lower().partition(":")
+    step = _step(text, problem)
+    if name == "value-only":
+        return poise.ValueOnly(problem.over, step=step, x0=x0, seed=seed)
+    return _core.make_learner(name, problem.over, step, x0)
+
+
+def _advised(problem: poise.Problem, spoilt: bool) -> str:
+    if spoilt:
+        return "mirror-descent:1/sqrt(n)"
+    advice = poise.diagnose(problem)
+    return advice.learner + (f":{advice.step.size!r}" if advice.step else "")
+
+
+def _play_all(
+    problem: poise.Problem, x0: ArrayLike | None, options: argparse.Namespace, into: _Comparison
+) -> None:
+    specs = dict.fromkeys(options.learner or [_advised(problem, options.noise or options.bias)])
+    feedback = {"noise": options.noise, "bias": options.bias}
+    for spec in specs:  # one round each, so that a misfit is refused before any real work
+        try:
+            poise.play(problem, _learner(spec, problem, x0, 0), 1, **feedback)
+        except ValueError as error:
+            raise ValueError(f"{spec}: {error}") from None
+    deadline = time.monotonic() + options.max_seconds
+    for spec in specs:
+        random = options.noise > 0 or spec.startswith("value-only")
+        for seed in range(options.seed, options.seed + (options.seeds or (5 if random else 1))):
+            try:
+                played = poise.play(
+                    problem,
+                    _learner(spec, problem, x0, seed),
+                    options.rounds,
+                    seed=seed,
+                    trace=False,
+                    curves=True,
+                    max_seconds=max(0, deadline - time.monotonic()),
+                    progress=True,
+                    **feedback,
+                )
+            except poise.Interrupted as interrupted:
+                played = interrupted.result
+            into.runs.setdefault(spec, []).append(_fields(played, seed))
+            into.status = played.status
+            if played.status != "finished":
+                return
+
+
+def run(options: argparse.Namespace) -> int:
+    output.check_plot_path(options.plot, [options.problem])
+    problem, x0 = load_problem(options.problem, options.encoding)
+    names = ("alpha", "beta", "gamma", "mu", "monotone")
+    constants = {name: getattr(problem.constants, name) for name in names}
+    comparison = _Comparison(options.problem.name, "finished", constants, {})
+    _play_all(problem, x0, options, comparison)
+    output.print_result(comparison, options.json)
+    if options.plot:
+        from poise._plots import plot_regrets
+
+        curves = {spec: [one["curves"] for one in runs] for spec, runs in comparison.runs.items()}
+        output.save_plot(plot_regrets(curves, comparison.problem), options.plot)
+    return 0 if comparison.status == "finished" else 1

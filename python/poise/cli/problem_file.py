@@ -1,0 +1,94 @@
+"""The problem that `poise play` is given: built in, described in JSON, or defined in Python."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import runpy
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+import poise
+from poise import _core
+from poise._text import open_text
+
+_SETS = {"box": poise.Box, "ball": poise.Ball, "simplex": poise.Simplex}
+_REQUIRED = ("over", "hessian", "coupling")
+_OPTIONAL = ("linear", "drift", "equilibrium", "x0")
+
+
+class _BuiltIn(poise.Problem):
+    def __init__(self, native: _core.Problem) -> None:
+        self.over = native.over
+        self._built = native
+
+    def _native(self) -> _core.Problem:
+        return self._built
+
+
+def load_problem(path: Path, encoding: str | None) -> tuple[poise.Problem, ArrayLike | None]:
+    """The problem, and the first decision if it names one."""
+    if not path.is_file():
+        if (found := _core.built_in_problem(str(path))) is None:
+            names = ", ".join(_core.built_in_problems())
+            raise ValueError(f"{path}: no such file; give a path or a built-in problem: {names}")
+        return _BuiltIn(found[0]), found[1]
+    if path.suffix.lower() == ".py":
+        names_defined = runpy.run_path(str(path))
+        if not isinstance(names_defined.get("problem"), poise.Problem):
+            raise ValueError(
+                f"{path}: set the variable `problem` to a poise.Bifunction or the like"
+            )
+        return names_defined["problem"], names_defined.get("x0")
+    try:
+        with open_text(path, encoding) as file:
+            return _quadratic(json.load(file), path, encoding)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{path}:{error.lineno}: {error.msg}; the file must be JSON") from None
+    except OSError as error:
+        raise ValueError(f"{error.filename}: cannot read it: {error.strerror}") from None
+
+
+def _by_lower_case(fields: object, path: Path, what: str) -> dict[str, Any]:
+    if not isinstance(fields, dict):
+        raise ValueError(f"{path}: {what} must be a JSON object, in braces")
+    return {key.strip().lower(): value for key, value in fields.items()}
+
+
+def _quadratic(
+    described: object, path: Path, encoding: str | None
+) -> tuple[poise.Problem, ArrayLike | None]:
+    fields = _by_lower_case(described, path, "the problem")
+    if wrong := sorted(fields.keys() - {*_REQUIRED, *_OPTIONAL} | set(_REQUIRED) - fields.keys()):
+        raise ValueError(
+            f"{path}: {wrong[0]!r} is {'unknown' if wrong[0] in fields else 'missing'}; give "
+            f"{', '.join(_REQUIRED)}, and any of {', '.join(_OPTIONAL)}"
+        )
+    for name, value in fields.items():
+        if name != "over" and isinstance(value, str):
+            from poise._matrix_files import read_matrix
+
+            values = read_matrix(path.parent / value, encoding=encoding).values
+            is_vector = name in ("linear", "equilibrium", "x0") and 1 in values.shape
+            fields[name] = values.ravel() if is_vector else values
+    over, x0 = _set(fields.pop("over"), path), fields.pop("x0", None)
+    try:
+        return poise.Quadratic(over, **fields), x0
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _set(described: object, path: Path) -> poise.Set:
+    if isinstance(described, list):
+        return poise.Product(*(_set(factor, path) for factor in described))
+    given = _by_lower_case(described, path, "a set")
+    if len(given) == 1 and (kind := next(iter(given))) in _SETS:
+        with contextlib.suppress(TypeError):  # an argument that the set does not take
+            made: poise.Set = _SETS[kind](**_by_lower_case(given[kind], path, f"the {kind}"))
+            return made
+    raise ValueError(
+        f'{path}: "over" must be like {{"ball": {{"n": 2, "radius": 1}}}}, '
+        '{"box": {"lower": [0, 0], "upper": [1, 1]}}, {"simplex": {"n": 3}}, or a list of those'
+    )

@@ -1,0 +1,206 @@
+#include "poise/analysis/run.hpp"
+
+#include <cmath>
+
+#include "analysis/bounds.hpp"
+#include "analysis/record.hpp"
+#include "core/vectors.hpp"
+#include "poise/analysis/views.hpp"
+
+namespace poise {
+namespace {
+
+std::function<const Located&()> locator(Run::Record& record) {
+  return [&record]() -> const Located& {
+    if (!record.equilibrium)
+      record.equilibrium = locate_equilibrium(*record.problem, record.best.x);
+    return *record.equilibrium;
+  };
+}
+
+void bound_other_totals(const Run::Record& record, const Facts& f, Report& report) {
+  const Totals& totals = record.totals;
+  const auto best_gap = [&] {
+    const Measured& dynamic = totals.plain.dynamic;
+    Facts::assume(dynamic.proved, "the gaps are only estimated");
+    return (dynamic.value + dynamic.error + dynamic.rounding) / f.rounds();
+  };
+  enter({"theorem_1", "gap of the best decision", best_gap, [&] { return record.best.gap; }},
+        report);
+
+  const auto without_probes = [&] {
+    const double step = f.constant_step(Rule::Kind::mirror_prox);
+    f.assume_exact_gradients();
+    f.assume_nonexpansive();
+    Facts::assume(f.rule.fresh, "the learner had played before");
+    Facts::assume(!record.user_weights, "the rounds have weights");
+    Facts::assume(step * (f.beta() + f.gamma()) <= f.rule.convexity * (1 + 1e-12),
+                  "the step is above 1 / (beta + gamma)");
+    return f.first_divergence() / step + totals.blur;
+  };
+  enter({"mirror_prox", "dynamic regret without the probes", without_probes,
+         [&] { return record.account(Weighting::weighted).dynamic; }},
+        report);
+
+  const auto path = [&] {
+    return f.kappa() * totals.decision_path + f.drift() / f.alpha() +
+           2 * f.rounds() * f.response_error();
+  };
+  const double rounding =
+      16 * epsilon * f.rounds() * (norm(totals.last_response) + totals.response_path);
+  enter({"proposition_10", "path variation", path,
+         [&] { return Measured{.value = totals.response_path, .rounding = rounding}; }},
+        report);
+}
+
+// Theorems 2 and 3: a small weighted regret makes the average nearly a solution.
+void bound_average(Run& run, const Run::Record& record, const Facts& f, Report& report) {
+  const Monotone monotone = record.setting.traits.constants.monotone;
+  const Ledger& ledger = record.account(Weighting::weighted).ledger;
+  const auto average_regret = [&](const Ledger& sums, Monotone needed) {
+    f.assume_stationary();
+    Facts::assume(monotone >= needed, needed == Monotone::gradient
+                                          ? "F is not known to be monotone"
+                                          : "the bifunction is not known to be monotone");
+    Facts::assume(record.setting.traits.offers.gradient, "the problem has no exact gradients");
+    Facts::assume(ledger.average().has_value(), "no round has had weight");
+    const std::optional<Regret> regret = sums.regret();
+    Facts::assume(regret.has_value(), "the set is unbounded");
+    return regret.value().average;
+  };
+  const auto by_static_regret = [&] {
+    const double linearized = average_regret(ledger, Monotone::bifunction);
+    const Measured regret = run.static_regret(Weighting::weighted);
+    const double most =
+        (regret.value + regret.error + regret.rounding) / ledger.regret().value().weight;
+    return regret.proved ? std::min(linearized, most) : linearized;
+  };
+  // What a learner could prove from its own noisy gradients (Azuma's inequality, twice).
+  const auto padded = [&] {
+    Facts::assume(record.shown.has_value(), "the gradients have no noise or bias");
+    const double seen = average_regret(record.shown.value(), Monotone::gradient);
+    Facts::assume(record.setting.noise < infinity, "the noise has no declared bound");
+    const double spread = std::sqrt(2 * record.squared_weights * std::log(4 / record.setting.risk));
+    // By Jung's theorem the set fits in a ball of this radius.
+    const auto dim = static_cast<double>(record.setting.dim);
+    const double radius = f.diameter() * std::sqrt(dim / (2 * dim + 2));
+    return seen +
+           (2 * radius * record.setting.noise * spread + f.diameter() * record.weighted_bias) /
+               ledger.regret().value().weight;
+  };
+  const auto gap = [&] {
+    const double dual = std::max(by_static_regret(), 0.0);
+    if (monotone == Monotone::skew_symmetric) return dual;
+    // K bounds how fast Phi(x, y) changes with x.
+    const double k = f.gradient_anywhere() + f.beta() * f.diameter();
+    const double most = k * f.diameter();
+    const double convex = dual < most ? 2 * std::sqrt(most * dual) - dual : most;
+    return f.alpha() > 0 ? std::min(convex, 1.5 * std::cbrt(k * k / f.alpha() * dual * dual))
+                         : convex;
+  };
+
+  Views views(*record.problem);
+  const auto searched = [&, rounding = record.totals.blur / f.rounds()](double found) {
+    return Measured{.value = found, .rounding = rounding + run.average().gap.rounding};
+  };
+  std::optional<Measured> dual_variational;
+  const auto measure_dual_variational = [&] {
+    if (!dual_variational)
+      dual_variational = searched(views.dual_variational_found(run.average().x));
+    return *dual_variational;
+  };
+  enter({"theorem_2", "dual residual of the average", by_static_regret,
+         [&] { return searched(views.dual_found(run.average().x)); }},
+        report);
+  constexpr std::string_view variational = "dual variational residual of the average";
+  enter({"theorem_2_variational", variational,
+         [&] { return average_regret(ledger, Monotone::gradient); }, measure_dual_variational},
+        report);
+  enter({"theorem_2_padded", variational, padded, measure_dual_variational, true,
+         record.setting.noisy ? Holds::with_high_probability : Holds::always},
+        report);
+  enter({"theorem_3", "gap of the average", gap, [&] { return searched(run.average().gap.value); }},
+        report);
+}
+
+}  // namespace
+
+void Hindsight::add(const Loss& loss, double value, double weight) {
+  if (weight == 0) return;
+  past.add(loss, weight);
+  paid += weight * value;
+  magnitude += weight * std::abs(value) + std::abs(paid);
+}
+
+Measured Hindsight::regret(Loss& loss, Minimizer& minimizer, const Offers& offers) {
+  const double weight = past.weight();
+  if (weight == 0) return {};
+  const auto [least, accuracy] = past.minimize(loss, minimizer, best);
+  return {paid - weight * least, weight * accuracy.error,
+          4 * epsilon * (magnitude + weight * std::abs(least)), accuracy.proved && offers.value};
+}
+
+Run::Run(std::unique_ptr<Record> record) : record_(std::move(record)) {}
+Run::Run(Run&& other) noexcept = default;
+Run& Run::operator=(Run&& other) noexcept = default;
+Run::~Run() = default;
+
+Index Run::rounds() const { return record_->totals.rounds; }
+std::optional<Status> Run::stopped() const { return record_->stopped; }
+double Run::seconds() const { return record_->seconds; }
+const RunTrace& Run::trace() const { return record_->trace; }
+const Decision& Run::best() const { return record_->best; }
+const Decision& Run::last() const { return record_->last; }
+double Run::path_variation() const { return record_->totals.response_path; }
+
+std::optional<double> Run::budget() const {
+  return record_->totals.drift_known ? std::optional(record_->totals.drift) : std::nullopt;
+}
+
+Measured Run::dynamic_regret(Weighting weighting) const {
+  return record_->account(weighting).dynamic;
+}
+
+Measured Run::static_regret(Weighting weighting) {
+  const std::unique_ptr<Loss> loss = record_->problem->make_loss();
+  return record_->hindsight(weighting).regret(*loss, record_->minimizer,
+                                              record_->setting.traits.offers);
+}
+
+std::optional<double> Run::linearized_regret(Weighting weighting) const {
+  Vector scratch(record_->setting.dim);
+  return record_->account(weighting).ledger.total(scratch);
+}
+
+Decision Run::average() {
+  Vector x = record_->account(Weighting::weighted).ledger.average().value_or(record_->last.x);
+  const Measured gap = Views(*record_->problem, record_->last_round).gap(x);
+  return {std::move(x), gap};
+}
+
+Report Run::report(bool with_average) {
+  const auto locate = locator(*record_);
+  const Facts facts(record_->setting, record_->totals, locate);
+  Report report;
+  bound_dynamic_regret(facts, report);
+  bound_other_totals(*record_, facts, report);
+  if (with_average) bound_average(*this, *record_, facts, report);
+  return report;
+}
+
+std::vector<Checkpoint> Run::curves() {
+  const auto locate = locator(*record_);
+  std::vector<Checkpoint> checkpoints;
+  const auto add = [&](const Totals& totals) {
+    Report report;
+    bound_dynamic_regret({record_->setting, totals, locate}, report);
+    checkpoints.push_back({totals.rounds, totals.plain.dynamic.value, std::move(report.bounds)});
+  };
+  for (const Totals& totals : record_->snapshots) {
+    if (totals.rounds < rounds()) add(totals);
+  }
+  add(record_->totals);
+  return checkpoints;
+}
+
+}  // namespace poise
