@@ -96,7 +96,7 @@ def solve_game(
         tol: Stop once the gap is at most this fraction of the payoffs in play. With neither `tol`
             nor `atol` it is 1e-9, or 1e-3 for a learner.
         atol: Stop once the gap is at most this.
-        method: "auto", the default; the learner "mirror-descent", "optimistic" or "mirror-prox"; or
+        method: "auto", the default; the name of a learner, such as "optimistic"; or
             a learner of your own on `Product(Simplex(rows), Simplex(columns))`.
         mirror: For a named learner; Euclidean by default.
         step: For a named learner; tuning-free by default.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -19,6 +20,8 @@ from poise._tables import Row, Table
 
 _HEADER_HINT = "say whether it holds labels with --header or --no-header (header= in Python)"
 _INDEX_HINT = "say whether it holds labels with --index or --no-index (index= in Python)"
+_TOTALS = {"total", "grand total", "sum", "all", "mean", "average"}
+_DECORATED_NUMBER = re.compile(r"[-+(\u2013$\xa3\u20ac ]*\d[\d.,]*[)$\xa3\u20ac ]*")
 
 
 class LabelledMatrix(NamedTuple):
@@ -42,7 +45,10 @@ def matrix_from_rows(
 
     first = [_first_cell(row) for row in body]
     width = max(row.width for row in body)
+    if not any(map(_is_numeric, body[-1].cells)):
+        _fail(table, body[-1], "this line has no numbers; fill them in, or remove the line")
     if index is None:
+        _check_no_totals(table, body[-1], first[-1], names)
         index = _has_index(table, body, first, names, width)
     if names is not None:
         if len(names) not in (width, width - index):
@@ -63,8 +69,13 @@ def _first_cell(row: Row) -> str:
     return row.text.partition(SEPARATOR)[0].strip()
 
 
+def _is_numeric(cell: str) -> bool:
+    """Also true of a price or the like: that is refused, where as a label it would be lost."""
+    return is_number(cell) or _DECORATED_NUMBER.fullmatch(cell) is not None
+
+
 def _is_text(cell: str) -> bool:
-    return bool(cell) and not is_number(cell)
+    return bool(cell) and not _is_numeric(cell)
 
 
 def _header_cells(row: Row) -> list[str]:
@@ -85,29 +96,38 @@ def _increases(cells: list[str]) -> bool:
 def _without_title(table: Table) -> list[Row]:
     """Drops the lines of text above the header, or above the numbers if there is no header."""
     rows = table.rows
+    last = next((row for row in reversed(rows) if any(map(_is_numeric, row.cells))), None)
+    if last is None:
+        return []
+    labelled = last.width > 1 and _is_text(_first_cell(last))
     for k, (row, below) in enumerate(itertools.pairwise(rows)):
-        cells = [cell for cell in _header_cells(row) if cell]
-        if cells and not _is_text(cells[0]):
+        cells = _header_cells(row)
+        if not _is_text(next(filter(None, cells), "")):
             return rows[k:]
-        width = rows[-1].width
-        above_header = not any(map(is_number, below.cells[1:] or below.cells))
-        has_numbers = any(map(is_number, cells))
-        labelled = width > 1 and _is_text(_first_cell(rows[-1]))
         # Between spaces, a long title has many cells; otherwise too many are a header's fault.
-        count = len(_header_cells(row))
-        fits = count >= max(2, width - 1) and (count <= width or table.delimiter != " ")
-        if has_numbers and (fits or labelled) and not above_header:
-            return rows[k:]
-        if not has_numbers and not above_header and (fits or (labelled and width == 2)):
+        fits = len(cells) >= max(2, last.width - 1)
+        fits = fits and (len(cells) <= last.width or table.delimiter != " ")
+        if fits and below.width == 1 < last.width and table.delimiter != " ":
+            return rows[k:]  # a header, above a row whose numbers are missing
+        if not any(map(_is_numeric, below.cells[1:] or below.cells)):
+            continue
+        if fits or (labelled and (last.width == 2 or any(map(_is_numeric, cells)))):
             return rows[k:]
     return rows[-1:]
+
+
+def _check_no_totals(table: Table, row: Row, label: str, names: list[str] | None) -> None:
+    for kind, last in (("row", label), ("column", names[-1] if names else "")):
+        if last.lower() in _TOTALS:
+            remedy = "remove it, or keep it with --index or --no-index (index= in Python)"
+            _fail(table, row, f"the last {kind} is called {last!r}, like a summary; {remedy}")
 
 
 def _has_header(table: Table, rows: list[Row], index: bool | None) -> bool:
     top = _header_cells(rows[0])
     corner, rest = top[0], top[1:]
     below = [_first_cell(row) for row in rows[1:]]
-    if not any(map(is_number, rest or top)):
+    if not any(map(_is_numeric, top)):
         return True
     if not below:
         return False
@@ -121,9 +141,13 @@ def _has_header(table: Table, rows: list[Row], index: bool | None) -> bool:
         doubt = "starts with a blank, which is either a table's corner or a missing number"
     elif _is_text(corner) and not labelled and not any(map(_is_text, below)):
         doubt = f"starts with the text {corner!r}, above a column of numbers"
-    elif labelled and len(rest) > 2 and (_counts_from(0, rest) or _counts_from(1, rest)):
-        doubt = f"counts {rest[0]}, {rest[1]}, ..., like column numbers"
-    elif _counts_from(0, top) and (len(top) > 2 or any("." in row.text for row in rows[1:])):
+    elif labelled and _increases(rest) and (len(rest) > 2 or len(rest) == len(below) > 1):
+        doubt = f"rises {rest[0]}, {rest[1]}, ..., like labels"
+    elif (
+        len(top) > 1
+        and _counts_from(0, top)
+        and (len(top) > 2 or len(rows) != 2 or "." in rows[1].text)
+    ):
         doubt = "counts from 0, like the column numbers that pandas writes"
     else:
         return False
@@ -135,7 +159,7 @@ def _has_index(
 ) -> bool:
     if width == 1:
         return False
-    if not any(map(is_number, first)) and any(first):
+    if not any(map(_is_numeric, first)) and any(first):
         return True
     if names is not None and not names[0]:
         return True
@@ -144,8 +168,12 @@ def _has_index(
         if counts or any(map(_is_text, first)):
             return True
         doubt = "has no label above it"
-    elif counts and len(first) > (1 if names is not None else 3):
+    elif counts and len(first) > 1 and (names is not None or len(first) > 2 or width == 3):
         doubt = f"counts {first[0]}, {first[1]}, ..., like row numbers"
+    elif (
+        names is not None and _increases(first) and (len(first) > 2 or len(first) == width - 1 > 1)
+    ):
+        doubt = f"rises {first[0]}, {first[1]}, ..., like labels"
     elif names is not None and any(mark in names[0] for mark in "\\/"):
         doubt = f"holds numbers, under the corner {names[0]!r}"
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,10 @@ import numpy as np
 from poise._arrays import as_real, is_sparse
 from poise._labelled_matrix import LabelledMatrix, matrix_from_rows
 from poise._tables import read_table
+
+_COMMENTS = re.compile(rb"(?:\s*%.*)*")
+_STRAY = re.compile(rb"[^-+0-9.eE\s]")
+_STRAY_IN_INTEGERS = re.compile(rb"[^-+0-9\s]")
 
 
 def read_matrix(
@@ -47,11 +52,21 @@ def _read_matrix_market(path: Path) -> Any:
     import scipy.io
 
     size = path.stat().st_size
-    _, _, entries, *_ = scipy.io.mminfo(path)
+    _, _, entries, _, field, _ = scipy.io.mminfo(path)
     # An entry takes two bytes, and a symmetric array stores about half of them.
     if entries > size:
         raise ValueError(
             f"the header declares {entries} entries, more than the file can hold; correct its sizes"
+        )
+    # SciPy reads a number as far as it makes sense and drops the rest, so 1,5 would become 1.
+    text = path.read_bytes()
+    body = _COMMENTS.match(text)
+    stray = _STRAY_IN_INTEGERS if field == "integer" else _STRAY
+    if found := stray.search(text, body.end() if body else 0):
+        line = text.count(b"\n", 0, found.start()) + 1
+        raise ValueError(
+            f"line {line} has {found[0].decode('latin-1')!r} in a matrix of {field} numbers; "
+            "write each like -2, or in a real matrix like 1.5e3"
         )
     return scipy.io.mmread(path)
 

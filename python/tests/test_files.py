@@ -32,8 +32,7 @@ def read(tmp_path, text, **options):
         ("Payoffs\n1.5,-2,3\n4,0.25,-6\n", None, None),
         ("Payoffs in 2026,,\n,,\n1.5,-2,3\n4,0.25,-6\n", None, None),
         (",1.5,-2,3\n,4,0.25,-6\n", None, None),
-        ("sep=;\na;b;c\n1,5;-2;3\n4;0,25;-6\n", None, COLUMNS),
-        ("# a b c\n1.5 -2 3\n4 0.25 -6\n", None, COLUMNS),
+        ("sep=;\n;a;b;c\nup;1,5;-2;3\ndown;4;0,25;-6\n", ROWS, COLUMNS),
         ("up,1.5,-2,3\ndown,4,0.25,-6\n", ROWS, None),
         (",a,b,c\nup,1.5,-2,3\ndown,4,0.25,-6\n", ROWS, COLUMNS),
         ("Results, May 3, 2026\n\nmove,a,b,c\nup,1.5,-2,3\ndown,4,0.25,-6\n", ROWS, COLUMNS),
@@ -58,6 +57,11 @@ def test_tables_as_people_save_them(tmp_path, text, rows, columns):
         ("0,1,2\n5,6,7\n", "--no-header", {"header": False}, [[0, 1, 2], [5, 6, 7]]),
         ("id,a\n1,5\n2,6\n", "--index", {"index": True}, [[5], [6]]),
         ("x,7,8\n3,5,6\n", "--header", {"header": True, "index": True}, [[5, 6]]),
+        ("me,10,20\na,3,1\nb,2,4\n", "--header", {"header": True}, [[3, 1], [2, 4]]),
+        ("p,lo,hi\n1.5,3,9\n2.5,8,4\n", "--index", {"index": True}, [[3, 9], [8, 4]]),
+        ("0,1\n-3,-1\n-2,-4\n", "--header", {"header": True}, [[-3, -1], [-2, -4]]),
+        ("0,3,1\n1,2,4\n", "--index", {"index": True}, [[3, 1], [2, 4]]),
+        ("a,3,1\nTotal,3,1\n", "summary", {"index": True}, [[3, 1], [3, 1]]),
         ("1,234;5\n", "--decimal", {"decimal": ","}, [[1.234, 5]]),
         ("1,234\t5\n", "--decimal", {"decimal": "."}, [[1234, 5]]),
         ("1.234;5\n", "--decimal", {"decimal": ","}, [[1234, 5]]),
@@ -84,6 +88,11 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, text, words, options
         ("1,2\n3,1e999\n", "row 2, column 2"),
         ("up,1\ndown,4,5,6\n", ":1: row 1, column 2 is blank"),
         ("1,5;2\n0.25;3\n", ":2: row 2, column 1"),
+        (",x,y\na,,\nb,1,2\n", ":2: row 1, column 1 is blank"),
+        ("a,(1),(2)\nb,2,1\n", ":1: row 1, column 1 is"),
+        ("$3,-$1\n$2,$4\n", ":1: row 1, column 1 is"),
+        ("0,\u20131\n1,0\n", ":1: row 1, column 2 is"),
+        ("3 1\n2 4\n# end\n", ":3: this line has no numbers"),
         ("a,b,c\n1,2\n3,4\n", "header has 3 cells"),
     ],
 )
@@ -102,6 +111,12 @@ def test_what_pandas_writes_comes_back_exactly(tmp_path, seed):
     matrix = read(tmp_path, frame.to_csv(sep=sep, decimal=decimal))
     np.testing.assert_array_equal(matrix.values, frame)
     assert matrix.column_labels == [str(name) for name in frame.columns]
+
+
+def test_a_header_with_no_row_labels_as_numpy_writes_it(tmp_path, base):
+    np.savetxt(tmp_path / "game.txt", base, header="a b c d")
+    matrix = read_matrix(tmp_path / "game.txt")
+    assert (matrix.values.tolist(), matrix.column_labels) == (base.tolist(), list("abcd"))
 
 
 def test_workbooks(tmp_path):
@@ -136,6 +151,8 @@ def test_the_half_that_a_skew_symmetric_file_omits_is_restored(tmp_path):
         ("a.mtx", b"%%MatrixMarket matrix array real general\n90000 90000\n1\n"),
         ("a.mtx", b"%%MatrixMarket matrix array real general\n2 2\n1\n2\n3\n"),
         ("a.mtx", b"%%MatrixMarket matrix coordinate real general\n2 2 1\n3 1 1\n"),
+        ("a.mtx", b"%%MatrixMarket matrix coordinate real general\n% a, b\n1 1 1\n1 1 1,5\n"),
+        ("a.mtx", b"%%MatrixMarket matrix array integer general\n1 1\n1.5\n"),
         ("a.mtx", b"1 2\n3 4\n"),
         ("a.npy", b"1,2\n3,4\n"),
         ("a.npy", b""),

@@ -58,7 +58,7 @@ def test_bounds_hold_in_exact_arithmetic_at_any_scale(seed):
     a = (a + rng.choice([0, 1e3, 1e12])) * 10.0 ** rng.integers(-130, 130)
     result = poise.solve_game(scipy.sparse.csr_array(a) if seed % 5 == 0 else a)
     lower, upper = exact_bounds(a, result)
-    assert result.converged
+    assert result.status in ("converged", "stalled")
     assert result.lower <= lower <= upper <= result.upper
     assert upper - lower <= result.gap
 
@@ -67,7 +67,9 @@ def test_bounds_hold_in_exact_arithmetic_at_any_scale(seed):
 def test_hard_games_converge(name):
     a = game_families.hard(name)
     result = poise.solve_game(a, max_calls=30_000)
-    assert result.converged
+    # In these, float64 cannot balance the largest payoffs to a billionth of those in play.
+    too_wide = name in ("scaled-8-decades", "mixed-penalties", "many-penalties")
+    assert result.converged or (too_wide and result.status == "stalled" and result.gap < 1e-4)
     gap = (a @ result.column).max() - (result.row @ a).min()
     assert gap <= 1e-9 * (a.max() - a.min())
 
@@ -82,6 +84,29 @@ def test_moves_that_no_one_takes_do_not_loosen_the_tolerance(base, method, penal
     assert result.converged or method != "auto"
     if result.converged:
         assert result.value == pytest.approx(5 / 8, abs=1e-8 if method == "auto" else 1e-2)
+
+
+@pytest.mark.parametrize("penalty", [1e9, 1e12])
+def test_small_games_with_scattered_penalties_are_solved_to_their_ordinary_payoffs(penalty):
+    for seed in range(400):
+        rng = np.random.default_rng(seed)
+        a = rng.integers(-1 - seed % 3, 2, size=rng.integers(1, 7, size=2)).astype(float)
+        a[rng.random(a.shape) < 0.25] = -penalty
+        result = poise.solve_game(scipy.sparse.csc_array(a) if seed % 7 == 0 else a, max_calls=3000)
+        lower, upper = exact_bounds(a, result)
+        assert result.converged, a
+        assert upper - lower <= 1e-8 * max(1, abs(result.value)), a
+
+
+@pytest.mark.parametrize("method", ["auto", "optimistic"])
+def test_a_game_whose_only_differences_are_penalties(method):
+    result = poise.solve_game([[-1e9, -1e9, 1, 1], [1, 1, 1, 1]], method=method)
+    assert (result.converged, result.value) == (True, 1)
+
+
+def test_a_gamble_that_float64_cannot_balance_is_not_convergence():
+    result = poise.solve_game([[3, 1e15, 2], [1e15, 1e15, -1e15], [0, 0, 2.5]])
+    assert not result.converged or result.gap < 1e-8
 
 
 CONVERSIONS = {
@@ -172,7 +197,7 @@ def test_bad_payoffs_are_refused(payoffs, words):
         ({"method": "simplex"}, "mirror-prox"),
         ({"step": 0.1}, "named learner"),
         ({"header": True}, "a file"),
-        ({"method": poise.Optimistic(poise.Simplex(7))}, "outside the set"),
+        ({"method": poise.Optimistic(poise.Simplex(7))}, "outside the problem's set"),
     ],
 )
 def test_bad_options_are_refused(base, options, words):

@@ -52,12 +52,14 @@ Finish::Finish(const MatrixGame& game, Vector start, Index most_cells)
     : game_(game),
       searches_(kernels<PivotKernels>()),
       most_cells_(most_cells),
-      point_(price(game, start, likeliest_payoff(game, start))),
+      point_(price(game, std::move(start))),
       subgame_(game, first_members(), scaling()) {
   plan_crash();
 }
 
-Finish::Priced Finish::price(const MatrixGame& game, Vector z, double origin) {
+Finish::Priced Finish::price(const MatrixGame& game, Vector z) {
+  // Measured from any payoff far from those in play, the slacks would lose their digits.
+  const double origin = likeliest_payoff(game, z);
   Vector slacks(z.size());
   Vector magnitudes(z.size());
   game.expect(z, origin, slacks, magnitudes);
@@ -227,13 +229,13 @@ Finish::Priced Finish::price_without_dust(Vector z) const {
   constexpr double dust = 1e-13;
   Vector swept = z;
   std::replace_if(swept.begin(), swept.end(), [](double p) { return p < dust; }, 0);
-  if (swept == z) return price(game_, std::move(z), point_.value);
+  if (swept == z) return price(game_, std::move(z));
   for (const Range part : {game_.row_part(), game_.column_part()}) {
     scale(1 / sum(part.of(In(swept))), part.of(In(swept)), part.of(Out(swept)));
   }
-  Priced clean = price(game_, std::move(swept), point_.value);
+  Priced clean = price(game_, std::move(swept));
   if (clean.gap <= dust * dot(clean.probabilities, clean.magnitudes)) return clean;
-  Priced dusty = price(game_, std::move(z), point_.value);
+  Priced dusty = price(game_, std::move(z));
   return clean.gap <= dusty.gap ? std::move(clean) : std::move(dusty);
 }
 

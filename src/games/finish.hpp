@@ -40,6 +40,8 @@ class Finish final {
   /// The best vertex so far and its gap; empty and infinite before the first.
   [[nodiscard]] const Vector& best() const { return best_; }
   [[nodiscard]] double best_gap() const { return best_gap_; }
+  /// The latest vertex, or else the start.
+  [[nodiscard]] In last() const { return point_.probabilities; }
 
  private:
   enum class Stage : std::uint8_t { crash, slide, price, done };
@@ -53,7 +55,7 @@ class Finish final {
     Vector magnitudes;  // of the terms of each slack
   };
 
-  static Priced price(const MatrixGame& game, Vector z, double origin);
+  static Priced price(const MatrixGame& game, Vector z);
   [[nodiscard]] Priced price_without_dust(Vector z) const;
   [[nodiscard]] PerPlayer<std::vector<Index>> first_members() const;
   [[nodiscard]] Subgame::Scaling scaling() const;

@@ -3,6 +3,7 @@
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "games/pure.hpp"
 #include "poise/games/matrix_game.hpp"
 
 namespace poise {
@@ -24,13 +25,13 @@ double row_payoff(const Matrix& matrix, Index row, In y, double origin) {
   return origin + offset;
 }
 
-// The least distance from `payoff` to a different one, or 0 if there is none.
+// The least distance from `payoff` to a different one.
 double finest_difference(const Matrix& matrix, double payoff) {
   double finest = matrix.is_sparse() && payoff != 0 ? std::abs(payoff) : infinity;
   for (const double other : matrix.values()) {
     if (other != payoff) finest = std::min(finest, std::abs(other - payoff));
   }
-  return finest < infinity ? finest : 0;
+  return finest;
 }
 
 // a + b, rounded in the direction of `towards` (Knuth's two-sum gives the error's sign).
@@ -53,11 +54,13 @@ Reply best_reply(double sign, In payoffs, In magnitudes, double base_magnitude, 
   // computed total of the mix, whose distance from 1 is added as measured.
   const auto terms = static_cast<double>(survey(opponent).nonzeros);
   const double relative = (terms + 2) * epsilon + 2 * std::abs(sum(opponent) - 1);
+  const double underflow = terms * std::numeric_limits<double>::denorm_min();
   Reply best;
   for (Index i = 0; i < payoffs.size(); ++i) {
     const double magnitude = std::abs(magnitudes[i]) + base_magnitude;
-    const double gain = sign * payoffs[i] + relative * magnitude;
-    if (gain > best.gain) best = {gain, relative * magnitude, magnitude};
+    const double rounding = relative * magnitude + (magnitude > 0 ? underflow : 0);
+    const double gain = sign * payoffs[i] + rounding;
+    if (gain > best.gain) best = {gain, rounding, magnitude};
   }
   return best;
 }
@@ -97,14 +100,17 @@ Certificate MatrixGame::certify(In z) const {
   // cannot exceed those measured from that payoff.
   certificate.scale = std::max(
       0.0, dot(x, row_part().of(In(magnitudes))) - std::abs(dot(x, row_part().of(In(payoffs)))));
-  // When the payoffs in play are all alike, as at a pure equilibrium, that scale vanishes with the
-  // gap. It is held up by the finest difference that the game makes and, once only rounding is
-  // left, by the payoffs that the best replies meet.
-  if (certificate.scale < spread_ / 64) {
+  // When nearly all play is on one payoff that scale vanishes, so the finest difference that the
+  // game makes holds it up. A game with a pure equilibrium may make none but its penalties.
+  if (certificate.scale < spread_ / 64 && certificate.value > 0 && !pure_equilibrium(*this)) {
     certificate.scale = std::max(certificate.scale, finest_difference(matrix_, likeliest_payoff));
   }
+  // Once only rounding is left, the payoffs that the best replies meet count too, up to the value's
+  // size.
   if (row.gain + column.gain <= rounding) {
-    certificate.scale = std::max({certificate.scale, row.magnitude, column.magnitude});
+    const double size = std::max(certificate.scale, std::abs(shift));
+    const double met = std::max(row.magnitude, column.magnitude);
+    certificate.scale = std::max(certificate.scale, size > 0 ? std::min(met, size) : met);
   }
   return certificate;
 }

@@ -1,12 +1,29 @@
 // make_game_method: shares the work between `PrimalDual` and `Finish`.
 #include <optional>
+#include <utility>
 
+#include "core/vectors.hpp"
 #include "games/finish.hpp"
 #include "games/primal_dual.hpp"
+#include "games/pure.hpp"
 #include "poise/games/solve_game.hpp"
 
 namespace poise {
 namespace {
+
+// Proposes a point that is already known.
+class Known final : public Method {
+ public:
+  explicit Known(Vector x) : x_(std::move(x)) {}
+
+  Work step(double /*target*/) override { return {.calls = 1, .polished = true}; }
+  [[nodiscard]] std::vector<Candidate> candidates() const override {
+    return {{PointKind::vertex, x_}};
+  }
+
+ private:
+  Vector x_;
+};
 
 class GameMethod final : public Method {
  public:
@@ -16,13 +33,11 @@ class GameMethod final : public Method {
         most_cells_(game.matrix().is_sparse() ? sparse_tableau_cells : SIZE_MAX) {}
 
   Work step(double target) override {
-    if (finish_) return step_finish();
-    // Rounding wears a tableau out. While vertices keep improving, a fresh one takes over from the
-    // best of them.
-    if (vertex_gap_ < gap_before_finish_ / 2) return start_finish(vertex_);
+    if (finish_ && !finish_overruns()) return step_finish();
+    if (!finish_ && !retry_from_.empty()) return start_finish(std::exchange(retry_from_, {}));
     iterations_.iterate();
     lowest_estimate_ = std::min(lowest_estimate_, iterations_.gap_estimate());
-    if (iterations_.count() % 4 == 0 && finish_is_due(target))
+    if (!finish_ && iterations_.count() % 4 == 0 && finish_is_due(target))
       return start_finish(iterations_.point());
     return {.calls = 1, .estimate = estimate()};
   }
@@ -57,8 +72,16 @@ class GameMethod final : public Method {
     return true;
   }
 
+  // A sparse game's iterations are so cheap that they may yet win, so a finish that is taking
+  // longer than expected shares the time with them.
+  [[nodiscard]] bool finish_overruns() const {
+    return game_.matrix().is_sparse() &&
+           finish_.value().effort() > iterations_.effort() + 2 * effort_before_finish_;
+  }
+
   Work start_finish(Vector start) {
     gap_before_finish_ = estimate();
+    effort_before_finish_ = iterations_.effort();
     finish_.emplace(game_, std::move(start), most_cells_);
     return {.calls = 2, .estimate = estimate()};
   }
@@ -71,12 +94,26 @@ class GameMethod final : public Method {
       vertex_gap_ = finish_->best_gap();
     }
     // The budget grows with each try, so neither part can starve the other.
-    const bool over = finish_->done() || finish_->effort() > 100 * iterations_.effort();
+    const bool over = finish_->done() || finish_->effort() > 100 * effort_before_finish_;
     if (over) {
       next_finish_ = std::max(2 * iterations_.effort(), finish_->effort() / 4);
+      plan_retry(finish_->last());
       finish_.reset();
     }
     return {.calls = calls, .estimate = estimate(), .polished = over};
+  }
+
+  // Rounding wears a tableau out, so while vertices keep improving a fresh one takes over from the
+  // best. A try also fails if it meets a huge payoff between two strategies that its start left
+  // unused, and so unscaled. A start that includes where it ended does not have that flaw.
+  void plan_retry(In last) {
+    if (vertex_gap_ < gap_before_finish_ / 2) {
+      retry_from_ = vertex_;
+    } else if (!vertex_.empty() && ++failures_ % 2 != 0) {
+      retry_from_.resize(last.size());
+      add_scaled(vertex_, 1, last, retry_from_);
+      scale(0.5, retry_from_, retry_from_);
+    }
   }
 
   // A large tableau takes the place of the float32 matrices, so that the two together never need
@@ -95,6 +132,9 @@ class GameMethod final : public Method {
   double next_finish_ = 0;  // the effort that the iterations must reach before the next try
   double lowest_estimate_ = infinity;
   double gap_before_finish_ = 0;
+  double effort_before_finish_ = 0;
+  Index failures_ = 0;
+  Vector retry_from_;
   Vector vertex_;  // the best of every try
   double vertex_gap_ = infinity;
 };
@@ -102,6 +142,7 @@ class GameMethod final : public Method {
 }  // namespace
 
 std::unique_ptr<Method> make_game_method(const MatrixGame& game) {
+  if (auto pure = pure_equilibrium(game)) return std::make_unique<Known>(std::move(*pure));
   return std::make_unique<GameMethod>(game);
 }
 

@@ -62,7 +62,7 @@ void refuse_first_bad_entry(const Matrix& matrix) {
       refuse("the payoff at row ", (by_rows ? k : along) + 1, ", column ",
              (by_rows ? along : k) + 1, " (counting from 1) is ", line[p],
              "; every payoff must be a number of size at most ", largest_payoff,
-             std::isnan(line[p]) ? "" : ". To forbid a move, use a large finite penalty");
+             std::isnan(line[p]) ? "" : ". To forbid a move, use a finite penalty such as 1e9");
     }
   }
 }

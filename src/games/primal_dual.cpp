@@ -21,7 +21,7 @@ PrimalDual::PrimalDual(const MatrixGame& game)
       weights_(strategy_weights(game, *payoffs_)),
       players_{make_player(row_player), make_player(column_player)} {
   const double norm = estimate_norm();
-  step_ = 1 / std::max(norm, 1e-9);
+  step_ = 1 / std::max(norm, 1e-3);
   const auto mean_weight = [&](const Player& player) {
     return sum(player.weights) / static_cast<double>(player.weights.size());
   };
@@ -118,6 +118,10 @@ void PrimalDual::move(Index player, double step) {
                   mover.image.mix);
   mover.level -=
       mover.simplex.project_weighted(mover.image.mix, mover.weights, mover.image.mix) / step;
+  // A step so long that rounding swallowed the total ends at the best reply.
+  if (!(std::abs(sum(mover.image.mix) - 1) < 1e-3)) {
+    mover.level = mover.simplex.linear_min(new_loss, mover.image.mix).value();
+  }
 }
 
 double PrimalDual::respond(Index player) {

@@ -2,6 +2,7 @@
 
 #include "games/finish.hpp"
 #include "games/primal_dual.hpp"
+#include "games/pure.hpp"
 #include "poise/games/built_in.hpp"
 #include "poise/learners/make_learner.hpp"
 #include "poise/learners/mirror_learners.hpp"
@@ -105,6 +106,29 @@ TEST(Finish, GrowsItsSubgameFromAnyPureStart) {
   Finish cramped(game, start, 1600);
   while (!cramped.done()) cramped.step();
   EXPECT_LE(cramped.shape().rows * cramped.shape().columns, 1600);
+}
+
+TEST(PureEquilibrium, IsFoundExactlyWhenTheSecurityLevelsMeet) {
+  Random random(7);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const Shape shape{1 + random.below(4), 1 + random.below(4)};
+    Vector values(shape.rows * shape.columns);
+    for (double& value : values) value = std::round(random.number(0.6 + trial % 3));
+    const Matrix a =
+        Matrix::dense(shape, values, trial % 4 < 2 ? Order::row_major : Order::column_major);
+    Vector floors(shape.rows, infinity);
+    Vector ceilings(shape.columns, -infinity);
+    for (Index k = 0; k < values.size(); ++k) {
+      const Index i = k / shape.columns;
+      const Index j = k % shape.columns;
+      floors[i] = std::min(floors[i], a(i, j));
+      ceilings[j] = std::max(ceilings[j], a(i, j));
+    }
+    const MatrixGame game({trial % 2 == 0 ? a : a.to_sparse()});
+    const std::optional<Vector> pure = pure_equilibrium(game);
+    ASSERT_EQ(pure.has_value(), survey(floors).most == survey(ceilings).least) << trial;
+    ASSERT_LT(pure ? game.certify(*pure).value : 0, 1e-14);
+  }
 }
 
 TEST(Blotto, ListsEverySplitOnce) {

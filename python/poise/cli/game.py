@@ -38,7 +38,7 @@ def add_to(commands: shared.Commands) -> None:
         "--method",
         metavar="NAME",
         help="auto (the default), or a learner, whose regret is then reported: "
-        "mirror-descent, optimistic or mirror-prox",
+        f"{', '.join(_core.learner_names())}",
     )
     group.add_argument("--mirror", choices=_MIRRORS, help="for a learner; default: euclidean")
     group.add_argument("--step", type=float, help="for a learner; default: tuning-free")

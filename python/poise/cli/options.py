@@ -32,7 +32,9 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading a table (needed only when a message asks)")
+    group = parser.add_argument_group(
+        "reading a table (for numeric labels, or when a message asks)"
+    )
     either = argparse.BooleanOptionalAction
     group.add_argument("--header", action=either, help="whether the first row holds labels")
     group.add_argument("--index", action=either, help="whether the first column holds labels")
