@@ -13,8 +13,8 @@ from poise._problem import Problem, native_of
 class Witness(NamedTuple):
     """An extreme difference quotient, with the pair of points that gives it.
 
-    For alpha and gamma the points are two y, and `held` is the x of the loss. For beta they are two x,
-    and `held` is the y. For mu and monotonicity they are two decisions.
+    For alpha and gamma the points are two y, and `held` is the x of the loss. For beta they are
+    two x, and `held` is the y. For mu and monotonicity they are two decisions.
     """
 
     value: float

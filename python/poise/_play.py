@@ -127,7 +127,7 @@ class Run(Regrets):
     @cached_property
     def _full_report(self) -> tuple[list[Bound], dict[str, str]]:
         bounds, left_out = self._native.report(True)
-        return [Bound(*fields) for fields in bounds], {name: why for name, why in left_out}
+        return [Bound(*fields) for fields in bounds], dict(left_out)
 
     @property
     def report(self) -> list[Bound]:
@@ -202,9 +202,9 @@ def play(
         bias: The norm of a bias that opposes the gradient, or your `bias(n, x, gradient)`.
         seed: For the built-in noise.
         risk: The chance that a padded bound fails.
-        weights: Positive, one for each round or as a function of n; for `Run.weighted` and the average.
-        trace: True keeps each round's gap, and the dynamic and linearised regret so far. "full" adds
-            the decisions and the static regret so far, at an inner solve a round.
+        weights: For `Run.weighted` and the average: one a round, or a function of n.
+        trace: True keeps each round's gap, and the dynamic and linearised regret so far. "full"
+            adds the decisions and the static regret so far, at an inner solve a round.
         curves: Keep what `Run.curves` needs.
         first_round: The first round's n, to go on with a problem that drifts.
         max_seconds: Stop early after this long.

@@ -35,7 +35,7 @@ class Residuals(NamedTuple):
 
 
 class Problem(ABC):
-    """A bifunction f_x(y) on a set: the loss of deciding y in the world that the decision x creates.
+    """A bifunction f_x(y) on a set: the loss of deciding y in the world that x creates.
 
     An equilibrium is an x that minimises f_x. It also solves the variational inequality of
     `operator`, the equilibrium problem of `phi`, and the fixed-point problem of `fixed_point_map`.
@@ -46,8 +46,11 @@ class Problem(ABC):
 
     @abstractmethod
     def _native(self) -> _core.Problem:
-        """The library's form. One that holds Python functions is built anew for each use, since the
-        garbage collector cannot see what C++ holds."""
+        """The library's form of the problem.
+
+        One that holds Python functions is built anew for each use, since the garbage collector
+        cannot see what C++ holds.
+        """
 
     @property
     def _calls_python(self) -> bool:

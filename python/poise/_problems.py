@@ -33,8 +33,8 @@ class _OnSet(Problem):
 class Bifunction(_OnSet):
     """A problem made of your functions. It needs `value` or `gradient`.
 
-    The constants are in the Euclidean norm, and taken on trust: `diagnose` tries to refute them. For
-    an equilibrium problem, `value` is its Phi.
+    The constants are in the Euclidean norm, and taken on trust: `diagnose` tries to refute them.
+    For an equilibrium problem, `value` is its Phi.
     """
 
     value: OfTwo | None = None

@@ -20,8 +20,8 @@ def solve(
     """Let a learner play `problem` until a certificate is at most `tol`.
 
     `method` is a learner's name, or a learner of your own, which goes on from its present state. By
-    default it is "mirror-prox", or "value-only" for a problem with no gradient. The limits default to
-    600 seconds and a million calls.
+    default it is "mirror-prox", or "value-only" for a problem with no gradient. The limits default
+    to 600 seconds and a million calls.
     """
     native = native_of(problem)
     if method is None:

@@ -46,7 +46,9 @@ def test_ask_and_tell_give_exponential_weights_and_their_regret():
         x[:] = np.nan  # the caller's copy
     weights = np.exp(-0.1 * losses.sum(axis=0))
     np.testing.assert_allclose(learner.ask(), weights / weights.sum(), rtol=1e-13)
-    assert ledger.regret == pytest.approx(paid - losses.sum(axis=0).min())
+    assert pickle.loads(pickle.dumps(ledger)).regret == pytest.approx(
+        paid - losses.sum(axis=0).min()
+    )
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,7 @@ Interval by_lanczos(Index n, const SymmetricMap& map) {
       const double still = 1e-13 * std::max(ends.upper, -ends.lower);
       if (std::max(moved.lower, moved.upper) <= still) return ends;
       check += check / 2;
+      if (check > n && n <= 4000) return by_decomposition(n, map);
       if (check > most_products) {
         return {ends.lower - 2 * std::abs(moved.lower), ends.upper + 2 * std::abs(moved.upper)};
       }

@@ -13,8 +13,9 @@ using SymmetricMap = std::function<void(In v, Out out)>;
 /// the larger in size.
 ///
 /// Up to 500 coordinates the matrix is formed and decomposed. Above that it is Lanczos's method,
-/// run until both ends stop moving. If the ends are so crowded that they do not within 12,000
-/// products, each is moved outwards by twice what it still moved in the last third of them.
+/// run until both ends stop moving. If the ends are too crowded for that, up to 4,000 coordinates
+/// are decomposed after all. Past those, each end is moved outwards by twice what it still moved in
+/// the last third of 12,000 products, which errs on the safe side but proves nothing.
 Interval extreme_eigenvalues(Index n, const SymmetricMap& map);
 
 }  // namespace poise

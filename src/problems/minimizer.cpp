@@ -95,9 +95,11 @@ Accuracy Minimizer::accuracy(double slope, bool converged) const {
     found.error = std::min(found.error, slope * slope / (2 * alpha_));
     found.distance = slope / alpha_;
   }
-  // With no constant and no boundary, a small slope proves nothing. The last step is the inverse of
-  // the curvature met, which gives an estimate.
-  if (found.error == infinity && converged) return {slope * slope * step_, infinity, false};
+  // With no constant and no boundary, or with estimated gradients, a small slope proves nothing.
+  // The last step is the inverse of the curvature met, which gives an estimate.
+  if (converged && (found.error == infinity || !exact_gradients_)) {
+    return {std::min(found.error, slope * slope * step_), found.distance, false};
+  }
   return found;
 }
 

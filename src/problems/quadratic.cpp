@@ -187,6 +187,10 @@ std::function<void(Index, Out)> drift_by_rows(const Matrix& rows) {
       refuse("the drift has shape ", rows.rows(), " x ", rows.columns(), "; it needs a row of ",
              shift.size(), " numbers for every round");
     }
+    if (!rows.is_sparse() && rows.order() == Order::row_major) {
+      copy(rows.line(round - 1), shift);
+      return;
+    }
     for (Index i = 0; i < shift.size(); ++i) shift[i] = rows(round - 1, i);
   };
 }

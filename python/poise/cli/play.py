@@ -83,7 +83,8 @@ def _describe(learner: str, runs: list[dict[str, Any]]) -> list[str]:
     spread = f" (from {min(regrets):.4g} to {max(regrets):.4g})" if several else ""
     lines = [
         f"{learner}, {runs[0]['rounds']} rounds{f', mean of {len(runs)} seeds' if several else ''}",
-        f"  regret: dynamic {mean('dynamic_regret'):.4g}{spread}, static {mean('static_regret'):.4g}, "
+        f"  regret: dynamic {mean('dynamic_regret'):.4g}{spread}, "
+        f"static {mean('static_regret'):.4g}, "
         f"linearised {mean('linearized_regret'):.4g}{'' if runs[0]['proved'] else ' (estimated)'}",
     ]
     by_name: dict[str, list[poise.Bound]] = {}

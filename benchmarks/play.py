@@ -1,0 +1,129 @@
+"""Times `poise.play` beside the same loops in NumPy, on one thread, and prints a Markdown table.
+
+Each loop plays a learner on the unit ball and keeps what `play` keeps by default: each round's gap,
+the dynamic and linearised regret so far, the sums for the static regret and the average, and the
+best decision. Times are CPU time, the best of several interleaved runs.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+import poise
+
+Array = NDArray[np.float64]
+
+
+def best_times(*jobs: Callable[[], object], repeats: int = 7) -> list[float]:
+    def seconds(job: Callable[[], object]) -> float:
+        start = time.process_time()
+        job()
+        return time.process_time() - start
+
+    return list(np.min([[seconds(job) for job in jobs] for _ in range(repeats)], axis=0))
+
+
+def to_ball(y: Array) -> Array:
+    length = np.sqrt(y @ y)
+    return y / length if length > 1 else y
+
+
+def minimize(hessian: Array, slope: Array, y: Array, g: Array, step: float) -> Array:
+    """Projected Barzilai-Borwein steps, to the accuracy of poise's inner solve."""
+    wanted = 1e-13 * np.sqrt(g @ g)
+    while True:
+        moved = y - step * g
+        new_y = to_ball(moved)
+        new_g = hessian @ new_y + slope
+        subgradient = new_g + (moved - new_y) / step
+        if np.sqrt(subgradient @ subgradient) <= max(wanted, 1e-15 / step):
+            return new_y
+        change = new_y - y
+        y, g, step = new_y, new_g, change @ change / (change @ (new_g - g))
+
+
+def numpy_loop(hessian: Array | None, coupling: Array, drift: Array, step: float) -> float:
+    """Gradient descent on a drifting quadratic. A `hessian` of None is the identity."""
+    rounds, n = drift.shape
+    x, best_x, decisions, gradients, slopes = np.zeros((5, n))
+    gaps, dynamic, linearized = np.empty((3, rounds))
+    total = paid = linear_paid = 0.0
+    best = np.inf
+    for k in range(rounds):
+        slope = coupling @ x + drift[k]
+        g = (x if hessian is None else hessian @ x) + slope
+        y = to_ball(-slope) if hessian is None else minimize(hessian, slope, x, g, step)
+        loss = x @ (g + slope) / 2
+        gaps[k] = gap = loss - y @ ((y if hessian is None else hessian @ y) / 2 + slope)
+        dynamic[k] = total = total + gap
+        paid += loss
+        linear_paid += g @ x
+        decisions += x
+        gradients += g
+        slopes += slope
+        linearized[k] = linear_paid + np.sqrt(gradients @ gradients)
+        if gap < best:
+            best, best_x = gap, x
+        x = to_ball(x - step * g)
+    assert best_x.shape == x.shape
+    return total
+
+
+def native(n: int, rounds: int, identity: bool) -> tuple[Callable[[], float], ...]:
+    rng = np.random.default_rng(n)
+    root, coupling = rng.standard_normal((2, n, n)) / np.sqrt(n)
+    hessian = None if identity else np.eye(n) + root @ root.T / 4
+    coupling /= 5
+    drift = rng.standard_normal((rounds, n)) / np.sqrt(n)
+    ball = poise.Ball(n)
+    problem = poise.Quadratic(ball, 1 if identity else hessian, coupling, drift=drift, threads=1)
+
+    def ours() -> float:
+        return poise.play(problem, poise.MirrorDescent(ball, step=0.4), rounds).dynamic_regret
+
+    def products() -> float:
+        x = drift[0]
+        return sum((coupling @ x)[0] for _ in range(rounds))
+
+    def theirs() -> float:
+        return numpy_loop(hessian, coupling, drift, 0.4)
+
+    np.testing.assert_allclose(ours(), theirs(), rtol=1e-9)
+    return ours, theirs, products
+
+
+def callbacks(rounds: int) -> tuple[Callable[[], object], Callable[[], object]]:
+    """A round makes four calls. These functions do nothing, so what is left is the library's."""
+    ball, zero = poise.Ball(10), np.zeros(10)
+    value, gradient, response = (lambda x, y: 0.0), (lambda x, y: zero), (lambda x: zero)
+    problem = poise.Bifunction(ball, value, gradient, response)
+
+    def bare() -> None:
+        for _ in range(rounds):
+            gradient(zero, zero), value(zero, zero), response(zero), value(zero, zero)
+
+    return lambda: poise.play(problem, poise.MirrorDescent(ball, step=0.1), rounds), bare
+
+
+def main() -> None:
+    print("| case | poise | baseline | result |\n|---|--:|--:|---|")
+    for identity, rounds in ((True, 10_000), (False, 1000)):
+        ours, theirs = (1e6 * t / rounds for t in best_times(*native(10, rounds, identity)[:2]))
+        case = "H = I" if identity else "general H, with inner solves"
+        print(f"| d = 10, {case} | {ours:.2f} | {theirs:.1f} NumPy loop | {theirs / ours:.0f}x |")
+    ours, products = (1e6 * t / 200 for t in best_times(*native(2000, 200, True)[::2]))
+    print(f"| d = 2000, H = I | {ours:.0f} | {products:.0f} product | {ours / products - 1:+.0%} |")
+    ours, bare = (1e6 * t / 20_000 for t in best_times(*callbacks(20_000)))
+    print(
+        f"| callbacks, d = 10 | {ours:.2f} | {bare:.2f} calls | +{(ours - bare) / 4:.2f} a call |"
+    )
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
