@@ -90,8 +90,11 @@ Index to_count(std::int64_t value, const char* name);
 
 void bind_core(nb::module_& module);
 void bind_geometry(nb::module_& module);
+void bind_potentials(nb::module_& module);
 void bind_problems(nb::module_& module);
 void bind_learners(nb::module_& module);
+void bind_streams(const nb::module_& module);
+void bind_forecast(nb::module_& module);
 void bind_solve(nb::module_& module);
 void bind_games(nb::module_& module);
 

@@ -1,7 +1,6 @@
 #include "bindings.hpp"
 #include "poise/geometry/ball.hpp"
 #include "poise/geometry/box.hpp"
-#include "poise/geometry/mirror.hpp"
 #include "poise/geometry/product.hpp"
 #include "poise/geometry/simplex.hpp"
 
@@ -21,7 +20,7 @@ Box make_box(const ArrayLike& lower, const ArrayLike& upper) {
   return {std::move(low), std::move(high)};
 }
 
-void bind_sets(nb::module_& module) {
+void bind_sets(const nb::module_& module) {
   nb::class_<Set>(module, "Set", "A closed convex set of decisions.")
       .def_prop_ro("dim", &Set::dim, "The number of coordinates.")
       .def_prop_ro("diameter", &Set::diameter, "The greatest distance between two points.")
@@ -85,22 +84,11 @@ void bind_sets(nb::module_& module) {
   });
 }
 
-template <class Kind>
-void bind_regularizer(nb::module_& module, const char* name, const char* doc) {
-  nb::class_<Kind, Regularizer> bound(module, name, doc);
-  bound.def(nb::init<>());
-  define_by_arguments(bound, [](const Kind& /*kind*/) { return nb::tuple(); });
-}
-
 }  // namespace
 
 void bind_geometry(nb::module_& module) {
   bind_sets(module);
-  const nb::class_<Regularizer> base(module, "Regularizer",
-                                     "The geometry in which a learner steps.");
-  bind_regularizer<Euclidean>(module, "Euclidean", "Projected gradient steps, on any set.");
-  bind_regularizer<Entropy>(module, "Entropy",
-                            "Multiplicative steps, on a simplex or a product of them.");
+  bind_potentials(module);
 }
 
 }  // namespace poise::python

@@ -1,6 +1,8 @@
 #include <nanobind/stl/unique_ptr.h>
 
-#include "poise/learners/mirror_learners.hpp"
+#include "poise/learners/mirror_variants.hpp"
+#include "poise/learners/regret_inequality.hpp"
+#include "state.hpp"
 #include "step.hpp"
 
 namespace poise::python {
@@ -14,44 +16,75 @@ MirrorOptions mirror_options(const std::optional<RegularizerPtr>& mirror, nb::ha
   return options;
 }
 
-// A pickle holds (over, mirror, step, x0, the state's format, the state's fields).
-Tuple pickled(MirrorLearner& learner) {
-  const MirrorOptions& options = learner.options();
-  const State state = learner.save();
-  nb::dict fields;
-  for (const auto& [name, values] : state.fields) fields[name.c_str()] = to_array(values);
-  return nb::make_tuple(learner.set(), options.mirror, from_step(options.step),
-                        to_array(options.x0), state.version, fields);
+template <class Kind>
+nb::class_<Kind, Learner> bind_mirror_learner(nb::module_& module, const char* name,
+                                              const char* doc) {
+  nb::class_<Kind, Learner> bound(module, name, doc);
+  bound.def(
+      "__init__",
+      [](Kind* self, SetPtr over, const std::optional<RegularizerPtr>& mirror, const StepLike& step,
+         const std::optional<ArrayLike>& x0) {
+        new (self) Kind(std::move(over), mirror_options(mirror, step, x0));
+      },
+      "over"_a, "mirror"_a = nb::none(), "step"_a = nb::none(), "x0"_a = nb::none(),
+      "Learn on the set `over`. By default the mirror is Euclidean, the step is tuning-free and "
+      "the first decision `x0` is the set's center.");
+  define_by_state(bound, [](const Kind& self) {
+    const auto& [mirror, step, x0] = self.options();
+    return nb::make_tuple(self.set(), mirror, from_step(step), to_array(x0));
+  });
+  return bound;
 }
 
-template <class Kind>
-void unpickle(Kind& self, const Tuple& saved) {
-  State state{.version = nb::cast<int>(saved[4]), .fields = {}};
-  for (const auto& [name, values] : nb::cast<nb::dict>(saved[5])) {
-    state.fields[nb::cast<std::string>(name)] = Numbers(values, "a saved field").copy();
-  }
-  Kind learner(nb::cast<SetPtr>(saved[0]),
-               mirror_options(nb::cast<RegularizerPtr>(saved[1]), saved[2],
-                              nb::borrow<ArrayLike>(saved[3])));
-  learner.load(state);
-  new (&self) Kind(std::move(learner));
+void bind_regret_terms(const nb::module_& module) {
+  using Terms = RegretTerms;
+  nb::class_<Terms>(module, "RegretTerms",
+                    "regret <= divergence + stability <= bound <= two_step_bound.")
+      .def_ro("regret", &Terms::regret)
+      .def_ro("divergence", &Terms::divergence)
+      .def_ro("stability", &Terms::stability)
+      .def_ro("two_step_stability", &Terms::two_step_stability,
+              "None if some round had no intermediate point.")
+      .def_prop_ro("steps", [](const Terms& terms) { return name(terms.steps); })
+      .def_ro("first", &Terms::first, "The divergence of the comparator from the first decision.")
+      .def_ro("farthest", &Terms::farthest, "A bound on its divergence from every decision.")
+      .def_ro("divergence_bound", &Terms::divergence_bound)
+      .def_ro("bound", &Terms::bound)
+      .def_ro("two_step_bound", &Terms::two_step_bound)
+      .def("__repr__", [](const Terms& terms) {
+        return nb::str("regret {:g} <= divergence {:g} + stability {:g} <= bound {:g} ({} steps)")
+            .format(terms.regret, terms.divergence, terms.stability, terms.bound,
+                    name(terms.steps));
+      });
 }
 
-template <class Kind>
-void bind_mirror_learner(nb::module_& module, const char* name, const char* doc) {
-  nb::class_<Kind, Learner>(module, name, doc)
-      .def(
-          "__init__",
-          [](Kind* self, SetPtr over, const std::optional<RegularizerPtr>& mirror,
-             const StepLike& step, const std::optional<ArrayLike>& x0) {
-            new (self) Kind(std::move(over), mirror_options(mirror, step, x0));
+void bind_variants(nb::module_& module) {
+  bind_mirror_learner<LazyMirrorDescent>(module, "LazyMirrorDescent",
+                                         "Plays the projection of the sum of its steps.");
+  bind_mirror_learner<FollowTheRegularizedLeader>(
+      module, "FollowTheRegularizedLeader",
+      "Plays the projection of the sum of the gradients, times the latest step.");
+  bind_mirror_learner<TwoStepMirrorDescent>(
+      module, "TwoStepMirrorDescent", "Mirror descent that shows its point before projection.")
+      .def_prop_ro(
+          "intermediate",
+          [](const TwoStepMirrorDescent& self) {
+            const auto point = self.intermediate();
+            return point ? std::optional(to_array(*point)) : std::nullopt;
           },
-          "over"_a, "mirror"_a = nb::none(), "step"_a = nb::none(), "x0"_a = nb::none(),
-          "Learn on the set `over`. By default the mirror is Euclidean, the step is tuning-free "
-          "and "
-          "the first decision `x0` is the set's center.")
-      .def("__getstate__", [](Kind& self) { return pickled(self); })
-      .def("__setstate__", &unpickle<Kind>);
+          "Where the last move ended, ignoring the set; None if there is no such point.");
+
+  bind_regret_terms(module);
+  bind_mirror_learner<RegretInequality>(
+      module, "RegretInequality",
+      "Mirror descent on simplices that keeps the terms of its regret inequality.")
+      .def(
+          "against",
+          [](const RegretInequality& self, const std::optional<ArrayLike>& comparator) {
+            return comparator ? self.against(Numbers(*comparator, "the comparator").view())
+                              : self.against();
+          },
+          "comparator"_a = nb::none(), "The terms so far; by default against the best decision.");
 }
 
 }  // namespace
@@ -79,6 +112,7 @@ void bind_learners(nb::module_& module) {
   bind_mirror_learner<MirrorProx>(
       module, "MirrorProx",
       "Takes two rounds for a step: one probes the gradient, the next plays where it leads.");
+  bind_variants(module);
 
   module.def("make_learner", [](std::string_view name, SetPtr over) {
     return make_learner(name, std::move(over));

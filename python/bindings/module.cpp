@@ -9,6 +9,8 @@ NB_MODULE(_core, module) {
   bind_geometry(module);
   bind_problems(module);
   bind_learners(module);
+  bind_streams(module);
+  bind_forecast(module);
   bind_solve(module);
   bind_games(module);
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,19 @@ def as_vector(values: object, name: str) -> Array:
         found = "None" if values is None else f"of shape {array.shape}"
         raise ValueError(f"{name} is {found}; it must be a vector of numbers")
     return _contiguous(array, np.float64)
+
+
+def as_tensor(values: object, name: str) -> Array:
+    return _contiguous(as_real(values, name), np.float64)
+
+
+def apply_formula(formula: Callable[[Array], object], values: Array, name: str) -> Array:
+    """A potential's formula at `values`, among which may be 0, where it is infinite."""
+    with np.errstate(all="ignore"):
+        images = as_vector(formula(values), f"the result of {name}")
+    if images.shape != values.shape:
+        raise ValueError(f"{name} must map an array entry by entry, and keep its shape")
+    return images
 
 
 def is_sparse(values: object) -> bool:

@@ -10,12 +10,10 @@ import numpy as np
 from poise._arrays import Array
 from poise._numbers import (
     SEPARATOR,
-    AmbiguousMarkError,
-    find_decimal_mark,
     is_number,
     parse_finite,
 )
-from poise._tables import Row, Table
+from poise._tables import Row, Table, decimal_mark
 
 _HEADER_HINT = "say whether it holds labels with --header or --no-header (header= in Python)"
 _INDEX_HINT = "say whether it holds labels with --index or --no-index (index= in Python)"
@@ -31,8 +29,6 @@ def matrix_from_rows(
     table: Table, header: bool | None, index: bool | None, decimal: str | None
 ) -> LabelledMatrix:
     """`header` and `index` say whether the first row and column hold labels; None works it out."""
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal is {decimal!r}; it must be '.' or ','")
     rows = _without_title(table)
     if rows and header is None:
         header = _has_header(table, rows, index)
@@ -155,12 +151,7 @@ def _has_index(
 
 def _parse(table: Table, body: list[Row], width: int, decimal: str | None) -> Array:
     texts = [row.text for row in body]
-    try:
-        decimal = decimal or find_decimal_mark(texts, table.delimiter)
-    except AmbiguousMarkError as doubt:
-        k, cell = doubt.args
-        remedy = "name the decimal mark with --decimal . or --decimal , (decimal= in Python)"
-        _fail(table, body[k], f"the mark in {cell} may be decimal or group thousands; {remedy}")
+    decimal = decimal_mark(table, body, decimal)
 
     # NumPy reads plain numbers many times faster than the loop below, which knows other forms and
     # finds the cell at fault.

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from poise._numbers import SEPARATOR, is_number
+from poise._numbers import SEPARATOR, AmbiguousMarkError, find_decimal_mark, is_number
 from poise._text import open_text
 
 _DELIMITERS = "\t;,|"  # in order of preference: a comma may also be a decimal mark
@@ -36,7 +36,10 @@ class Table(NamedTuple):
     """Without empty rows, empty cells at the end of a row, or empty columns on the left."""
 
 
-def read_table(path: Path, sheet: str | None = None, encoding: str | None = None) -> Table:
+def read_table(
+    path: Path, sheet: str | None = None, encoding: str | None = None, heading: str | None = None
+) -> Table:
+    """`heading`, a cell that the header is known to have, helps to find the delimiter."""
     suffix = path.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers", ".npz", ".mat", ".parquet", ".gz", ".zip"):
         raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
@@ -46,14 +49,43 @@ def read_table(path: Path, sheet: str | None = None, encoding: str | None = None
         lines = list(file)
     if lines and "\0" in lines[0]:
         raise ValueError(f"{path}:1: found a zero byte; if this is text, try --encoding utf-16-le")
-    delimiter = _find_delimiter(lines)
+    delimiter = _delimiter_around(heading, lines) or _find_delimiter(lines)
     return Table(path, delimiter, _tidy(_text_rows(path, lines, delimiter)))
+
+
+def decimal_mark(table: Table, rows: list[Row], given: str | None) -> str:
+    """The mark that the caller has `given`, or else the one that these rows of numbers use."""
+    if given not in (None, ".", ","):
+        raise ValueError(f"decimal is {given!r}; it must be '.' or ','")
+    try:
+        return given or find_decimal_mark([row.text for row in rows], table.delimiter)
+    except AmbiguousMarkError as doubt:
+        k, cell = doubt.args
+        raise ValueError(
+            f"{table.path}:{rows[k].line}: the mark in {cell} may be decimal or group thousands; "
+            "name the decimal mark with --decimal . or --decimal , (decimal= in Python)"
+        ) from None
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Any:
     if delimiter == " ":
         lines = (line.strip().replace("\t", " ") for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _delimiter_around(heading: str | None, lines: list[str]) -> str | None:
+    """The delimiter that sets `heading` apart from the most other cells in a line near the top."""
+    if not heading:
+        return None
+    widths = [
+        (len(cells), mark)
+        for line in lines[:100]
+        if heading.casefold() in line.casefold()
+        for mark in _DELIMITERS
+        for cells in [line.casefold().split(mark)]
+        if len(cells) > 1 and heading.casefold() in (cell.strip(' "\n') for cell in cells)
+    ]
+    return max(widths)[1] if widths else None
 
 
 def _find_delimiter(lines: list[str]) -> str:

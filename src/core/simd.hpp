@@ -4,9 +4,15 @@
 // never hand the AVX2 copy of a function to a processor that lacks it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
 
 #include "poise/core/types.hpp"
 
@@ -34,6 +40,10 @@ Pack splat(Lane<Pack> value) {
   return value - Pack{};
 }
 template <class Pack>
+Pack add(Pack a, Pack b) {
+  return a + b;
+}
+template <class Pack>
 Pack max(Pack a, Pack b) {
   return a > b ? a : b;
 }
@@ -47,19 +57,63 @@ inline Doubles abs(Doubles a) {
 inline HalfFloats narrow(Doubles a) { return __builtin_convertvector(a, HalfFloats); }
 inline Doubles widen(HalfFloats a) { return __builtin_convertvector(a, Doubles); }
 
+/// The `join` of all the lanes, in every lane.
+template <class Pack, class Join, Index Apart = lanes<Pack> / 2>
+[[gnu::always_inline]] inline Pack across(Pack a, Join join) {
+  const Pack swapped = [&]<Index... K>(std::index_sequence<K...>) {
+    return Pack{a[K ^ Apart]...};
+  }(std::make_index_sequence<lanes<Pack>>());
+  if constexpr (Apart == 1) {
+    return join(a, swapped);
+  } else {
+    return across<Pack, Join, Apart / 2>(join(a, swapped), join);
+  }
+}
 template <class Pack>
 Lane<Pack> sum_of(Pack a) {
-  Lane<Pack> total = a[0];
-  for (Index k = 1; k < lanes<Pack>; ++k) total += a[k];
-  return total;
+  return across(a, add<Pack>)[0];
 }
 template <class Pack>
 Lane<Pack> max_of(Pack a) {
-  Lane<Pack> most = a[0];
-  for (Index k = 1; k < lanes<Pack>; ++k) most = max(most, a[k]);
-  return most;
+  return across(a, max<Pack>)[0];
 }
 inline double min_of(Doubles a) { return -max_of(-a); }
+
+#ifdef __AVX2__
+inline unsigned lanes_set(Bits mask) {
+  return static_cast<unsigned>(_mm256_movemask_pd(__builtin_bit_cast(__m256d, mask)));
+}
+inline bool any(Bits mask) { return lanes_set(mask) != 0; }
+
+/// Writes the `chosen` lanes from `end` on, and returns the new end. It may write a whole pack.
+inline double* append(double* end, Doubles values, Bits chosen) {
+  // For each choice of lanes, the halves of those doubles in order, one in each byte.
+  static constexpr auto orders = [] {
+    std::array<std::uint64_t, 16> table{};
+    for (unsigned choice = 0; choice < table.size(); ++choice) {
+      for (std::uint64_t lane = 4; lane-- > 0;) {
+        if ((choice >> lane) & 1U) table[choice] = (table[choice] << 16U) + 0x0202 * lane + 0x0100;
+      }
+    }
+    return table;
+  }();
+  const unsigned choice = lanes_set(chosen);
+  const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&orders[choice]));
+  const __m256 packed = _mm256_permutevar8x32_ps(__builtin_bit_cast(__m256, values), order);
+  std::memcpy(end, &packed, sizeof packed);
+  return end + __builtin_popcount(choice);
+}
+#else
+inline bool any(Bits mask) { return sum_of(mask) != 0; }
+
+inline double* append(double* end, Doubles values, Bits chosen) {
+  for (Index k = 0; k < lanes<Doubles>; ++k) {
+    *end = values[k];
+    end -= chosen[k];
+  }
+  return end;
+}
+#endif
 
 /// A position in a sweep at which a whole pack fits.
 struct Whole {
@@ -77,17 +131,16 @@ struct Whole {
   }
 };
 
-/// The end of a sweep: lanes past it load as `fill` and are not stored.
+/// The end of a sweep, with at least one entry: lanes past it load as `fill` and are not stored.
 struct Tail {
   Index start;
   Index count;
 
   template <class Pack = Doubles>
   Pack load(const Lane<Pack>* from, Lane<Pack> fill = 0) const {
-    Pack pack{};
-#pragma GCC unroll 8
-    for (Index k = 0; k < lanes<Pack>; ++k) pack[k] = k < count ? from[start + k] : fill;
-    return pack;
+    return [&]<Index... K>(std::index_sequence<K...>) {
+      return Pack{(K == 0 || K < count ? from[start + K] : fill)...};
+    }(std::make_index_sequence<lanes<Pack>>());
   }
   template <class Pack>
   void store(Lane<Pack>* to, Pack pack) const {
@@ -131,8 +184,7 @@ template <class Pack, class Join, class Term>
 /// The sum of `term(at)`, which must be 0 in the lanes past the end.
 template <class Pack = Doubles, class Term>
 [[gnu::always_inline]] inline Lane<Pack> sum_over(Index size, Term term) {
-  const auto add = [](Pack a, Pack b) { return a + b; };
-  return sum_of(fold(size, Pack{}, add, term));
+  return sum_of(fold(size, Pack{}, add<Pack>, term));
 }
 
 /// The greatest of `size` values, none of them NaN.
@@ -141,6 +193,27 @@ Lane<Pack> largest(const Lane<Pack>* values, Index size) {
   constexpr auto lowest = -std::numeric_limits<Lane<Pack>>::infinity();
   const auto load = [=](auto at) { return at.template load<Pack>(values, lowest); };
   return max_of(fold(size, splat<Pack>(lowest), max<Pack>, load));
+}
+
+/// The greatest of some values, and a rough sum of them. Some may be -infinity. `top` is NaN if
+/// all are, or if any is NaN or +infinity.
+struct Extent {
+  double top;
+  double sum;
+};
+
+inline Extent extent(In values) {
+  // Two sums hide the latency. The cap keeps them from overflowing, so only a NaN makes them NaN.
+  Doubles sum{};
+  Doubles other{};
+  const double top = max_of(fold(values.size(), splat(-infinity), max<Doubles>, [&](auto at) {
+    const Doubles added = other + min(splat(1e290), at.load(values.data()));
+    other = sum;
+    sum = added;
+    return at.load(values.data(), -infinity);
+  }));
+  const double total = sum_of(sum + other);
+  return {total == total ? top + top * 0 : total, total};
 }
 
 }  // namespace poise::POISE_ISA

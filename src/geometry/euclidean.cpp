@@ -1,5 +1,6 @@
 #include "core/vectors.hpp"
-#include "poise/geometry/mirror.hpp"
+#include "geometry/simplex_kernels.hpp"
+#include "poise/geometry/potential.hpp"
 
 namespace poise {
 namespace {
@@ -13,6 +14,11 @@ class EuclideanMirror final : public Mirror {
   void decode(Out theta, Out x) const override {
     set_->project(theta, x);
     copy(x, theta);
+  }
+
+  [[nodiscard]] bool invert(In theta, Out x) const override {
+    copy(theta, x);
+    return true;
   }
 
   [[nodiscard]] double divergence(const MirrorPoint& to, const MirrorPoint& from) const override {
@@ -36,6 +42,22 @@ class EuclideanMirror final : public Mirror {
 
 std::unique_ptr<const Mirror> Euclidean::on(const SetPtr& set) const {
   return std::make_unique<EuclideanMirror>(set);
+}
+
+void Euclidean::to_weights(Out dual, bool /*centred*/) const {
+  for (double& value : dual) value = std::max(value, 0.0);
+}
+
+void Euclidean::to_function(Out x) const {
+  for (double& value : x) value *= value / 2;
+}
+
+Shift Euclidean::to_simplex(In theta, Out x, double /*guess*/) const {
+  return kernels<SimplexKernels>().project(theta, 1, x);
+}
+
+double Euclidean::bregman(Weights to, Weights from) const {
+  return squared_distance(to.x, from.x) / 2;
 }
 
 }  // namespace poise

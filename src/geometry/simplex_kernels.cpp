@@ -1,78 +1,93 @@
 #include "geometry/simplex_kernels.hpp"
 
-#include <cmath>
-
 #include "core/simd.hpp"
-#include "core/simd_math.hpp"
+#include "geometry/find_level.hpp"
 
 namespace poise::POISE_ISA {
 namespace {
 
-// Finds the shift at which sum max(0, point - shift * weight) = total, and writes those terms.
-//
-// The sum is convex, decreasing and piecewise linear in the shift. So from any start one Newton
-// step lands at or below the root, and from there each step drops coordinates, until one drops
-// none and is exact (Michelot's method).
+// The level at which sum max(0, point + level * weight) = total. The sum is piecewise linear, so
+// each Newton step drops coordinates, until one drops none and is exact (Michelot's method).
 template <class Weight>
-double threshold(In point, Weight weight, double shift, double total, Out nearest) {
-  double previous = infinity;
-  for (bool first = true;; first = false) {
+double clipped_level(In point, Weight weight, double start, double total) {
+  return find_level(start, infinity, [&](double level) {
     Doubles mass{};
     Doubles slope{};
-    Bits count{};
     sweep(point.size(), [&](auto at) {
       const Doubles value = at.load(point.data(), -infinity);
-      const Bits active = value > shift * weight(at);
+      const Bits active = value > -level * weight(at);
       mass += active ? value : Doubles{};
       slope += active ? weight(at) : Doubles{};
-      count -= active;
     });
-    const auto active = static_cast<double>(sum_of(count));
-    if (active == 0 && first) {
+    // With nothing active the tangent is flat; the sum without its clipping also lies below.
+    if (sum_of(slope) == 0) {
       sweep(point.size(), [&](auto at) {
         mass += at.load(point.data());
         slope += weight(at);
       });
-    } else if (active == 0 || active >= previous) {
-      break;
     }
-    const double next = (sum_of(mass) - total) / sum_of(slope);
-    // A first step downwards may add coordinates, so its count says nothing about the next one.
-    previous = first && next < shift ? infinity : active;
-    shift = next;
-  }
-  sweep(point.size(), [&](auto at) {
-    at.store(nearest.data(), max(at.load(point.data()) - shift * weight(at), Doubles{}));
+    const double next = (total - sum_of(mass)) / sum_of(slope);
+    return Probe{next, next == level};
   });
-  return shift;
 }
 
-void project(In point, double total, Out nearest) {
+// Packs the entries of `values` - `top` that exceed `floor` at the start of `kept`, which may be
+// `values`, and returns them.
+Out survivors(In values, double top, double floor, Out kept) {
+  constexpr Index width = lanes<Doubles>;
+  double* end = kept.data();
+  Index i = 0;
+  for (; i + 4 * width <= values.size(); i += 4 * width) {
+    const auto pack = [&](Index k) { return Whole{i + k * width}.load(values.data()); };
+    const Doubles a = pack(0);
+    const Doubles b = pack(1);
+    const Doubles c = pack(2);
+    const Doubles d = pack(3);
+    if (!any(max(max(a, b), max(c, d)) - top > floor)) continue;
+    for (const Doubles value : {a, b, c, d}) end = append(end, value - top, value - top > floor);
+  }
+  for (; i < values.size(); ++i) {
+    *end = values[i] - top;
+    end += *end > floor;
+  }
+  return {kept.data(), end};
+}
+
+Shift project(In point, double total, Out nearest) {
   // Measured from the largest entry, the coordinates that survive keep all their digits.
-  const double top = largest(point.data(), point.size());
-  sweep(point.size(), [=](auto at) { at.store(nearest.data(), at.load(point.data()) - top); });
-  const auto one = [](auto /*at*/) { return splat(1); };
-  threshold(nearest, one, -total, total, nearest);
+  const double top = extent(point).top;
+  if (top != top) {
+    sweep(point.size(), [=](auto at) { at.store(nearest.data(), splat(top)); });
+    return {top, top};
+  }
+
+  // While many are left, Newton's steps also remove the coordinates that they drop.
+  double level = total;
+  Out left = survivors(point, top, -level, nearest);
+  for (Index before = 0; left.size() > 32 && left.size() != before;) {
+    before = left.size();
+    const double mass = sum_over(before, [=](auto at) { return at.load(left.data()); });
+    level = (total - mass) / static_cast<double>(before);
+    left = survivors(left, 0, -level, left);
+  }
+  level = clipped_level(left, [](auto /*at*/) { return splat(1); }, level, total);
+
+  sweep(point.size(), [=](auto at) {
+    at.store(nearest.data(), max((at.load(point.data()) - top) + level, Doubles{}));
+  });
+  return {top, level};
 }
 
 double project_weighted(In point, In weights, double total, Out nearest) {
   const auto weight = [&](auto at) { return at.load(weights.data()); };
-  return threshold(point, weight, 0, total, nearest);
+  const double level = clipped_level(point, weight, 0, total);
+  sweep(point.size(), [&](auto at) {
+    at.store(nearest.data(), max(at.load(point.data()) + level * weight(at), Doubles{}));
+  });
+  return -level;
 }
 
-SimplexKernels::Normalizer softmax(In theta, double total, Out x) {
-  const double top = largest(theta.data(), theta.size());
-  const double factor = total / sum_over(theta.size(), [=](auto at) {
-                          const Doubles weight =
-                              exp_nonpositive(at.load(theta.data(), -infinity) - top);
-                          at.store(x.data(), weight);
-                          return weight;
-                        });
-  sweep(x.size(), [=](auto at) { at.store(x.data(), factor * at.load(x.data())); });
-  return {top, std::log(factor)};
-}
-
-constexpr SimplexKernels table{project, project_weighted, softmax};
+constexpr SimplexKernels table{project, project_weighted};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

@@ -21,7 +21,10 @@ MirrorStep::MirrorStep(SetPtr set, MirrorOptions options)
 
   // Any positive reach keeps the regret bound; the true one only balances it best.
   reach_ = mirror_->reach(point_);
-  if (reach_ == infinity) reach_ = std::max(1.0, dot(point_.x, point_.x)) / 2;
+  if (reach_ < infinity) return;
+  // A barrier's divergence from points near its edge is of the order of the dimension.
+  reach_ = mirror_->lossless() ? static_cast<double>(set_->dim())
+                               : std::max(1.0, dot(point_.x, point_.x)) / 2;
 }
 
 double MirrorStep::first_step(In gradient) {
@@ -41,27 +44,39 @@ double MirrorStep::try_step(In gradient) {
   double step = options_.step.tuning_free() ? step_ : options_.step(count_ + 1);
   if (step == 0) step = first_step(gradient);
   add_scaled(point_.theta, -step, gradient, next_.theta);
-  if (!all_finite(next_.theta)) {
-    refuse("the step ", step, " times the gradient overflows; use a smaller step or unit of loss");
-  }
-  mirror_->decode(next_.theta, next_.x);
+  decode_next();
   return step;
 }
 
-void MirrorStep::peek(In gradient, MirrorPoint& ahead) {
-  try_step(gradient);
-  std::swap(ahead, next_);
+void MirrorStep::decode_next() {
+  if (!all_finite(next_.theta)) {
+    refuse("the step times the gradient overflows; use a smaller step or unit of loss");
+  }
+  mirror_->decode(next_.theta, next_.x);
 }
 
-void MirrorStep::advance(In gradient, const MirrorPoint& played) {
+double MirrorStep::peek(In gradient, MirrorPoint& ahead) {
+  const double step = try_step(gradient);
+  std::swap(ahead, next_);
+  return step;
+}
+
+double MirrorStep::advance(In gradient, const MirrorPoint& played) {
   const double step = try_step(gradient);
   ++count_;
-  if (step == 0) return;
+  if (step == 0) return 0;
   if (options_.step.tuning_free()) {
     if (step_ == 0) stability_ = reach_ / step;
     step_ = step;
     adapt(gradient, played);
   }
+  std::swap(point_, next_);
+  return step;
+}
+
+void MirrorStep::jump(In theta) {
+  copy(theta, next_.theta);
+  decode_next();
   std::swap(point_, next_);
 }
 

@@ -3,7 +3,7 @@
 
 #include "poise/geometry/ball.hpp"
 #include "poise/geometry/box.hpp"
-#include "poise/geometry/mirror.hpp"
+#include "poise/geometry/potential.hpp"
 #include "poise/geometry/product.hpp"
 #include "poise/geometry/simplex.hpp"
 #include "support.hpp"
@@ -39,6 +39,7 @@ inline std::vector<Geometry> example_geometries() {
   for (const SetPtr& set : example_sets()) all.push_back({set, std::make_shared<Euclidean>()});
   for (const SetPtr& set : {simplex(6), product({simplex(2, 3), product({simplex(9)})})}) {
     all.push_back({set, std::make_shared<Entropy>()});
+    for (const double q : {0.0, 0.5, 0.8}) all.push_back({set, std::make_shared<Tsallis>(q)});
   }
   return all;
 }

@@ -35,9 +35,23 @@ class Mirror {
 
   /// A modulus of strong convexity in the Euclidean norm: B(u || x) >= convexity |u - x|^2 / 2.
   [[nodiscard]] virtual double convexity() const = 0;
+
+  /// B(u || from) for any u in the set, also one that `encode` refuses. It may be infinite.
+  [[nodiscard]] virtual double divergence_to(In u, const MirrorPoint& from) const {
+    MirrorPoint to{{u.begin(), u.end()}, Vector(u.size())};
+    encode(to.x, to.theta);
+    return divergence(to, from);
+  }
+
+  /// Writes the x, in the set or not, with grad R(x) = theta. False if it finds none.
+  [[nodiscard]] virtual bool invert(In /*theta*/, Out /*x*/) const { return false; }
+
+  /// Whether `decode` changes theta only in ways that no later step can notice. Then stepping from
+  /// the last point and summing all the steps from the first give the same points.
+  [[nodiscard]] virtual bool lossless() const { return false; }
 };
 
-/// A choice of R that is not yet tied to a set.
+/// A choice of R that is not yet tied to a set; see potential.hpp.
 class Regularizer {
  public:
   virtual ~Regularizer() = default;
@@ -47,18 +61,5 @@ class Regularizer {
 };
 
 using RegularizerPtr = std::shared_ptr<const Regularizer>;
-
-/// R(x) = |x|^2 / 2, on any set. Its mirror step is the projected gradient step.
-class Euclidean final : public Regularizer {
- public:
-  [[nodiscard]] std::unique_ptr<const Mirror> on(const SetPtr& set) const override;
-};
-
-/// R(x) = sum x_i ln x_i - x_i, on a simplex or a product of them. Its mirror step multiplies each
-/// weight by exp(-step * gradient).
-class Entropy final : public Regularizer {
- public:
-  [[nodiscard]] std::unique_ptr<const Mirror> on(const SetPtr& set) const override;
-};
 
 }  // namespace poise

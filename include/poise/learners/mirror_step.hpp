@@ -1,7 +1,7 @@
 #pragma once
 
 #include "poise/core/state.hpp"
-#include "poise/geometry/mirror.hpp"
+#include "poise/geometry/potential.hpp"
 #include "poise/learners/step.hpp"
 
 namespace poise {
@@ -24,7 +24,7 @@ struct MirrorOptions {
 ///
 /// Where the divergence is unbounded, a falling step alone can give linear regret, since early
 /// mistakes take ever longer to undo. There theta is drawn back towards its start in proportion,
-/// which keeps the bound and, for entropy, is follow-the-regularised-leader.
+/// which keeps the bound and, for a potential, is follow-the-regularised-leader.
 class MirrorStep final {
  public:
   MirrorStep(SetPtr set, MirrorOptions options);
@@ -36,11 +36,18 @@ class MirrorStep final {
   /// How many times it has advanced.
   [[nodiscard]] Index count() const { return count_; }
 
-  /// Writes where a step along `gradient` leads, and stays put.
-  void peek(In gradient, MirrorPoint& ahead);
+  /// The tuning-free step as it stands; 0 while no gradient has given a reason to move.
+  [[nodiscard]] double tuned_size() const { return step_; }
+  [[nodiscard]] In first_theta() const { return first_theta_; }
 
-  /// Takes the step, after a round in which `played` met `gradient`.
-  void advance(In gradient, const MirrorPoint& played);
+  /// Writes where a step along `gradient` leads, and stays put. Returns the step's size.
+  double peek(In gradient, MirrorPoint& ahead);
+
+  /// Takes the step, after a round in which `played` met `gradient`. Returns its size.
+  double advance(In gradient, const MirrorPoint& played);
+
+  /// Moves to the point that `theta` decodes to. Refuses one that has overflowed.
+  void jump(In theta);
 
   void visit(Fields& fields);
 
@@ -48,6 +55,7 @@ class MirrorStep final {
   /// Writes the step's end to `next_` and returns the step; 0 while no gradient has given a reason
   /// to move. Refuses a bad gradient before anything has changed.
   double try_step(In gradient);
+  void decode_next();
   double first_step(In gradient);
   void adapt(In gradient, const MirrorPoint& played);
 

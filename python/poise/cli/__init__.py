@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 import poise
 from poise._text import printable
-from poise.cli import game
+from poise.cli import combine, game
 
-_COMMANDS = (game,)
+_COMMANDS = (game, combine)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

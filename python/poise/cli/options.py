@@ -31,20 +31,22 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_table_options(parser: argparse.ArgumentParser) -> None:
+def add_table_options(parser: argparse.ArgumentParser, labels: bool = True) -> None:
     group = parser.add_argument_group("reading a table (needed only when a message asks)")
-    either = argparse.BooleanOptionalAction
-    group.add_argument("--header", action=either, help="whether the first row holds labels")
-    group.add_argument("--index", action=either, help="whether the first column holds labels")
+    if labels:
+        either = argparse.BooleanOptionalAction
+        group.add_argument("--header", action=either, help="whether the first row holds labels")
+        group.add_argument("--index", action=either, help="whether the first column holds labels")
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     group.add_argument("--encoding", metavar="NAME", help="default: UTF-8")
 
 
-def add_output(parser: argparse.ArgumentParser, plot: str) -> None:
+def add_output(parser: argparse.ArgumentParser, plot: str) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("output")
     group.add_argument("--json", action="store_true", help="print the result as one JSON object")
     group.add_argument("--plot", type=Path, metavar="FILE", help=f"{plot} (.png, .svg or .pdf)")
+    return group
 
 
 def keywords(options: argparse.Namespace, *others: str) -> dict[str, Any]:

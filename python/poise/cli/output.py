@@ -6,12 +6,13 @@ import dataclasses
 import json
 import math
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+from poise._files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,24 +54,6 @@ def check_plot_path(path: Path | None, inputs: Iterable[Path]) -> None:
     if path.suffix.lower() not in _PLOT_SUFFIXES:
         raise ValueError(f"{path}: a plot's name must end in one of {', '.join(_PLOT_SUFFIXES)}")
     check_writable(path, inputs)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    target = path.resolve()
-    partial = target.with_name(f".poise-{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    except OSError as error:
-        raise ValueError(f"{path}: cannot write it: {error.strerror or error}") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
 
 
 def save_plot(figure: Figure, path: Path) -> None:

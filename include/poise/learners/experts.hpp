@@ -1,0 +1,38 @@
+#pragma once
+
+#include "poise/learners/expert_rule.hpp"
+#include "poise/learners/learner.hpp"
+
+namespace poise {
+
+/// Spreads its weight over `n` experts, and is told what each of them lost.
+///
+/// A round in which some are asleep passes the same `awake` to `ask` and `tell`: 1 for an expert
+/// that takes part and 0 for one that does not, whose loss is then ignored.
+class Experts final : public Learner {
+ public:
+  explicit Experts(Index n, ExpertOptions options = {});
+
+  [[nodiscard]] const ExpertOptions& options() const { return options_; }
+
+  [[nodiscard]] const SetPtr& set() const override { return set_; }
+  [[nodiscard]] In ask() const override { return weights_; }
+  /// The view is valid until the next call of any kind.
+  In ask(In awake);
+  double tell(In losses) override { return tell(losses, {}); }
+  double tell(In losses, In awake);
+  void visit(Fields& fields) override;
+
+ private:
+  /// Writes 0 to `values_` for those awake, and NaN for the rest. If `awake` is empty, all are.
+  void call_roll(In awake);
+
+  ExpertOptions options_;
+  std::unique_ptr<ExpertRule> rule_;
+  SetPtr set_;
+  Vector weights_;
+  Vector values_;
+  Vector awake_weights_;
+};
+
+}  // namespace poise

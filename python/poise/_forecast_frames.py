@@ -1,0 +1,69 @@
+"""Forecasts from a pandas DataFrame."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from poise import _forecast_columns as roles
+from poise._arrays import Array, as_real
+from poise._forecast_input import Forecasts, target_vector
+from poise._numbers import is_number
+
+
+def from_frame(
+    frame: Any, target: Any, experts: Sequence[str] | None, expected: list[str] | None
+) -> Forecasts:
+    series = [frame.iloc[:, j] for j in range(frame.shape[1])]
+    columns = [_describe(one) for one in series]
+    names = [column.name for column in columns]
+    place: int | None
+    if isinstance(target, str | int):
+        place = roles.find_column(names, str(target))
+        targets = _numbers(series[place]).copy()
+    else:
+        # A column of the frame that is passed as the target must not forecast itself.
+        place = next((j for j, one in enumerate(series) if _is_same_column(one, target)), None)
+        if hasattr(target, "iloc") and not target.index.equals(frame.index):
+            raise ValueError("the target's index differs from the forecasts'; align them first")
+        targets = target_vector(_numbers(target) if hasattr(target, "iloc") else target, len(frame))
+
+    chosen = roles.choose_experts(columns, place, experts, expected)
+    values = np.column_stack([_numbers(series[j]) for j in chosen])
+    if experts is None and expected is None:
+        roles.check_no_counter([names[j] for j in chosen], values, targets)
+    others = [one for j, one in enumerate(series) if j != place and j not in chosen]
+    if frame.index.nlevels == 1 and frame.index.dtype.kind not in "iu":
+        others.insert(0, frame.index.to_series(name=frame.index.name or "index"))
+    for one in others:
+        roles.check_oldest_first(_describe(one))
+    return Forecasts(
+        values,
+        targets,
+        [names[j] for j in chosen],
+        "target" if place is None else names[place],
+        tuple((str(one.name), one.astype(str).where(one.notna(), "").tolist()) for one in others),
+    )
+
+
+def _describe(series: Any) -> roles.Column:
+    sample = [str(cell) for cell in series.dropna().iloc[: roles.SAMPLE_CELLS].tolist()]
+    kind = series.dtype.kind
+    # Numbers held as text count, so that they are refused rather than carried along unnoticed.
+    numeric = kind in "iuf" or (kind == "O" and 2 * sum(map(is_number, sample)) > len(sample))
+    return roles.Column(str(series.name), numeric and bool(sample), sample)
+
+
+def _is_same_column(series: Any, target: Any) -> bool:
+    if hasattr(target, "iloc"):
+        return bool(getattr(target, "name", None) == series.name and series.equals(target))
+    return isinstance(target, np.ndarray) and np.shares_memory(series.to_numpy(), target)
+
+
+def _numbers(series: Any) -> Array:
+    cells = series.to_numpy()
+    if cells.dtype == object:
+        cells = series.to_numpy(object, na_value=None)
+    return np.asarray(as_real(cells, f"the column {getattr(series, 'name', 'target')!r}"), float)

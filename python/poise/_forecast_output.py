@@ -1,0 +1,139 @@
+"""A combination of forecasts as text, a table and a figure."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from poise._files import replacing
+from poise._numbers import parse_number
+from poise._text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from poise._combine import Combination
+
+_SHOWN = 5
+_PLOTTED_EXPERTS = 9
+_PLOTTED_ROWS = 2000
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def summary_lines(result: Combination) -> Iterator[str]:
+    table, combiner = result.table, result.state.combiner
+    yield (
+        f"Combined {_count(combiner.n, 'expert')} over {_count(len(table.targets), 'row')} "
+        f"by {combiner.method}."
+    )
+    if table.skipped:
+        yield f"Left out the first {_count(table.skipped, 'row')}, as already learnt."
+    if table.carried:
+        yield "Carried along: " + ", ".join(name or "(no name)" for name, _ in table.carried)
+    yield from _loss_lines(result)
+
+    weights = combiner.weights
+    order = [k for k in np.argsort(-weights, kind="stable") if weights[k] > 0]
+    shown = ", ".join(f"{result.experts[k]} {weights[k]:.3f}" for k in order[:_SHOWN])
+    yield f"Next weights: {shown}" + f" and {len(order) - _SHOWN} more" * (len(order) > _SHOWN)
+    for row in np.flatnonzero(np.isnan(table.targets) & ~np.isnan(result.predictions))[-_SHOWN:]:
+        label = table.carried[0][1][row] if table.carried else ""
+        label = label or f"row {table.skipped + row + 1}"
+        yield f"Forecast for {label}: {result.predictions[row]:.7g}"
+
+
+def _loss_lines(result: Combination) -> Iterator[str]:
+    combiner, past = result.state.combiner, result.hindsight
+    if result.loss is None or past is None:
+        yield "No row has both a target and a forecast, so there is no loss to report."
+        return
+    squared = combiner.loss == "square"
+    measure = "RMSE" if squared else f"Mean {combiner.loss} loss"
+    level = f" at {combiner.quantile:g}" if combiner.quantile else ""
+    yield f"{measure}{level} over {_count(result.rounds, 'row')}:"
+    losses = [
+        (result.loss, "this combination"),
+        (past.uniform_loss, "uniform mix"),
+        (past.best_expert_loss, f"best expert in hindsight: {result.experts[past.best_expert]}"),
+    ]
+    if past.best_mix_loss is not None and past.best_mix_lower_bound is not None:
+        doubt = past.best_mix_loss - past.best_mix_lower_bound
+        proved = doubt <= 1e-6 * past.best_mix_loss + 1e-10 * past.uniform_loss
+        label = "in hindsight" if proved else "found in hindsight (not proved best)"
+        losses.append((past.best_mix_loss, f"best fixed mix {label}"))
+    for loss, label in losses:
+        yield f"  {math.sqrt(loss) if squared else loss:<13.7g} {label}"
+
+
+def _as_text(cell: str) -> str:
+    """`cell`, with an apostrophe before it if a spreadsheet would take it for a formula."""
+    formula = cell.lstrip().startswith(("=", "+", "-", "@")) and parse_number(cell, ".") is None
+    return "'" + cell if formula else cell
+
+
+def write_predictions(result: Combination, path: Path, weights: bool) -> None:
+    """The columns carried along, the target, the prediction and, if asked, each expert's weight."""
+    table = result.table
+    names = [name for name, _ in table.carried] + [table.target_name]
+    added = ["prediction", *(f"weight_{name}" for name in result.experts if weights)]
+    with replacing(path) as file:
+        text = io.TextIOWrapper(file, "utf-8", newline="")
+        writer = csv.writer(text)
+        writer.writerow(map(_as_text, names + [name + "_" * (name in names) for name in added]))
+        pairs = zip(table.targets.tolist(), result.predictions.tolist(), strict=True)
+        for row, pair in enumerate(pairs):
+            writer.writerow(
+                [_as_text(cells[row]) for _, cells in table.carried]
+                + ["" if math.isnan(number) else number for number in pair]
+                + (result.weights[row].tolist() if weights else [])
+            )
+        text.detach()
+
+
+def plot_weights(result: Combination) -> Figure:
+    """The heaviest experts' weights, stacked. A long run is drawn as means over runs of rows."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8.5, 4.4), layout="constrained")
+    axes = figure.subplots()
+    axes.set(xlabel="row", ylabel="weight", ylim=(0, 1))
+    axes.set_title(
+        printable(f"Weights for {result.table.target_name}, by {result.state.combiner.method}"),
+        parse_math=False,
+    )
+    rows = len(result.weights)
+    if rows == 0:
+        return figure
+    edges = np.append(np.arange(0, rows, -(-rows // _PLOTTED_ROWS)), rows)
+    means = np.add.reduceat(result.weights, edges[:-1]) / np.diff(edges)[:, None]
+    order = np.argsort(-means.sum(axis=0), kind="stable")
+    heavy, light = order[:_PLOTTED_EXPERTS], order[_PLOTTED_EXPERTS:]
+    bands = [means[:, k] for k in heavy]
+    labels = [printable(result.experts[k])[:40] for k in heavy]
+    colours = [f"C{k + (k >= 7)}" for k in range(len(heavy))]  # C7 is grey, like the rest
+    if len(light):
+        bands.append(means[:, light].sum(axis=1))
+        labels.append(_count(len(light), "other"))
+        colours.append("0.8")
+    steps = [np.append(band, band[-1]) for band in bands]
+    areas = axes.stackplot(edges + 0.5, steps, colors=colours, step="post", linewidth=0)
+    axes.set_xlim(0.5, rows + 0.5)
+    if result.table.carried:
+        name, cells = result.table.carried[0]
+        ticks = np.unique(np.linspace(0, rows - 1, 5).astype(int))
+        axes.set_xticks(ticks + 1, [printable(cells[k])[:20] for k in ticks], parse_math=False)
+        axes.set_xlabel(printable(name), parse_math=False)
+    # Labels are set afterwards, since a legend leaves out those that start with an underscore.
+    legend = figure.legend(areas[::-1], ["-"] * len(areas), loc="outside right upper")
+    for text, label in zip(legend.get_texts(), labels[::-1], strict=True):
+        text.set(text=label, parse_math=False)
+    return figure

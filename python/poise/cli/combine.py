@@ -1,0 +1,104 @@
+"""`poise combine`."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+import poise
+from poise.cli import options as shared
+from poise.cli import output
+
+
+def add_to(commands: shared.Commands) -> None:
+    parser = commands.add_parser(
+        "combine",
+        help="combine forecasts online",
+        description="Combine experts' forecasts row by row, with weights learnt from the rows "
+        "before. A blank forecast is an expert asleep; a row with no target is still forecast.",
+    )
+    parser.add_argument(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a CSV or other text table, or .xlsx, with a header and the oldest row first",
+    )
+    parser.add_argument("--target", required=True, metavar="COLUMN", help="what is forecast")
+    parser.add_argument(
+        "--experts",
+        nargs="+",
+        metavar="COLUMN",
+        help="default: the columns of numbers; dates and text are carried along",
+    )
+    group = parser.add_argument_group("loss and method")
+    group.add_argument("--loss", metavar="NAME", help="square (the default), absolute or pinball")
+    group.add_argument("--quantile", type=float, metavar="Q", help="for pinball; default: 0.5")
+    group.add_argument(
+        "--method",
+        metavar="NAME",
+        help="multi-memory (the default), ml-poly, adahedge, hedge or fixed-share",
+    )
+    group = parser.add_argument_group("carrying on")
+    group.add_argument(
+        "--state",
+        type=Path,
+        metavar="FILE",
+        help="carry on from this JSON file if it exists, and save to it afterwards",
+    )
+    group.add_argument(
+        "--skip",
+        type=shared.count,
+        metavar="N",
+        help="leave out the first N rows; default: dated rows that the state has already learnt",
+    )
+    group = shared.add_output(parser, plot="draw the weights")
+    group.add_argument("--predictions", type=Path, metavar="FILE", help="write them as CSV")
+    group.add_argument("--weights", type=Path, metavar="FILE", help="the same, with the weights")
+    shared.add_table_options(parser, labels=False)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    from poise._forecast_output import write_predictions
+
+    _check_outputs(options)
+    keywords = shared.keywords(options, "file", "state", "predictions", "weights")
+    if options.state and options.state.exists():
+        keywords["state"] = options.state
+    result = poise.combine(options.file, **keywords)
+
+    for path, with_weights in ((options.predictions, False), (options.weights, True)):
+        if path:
+            write_predictions(result, path, with_weights)
+    if options.plot:
+        output.save_plot(result.plot(), options.plot)
+    shown = _fields(result) if options.json else str(result)
+    # The state goes last: if anything before it fails, the same command can be run again.
+    if options.state:
+        result.state.save(options.state)
+    output.print_result(shown, options.json)
+    return 0
+
+
+def _check_outputs(options: argparse.Namespace) -> None:
+    output.check_plot_path(options.plot, [options.file])
+    paths = [p for p in (options.state, options.predictions, options.weights, options.plot) if p]
+    for k, path in enumerate(paths):
+        output.check_writable(path, [options.file])
+        if path.resolve() in [other.resolve() for other in paths[:k]]:
+            raise ValueError(f"{path}: two outputs have this name; give each its own")
+    for path in (options.predictions, options.weights):
+        if path and path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise ValueError(f"{path}: poise writes CSV; end the name in .csv")
+
+
+def _fields(result: poise.Combination) -> dict[str, object]:
+    names = ("loss", "rmse", "regret", "rounds", "seconds", "experts", "predictions", "weights")
+    return {
+        "method": result.state.combiner.method,
+        **{name: getattr(result, name) for name in names},
+        "next_weights": result.state.combiner.weights,
+        "hindsight": result.hindsight and result.hindsight._asdict(),
+        "carried": [name for name, _ in result.table.carried],
+        "skipped": result.table.skipped,
+    }

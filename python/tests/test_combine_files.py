@@ -1,0 +1,141 @@
+import csv
+import json
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+
+import poise
+from poise.cli import main
+
+HEADER = "date,load,a,b\n"
+DAYS = [
+    "2024-01-01,10,8.5,1400\n",
+    "2024-01-02,12,,13\n",
+    "2024-01-03,11,10,12.25\n",
+    "2024-01-04,,9,\n",
+]
+CLEAN = HEADER + "".join(DAYS)
+EXPECTED = poise.combine(
+    [[8.5, 1400], [np.nan, 13], [10, 12.25], [9, np.nan]], [10, 12, 11, np.nan]
+).predictions
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def combine_text(text, **options):
+    Path("f.csv").write_text(text, newline="")
+    return poise.combine("f.csv", "load", **options)
+
+
+def run(text, *options):
+    Path("f.csv").write_text(text)
+    return main(["combine", "f.csv", "--target", "load", *options])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        HEADER + "(day),,,\n" + "".join(DAYS) + "Source: the 2024 meters\n",
+        "\ufeff" + CLEAN.upper().replace("\n", "\r\n\r\n"),
+        "Load\nForecasts of load, by day\n\n" + CLEAN,
+        CLEAN.replace(",", ";").replace(".", ",").replace("2024-01-", "2024.01."),
+        CLEAN.replace(",", "\t").replace("1400", "1,400.0"),
+        CLEAN.replace(",,", ",NA,").replace("9,\n", "9, n/a\n"),
+        CLEAN.replace(",,", ",-,").replace(",", " "),
+        CLEAN.replace("date", "when").replace("2024-01-", "202401"),
+        CLEAN.replace("date", "when").replace("2024-01-", "2024/"),
+        CLEAN.replace("date", "Week").replace("2024-01-0", ""),
+        CLEAN.replace("date", "").replace("2024-01-0", ""),
+        CLEAN.replace("date,", "").replace("2024-01-0", ""),
+        CLEAN.replace(",b\n", ",b,note,spare\n").replace("13\n", '13,"cold,\nwet"\n'),
+    ],
+)
+def test_a_file_as_people_save_it(text):
+    result = combine_text(text)
+    assert [name.lower() for name in result.experts] == ["a", "b"]
+    np.testing.assert_array_equal(result.predictions, EXPECTED)
+
+
+def test_a_workbook():
+    book = openpyxl.Workbook()
+    book.active.append(["when", "load", "a", "b"])
+    for day, *cells in csv.reader(DAYS):
+        book.active.append([date.fromisoformat(day), *(float(c) if c else None for c in cells)])
+    book.save("f.xlsx")
+    np.testing.assert_array_equal(poise.combine("f.xlsx", "load").predictions, EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "empty"),
+        (HEADER, "no rows"),
+        (CLEAN.replace("load", "y"), "no column 'load'; the columns are date, y, a, b"),
+        (CLEAN.replace("12.25", "12.2S"), "f.csv:4: the column 'b' has '12.2S'"),
+        (CLEAN.replace("12.25", "inf"), "f.csv:4: the column 'b' has 'inf'"),
+        (CLEAN.replace("12.25", "12,25"), "f.csv:4: the row has 5 cells"),
+        (CLEAN.replace(",b", ",a"), "2 columns are called 'a'"),
+        (HEADER + "".join(DAYS[::-1]), "oldest first"),
+        (CLEAN + "Total,33,27.5,1425.25\n", "f.csv:6: the row 'Total' sums up"),
+        ("load;a\n1,234;2,345\n", "--decimal"),
+        ("k,load,a\n" + "".join(f"{k},{k * k},3\n" for k in range(6)), "'k' counts 0, 1"),
+    ],
+)
+def test_a_doubtful_file_gets_its_cause(text, words):
+    with pytest.raises(ValueError, match=words):
+        combine_text(text)
+
+
+def test_the_command_reports_writes_and_plots(capsys):
+    text = CLEAN.replace(",a,", ",_$\\a{$\x1b,").replace("2024-01-01", "=1+1")
+    assert run(text, "--weights", "w.csv", "--plot", "w.png") == 0
+    out = capsys.readouterr().out
+    for words in ("uniform mix", "best expert", "best fixed mix", "Forecast for 2024-01-04: 9"):
+        assert words in out
+    assert "\x1b" not in out
+    rows = list(csv.reader(Path("w.csv").read_text().splitlines()))
+    assert rows[1] == ["'=1+1", "10.0", "704.25", "0.5", "0.5"]
+    assert [float(row[2]) for row in rows[1:]] == EXPECTED.tolist()
+    assert Path("w.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("first_new", [0, 2], ids=["the whole file again", "only the new rows"])
+def test_the_command_carries_on_the_next_day(first_new, capsys):
+    today = HEADER + DAYS[0] + DAYS[1] + DAYS[2].replace(",11,", ",,")
+    assert run(today, "--state", "s.json") == 0
+    capsys.readouterr()
+    for expected in (EXPECTED[2:], EXPECTED[3:]):  # running it twice learns nothing twice
+        assert run(HEADER + "".join(DAYS[first_new:]), "--state", "s.json", "--json") == 0
+        assert json.loads(capsys.readouterr().out)["predictions"] == expected.tolist()
+
+
+def test_a_revised_row_is_not_taken_for_a_new_one():
+    state = combine_text(CLEAN).state
+    with pytest.raises(ValueError, match="--skip 3"):
+        combine_text(CLEAN.replace("12.25", "12.5"), state=state)
+
+
+def test_a_state_knows_its_experts_by_name():
+    state = combine_text("load,a,b\n10,8,14\n").state
+    assert combine_text("b,a,load\n5,7,\n", state=state).predictions.tolist() == [7]
+    assert combine_text("load,a,b\n,,5\n", state=state).predictions.tolist() == [5]
+    with pytest.raises(ValueError, match="'c' is not an expert of the saved state"):
+        combine_text("load,a,b,c\n1,2,3,4\n", state=state)
+    with pytest.raises(ValueError, match="--skip 1"):
+        combine_text("load,a,b\n10,8,14\n1,2,3\n", state=state)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [("--predictions", "f.csv"), ("--state", "f.csv"), ("--state", "o", "--weights", "o")],
+)
+def test_the_command_writes_over_no_input(options):
+    assert run(CLEAN, *options) == 2
+    assert [path.read_text() for path in Path().iterdir()] == [CLEAN]

@@ -1,0 +1,121 @@
+import json
+import pickle
+
+import numpy as np
+import pytest
+
+import poise
+
+BUILT_IN = [poise.Entropy(), poise.Tsallis(0.3), poise.LogBarrier(), poise.Euclidean()]
+
+
+def entropy_term(x):
+    return x * np.log(x) - x
+
+
+def own_entropy():
+    return poise.Potential(psi=np.exp, psi_prime=np.exp, f=entropy_term, f_prime=np.log)
+
+
+def test_matches_fifty_digit_arithmetic(data):
+    plain = {
+        "entropy": poise.Entropy,
+        "log_barrier": poise.LogBarrier,
+        "euclidean": poise.Euclidean,
+    }
+    for group in json.loads((data / "potential_vectors.json").read_text())["potentials"]:
+        potential = poise.Tsallis(group["q"]) if "q" in group else plain[group["potential"]]()
+        for case in group["cases"]:
+            assert potential.normalize(case["theta"]) == pytest.approx(case["x"], 1e-13, 1e-300)
+            assert potential.lambda_(case["theta"]) == pytest.approx(case["lambda"], 1e-13, 1e-14)
+
+
+@pytest.mark.parametrize("potential", [*BUILT_IN, own_entropy()], ids=repr)
+def test_normalize_is_psi_at_lambda_along_the_last_axis(potential):
+    theta = np.random.default_rng(0).standard_normal((5, 3, 2)).T
+    x = pickle.loads(pickle.dumps(potential)).normalize(theta)
+    np.testing.assert_allclose(x.sum(axis=-1), 1, rtol=1e-14)
+    shifted = theta + potential.lambda_(theta)[..., None]
+    np.testing.assert_allclose(x, potential.psi(shifted), atol=1e-14)
+    np.testing.assert_array_equal(x[1, 2], potential.normalize(theta[1, 2].tolist()))
+    assert potential.normalize([-np.inf, 3]).tolist() == [0, 1]
+    assert potential.normalize(np.empty((0, 4))).shape == (0, 4)
+
+
+@pytest.mark.parametrize("potential", [*BUILT_IN, own_entropy()], ids=repr)
+def test_the_divergence_is_that_of_f(potential):
+    theta = np.array([0.1, 0.3, -0.2])
+    x, y = np.array([0.2, 0.7, 0.1]), potential.normalize(theta)
+    expected = np.sum(potential.f(x) - potential.f(y)) - theta @ (x - y)
+    assert potential.divergence(x, y) == pytest.approx(expected, rel=1e-12)
+
+
+def test_tsallis_nears_entropy():
+    softmax = np.array([1, 1, np.e]) / (2 + np.e)
+    for gap in (1e-3, 1e-8, 1e-15, 0):
+        assert poise.Tsallis(1 - gap).normalize([0, 0, 1]) == pytest.approx(
+            softmax, abs=gap + 1e-15
+        )
+
+
+def test_your_own_potential_drives_a_learner_and_its_books():
+    own, built_in = (
+        poise.RegretInequality(poise.Simplex(3), mirror) for mirror in (own_entropy(), BUILT_IN[0])
+    )
+    for loss in np.random.default_rng(1).random((30, 3)):
+        own = pickle.loads(pickle.dumps(own))
+        own.tell(loss)
+        built_in.tell(loss)
+    np.testing.assert_allclose(own.ask(), built_in.ask(), rtol=1e-9)
+    assert own.against().two_step_bound == pytest.approx(built_in.against().two_step_bound)
+
+
+def test_the_books_are_the_sums_that_they_claim():
+    potential, u = poise.Tsallis(0.5), np.array([0.6, 0.4, 0])
+    options = (poise.Simplex(3), potential, poise.Step(0.5, "1/sqrt(n)"))
+    books, learner = poise.RegretInequality(*options), poise.TwoStepMirrorDescent(*options)
+    sums, distances = np.zeros(4), []
+    for t, loss in enumerate(np.random.default_rng(2).random((40, 3)), 1):
+        x, step = learner.ask(), 0.5 / np.sqrt(t)
+        books.tell(loss)
+        learner.tell(loss)
+        distances.append(potential.divergence(u, x))
+        sums += [
+            loss @ (x - u),
+            (distances[-1] - potential.divergence(u, learner.ask())) / step,
+            *(
+                loss @ (x - y) - potential.divergence(y, x) / step
+                for y in (learner.ask(), learner.intermediate)
+            ),
+        ]
+    terms = books.against(u)
+    assert [terms.regret, terms.divergence, terms.stability, terms.two_step_stability] == (
+        pytest.approx(sums, rel=1e-10)
+    )
+    assert terms.first == pytest.approx(distances[0])
+    assert terms.farthest >= max(distances)
+    assert terms.steps == "non-increasing"
+
+
+@pytest.mark.parametrize(
+    ("action", "words"),
+    [
+        (lambda: poise.Tsallis(1.5), "between 0 and 1"),
+        (
+            lambda: poise.Entropy().normalize([[0, 1], [np.nan, 0]]),
+            "row 1, theta is nan at index 0",
+        ),
+        (lambda: poise.Entropy().normalize(np.ma.array([0.0, 1], mask=[0, 1])), "index 1"),
+        (lambda: poise.Tsallis(0.5).normalize([-np.inf] * 10), "every entry of theta is -inf"),
+        (lambda: own_entropy().normalize([0, np.inf]), "index 1"),
+        (lambda: poise.Entropy().normalize([]), "at least one"),
+        (lambda: poise.Entropy().normalize(3.0), "vector"),
+        (lambda: poise.LogBarrier().psi([-1, 0]), "defined below 0"),
+        (lambda: poise.Entropy().f(-1), "negative"),
+        (lambda: poise.Potential(np.exp, np.exp, np.log, np.log), "derivative of f"),
+        (lambda: poise.MirrorDescent(poise.Ball(2), poise.LogBarrier()), "Simplex"),
+    ],
+)
+def test_bad_input_is_a_value_error(action, words):
+    with pytest.raises(ValueError, match=words):
+        action()

@@ -1,0 +1,77 @@
+#include "poise/forecast/hindsight.hpp"
+
+#include <cmath>
+
+#include "core/vectors.hpp"
+#include "forecast/best_mix.hpp"
+#include "learners/expert_kernels.hpp"
+
+namespace poise {
+namespace {
+
+// The rounds that count with the uniform mix's error in each, and the experts awake in any.
+struct Roll {
+  std::vector<Index> rounds;
+  Vector uniform_errors;
+  std::vector<Index> experts;
+};
+
+Roll call_roll(const ForecastTable& table) {
+  Roll roll;
+  Vector weights(table.experts);
+  Vector presence(table.experts);
+  for (Index t = 0; t < table.rounds(); ++t) {
+    fill(weights, 0);
+    const Mixture uniform = kernels<ExpertKernels>().mix(table.row(t).of(table.forecasts), weights);
+    if (std::isnan(table.targets[t]) || uniform.least > uniform.most) continue;
+    roll.rounds.push_back(t);
+    roll.uniform_errors.push_back(table.targets[t] - uniform.value);
+    add_scaled(presence, 1, weights, presence);
+  }
+  for (Index i = 0; i < table.experts; ++i) {
+    if (presence[i] > 0) roll.experts.push_back(i);
+  }
+  return roll;
+}
+
+ErrorColumns errors_of(const ForecastTable& table, const Roll& roll) {
+  const Index rounds = roll.rounds.size();
+  ErrorColumns errors{Vector(rounds * roll.experts.size()), rounds};
+  for (Index k = 0; k < rounds; ++k) {
+    const Index t = roll.rounds[k];
+    for (Index j = 0; j < roll.experts.size(); ++j) {
+      const double error = table.targets[t] - table.forecasts[t * table.experts + roll.experts[j]];
+      errors.values[j * rounds + k] = std::isnan(error) ? roll.uniform_errors[k] : error;
+    }
+  }
+  return errors;
+}
+
+}  // namespace
+
+std::optional<Hindsight> hindsight(const ForecastTable& table, const ForecastLoss& loss) {
+  table.check();
+  const Roll roll = call_roll(table);
+  if (roll.rounds.empty()) return std::nullopt;
+  ErrorColumns errors = errors_of(table, roll);
+
+  Vector losses(roll.experts.size());
+  for (Index j = 0; j < losses.size(); ++j) losses[j] = mean_loss(loss, errors.of(j));
+  const Index best = argmin(losses);
+  Hindsight found{mean_loss(loss, roll.uniform_errors), roll.experts[best], losses[best], {}};
+  if (losses.size() > most_mixed_experts) return found;
+
+  FixedMix mix = best_mix(std::move(errors), loss);
+  // The search stays inside the simplex, so it only comes near an expert that is best alone.
+  if (losses[best] <= mix.loss) {
+    fill(mix.weights, 0);
+    mix.weights[best] = 1;
+    mix.loss = losses[best];
+  }
+  Vector weights(table.experts);
+  for (Index j = 0; j < losses.size(); ++j) weights[roll.experts[j]] = mix.weights[j];
+  found.best_mix = {std::move(weights), mix.loss, std::min(mix.lower_bound, mix.loss)};
+  return found;
+}
+
+}  // namespace poise
