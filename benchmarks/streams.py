@@ -1,0 +1,123 @@
+"""Measures the learners for streams and `combine`, and prints Markdown tables.
+
+With `--peers`, PyNOL and SMPyBandits run beside them; both must be importable.
+"""
+
+from __future__ import annotations
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import poise
+import stream_families as families
+from cpu_timing import best_seconds
+
+METHODS = ("ml-poly", "multi-memory", "adahedge", "fixed-share")
+
+
+def table(*headings):
+    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+
+
+def row(*cells):
+    print(f"| {' | '.join(c if isinstance(c, str) else f'{c:.3g}' for c in cells)} |", flush=True)
+
+
+def timed(job):
+    start = time.thread_time()
+    return job(), time.thread_time() - start
+
+
+def tracking(peers):
+    runs = {
+        "Tracker": lambda a, y: families.regression_loss(
+            poise.Tracker(poise.Ball(a.shape[1])), a, y
+        )
+    }
+    if peers:
+        from stream_peers import PYNOL, pynol_loss
+
+        runs |= {f"PyNOL {name}": partial(pynol_loss, name) for name in PYNOL}
+    table("Total loss", *(f"d = {d}, {k} stages" for d, k in families.REGRESSIONS), "Rounds/s")
+    for name, run in runs.items():
+        streams = [families.regression(*shape, seed=1) for shape in families.REGRESSIONS]
+        losses, seconds = zip(*(timed(partial(run, *stream)) for stream in streams), strict=True)
+        row(name, *losses, 10_000 / seconds[-1])
+
+
+def bandits(peers):
+    runs = {
+        method: (
+            50,
+            lambda losses, seed, method=method: families.bandit_regret(
+                poise.Bandit(10, method, seed=seed), losses
+            ),
+        )
+        for method in ("scale-free", "tsallis-inf", "exp3")
+    }
+    if peers:
+        from stream_peers import smpybandits_regret
+
+        runs["SMPyBandits TsallisInf"] = (5, smpybandits_regret)
+    table("Regret", "Seeds", "Stationary", "Flipping", "Rounds/s")
+    for name, (seeds, run) in runs.items():
+        cells, seconds = [], []
+        for flipping in (False, True):
+            streams = (families.bernoulli_arms(seed, flipping).tolist() for seed in range(seeds))
+            regrets, times = zip(
+                *(timed(partial(run, s, k)) for k, s in enumerate(streams)), strict=True
+            )
+            cells.append(f"{np.mean(regrets):.0f} ± {np.std(regrets, ddof=1) / seeds**0.5:.0f}")
+            seconds += times
+        row(name, seeds, *cells, 10_000 / np.median(seconds))
+
+
+def combining():
+    table("Rows x experts", "NumPy ML-Poly, rounds/s", *(f"{m}, times that" for m in METHODS))
+    for shape in ((112, 3), (398, 65), (100_000, 3), (100_000, 65)):
+        forecasts, target = families.forecasts(*shape, stages=4)
+        part = min(len(target), 2000)
+        jobs = [partial(families.numpy_ml_poly, forecasts[:part], target[:part])]
+        jobs += [partial(poise.combine, forecasts, target, method=method) for method in METHODS]
+        plain, *ours = best_seconds(jobs, rounds=5)
+        rate = part / plain
+        row(f"{shape[0]} x {shape[1]}", rate, *(len(target) / t / rate for t in ours))
+
+
+def command_line():
+    table("Rows x experts", "Square loss, seconds", "Pinball loss, seconds")
+    for shape in ((398, 65), (100_000, 65)):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "forecasts.csv")
+            header = ",".join([*(f"e{k}" for k in range(shape[1])), "y"])
+            values = np.column_stack(families.forecasts(*shape, stages=4))
+            np.savetxt(path, values, "%.3f", ",", header=header, comments="")
+            command = [sys.executable, "-m", "poise", "combine", path, "--target", "y", "--loss"]
+            seconds = []
+            for loss in ("square", "pinball"):
+                before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+                subprocess.run([*command, loss], check=True, capture_output=True)
+                seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+            row(f"{shape[0]} x {shape[1]}", *seconds)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", action="store_true")
+    peers = parser.parse_args().peers
+    tracking(peers)
+    bandits(peers)
+    combining()
+    command_line()
+
+
+if __name__ == "__main__":
+    main()
