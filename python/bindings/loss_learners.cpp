@@ -1,10 +1,10 @@
 // The learners of continuous online learning that are not plain mirror steps.
 #include "callback.hpp"
-#include "pickling.hpp"
 #include "poise/learners/conditional_gradient.hpp"
 #include "poise/learners/response_learners.hpp"
 #include "poise/learners/value_only.hpp"
 #include "problems.hpp"
+#include "state.hpp"
 #include "step.hpp"
 
 namespace poise::python {
@@ -42,11 +42,8 @@ void bind_plain_responder(nb::module_& module, const char* name, const char* doc
         new (self) Kind(std::move(over), start_of(x0));
       },
       "over"_a, "x0"_a = nb::none());
-  define_pickle(
-      bound, [](const Kind& self) { return nb::make_tuple(self.set(), to_array(self.start())); },
-      [](const nb::tuple& given) {
-        return Kind(nb::cast<SetPtr>(given[0]), to_vector(given[1], "x0"));
-      });
+  define_by_state(
+      bound, [](const Kind& self) { return nb::make_tuple(self.set(), to_array(self.start())); });
 }
 
 void bind_mann(nb::module_& module) {
@@ -67,15 +64,9 @@ void bind_mann(nb::module_& module) {
           },
           "over"_a, "ratio"_a, "x0"_a = nb::none(),
           "The rule that converges in one dimension for any `ratio` of at least beta / alpha.");
-  define_pickle(
-      bound,
-      [](const Mann& self) {
-        return nb::make_tuple(self.set(), to_array(self.start()), self.inertia());
-      },
-      [](const nb::tuple& given) {
-        return Mann(nb::cast<SetPtr>(given[0]), to_vector(given[1], "x0"),
-                    nb::cast<double>(given[2]));
-      });
+  define_by_state(bound, [](const Mann& self) {
+    return nb::make_tuple(self.set(), to_array(self.start()), self.inertia());
+  });
 }
 
 void bind_conditional_gradient(nb::module_& module) {
@@ -90,14 +81,9 @@ void bind_conditional_gradient(nb::module_& module) {
             ConditionalGradient(std::move(over), start_of(x0), step ? to_step(*step) : Step());
       },
       "over"_a, "x0"_a = nb::none(), "step"_a = nb::none());
-  define_pickle(
-      bound,
-      [](const ConditionalGradient& self) {
-        return nb::make_tuple(self.set(), from_step(self.step()));
-      },
-      [](const nb::tuple& given) {
-        return ConditionalGradient(nb::cast<SetPtr>(given[0]), {}, to_step(given[1]));
-      });
+  define_by_state(bound, [](const ConditionalGradient& self) {
+    return nb::make_tuple(self.set(), nb::none(), from_step(self.step()));
+  });
 }
 
 void bind_value_only(nb::module_& module) {
@@ -126,19 +112,11 @@ void bind_value_only(nb::module_& module) {
           },
           nb::sig("def tell(self, loss: object, /) -> float"),
           "End the round with its loss, as a function of y or from `problem.loss`.");
-  define_pickle(
-      bound,
-      [](const ValueOnly& self) {
-        const MirrorOptions& options = self.options();
-        return nb::make_tuple(self.set(), options.mirror, from_step(options.step),
-                              to_array(options.x0), self.probes().directions, self.probes().seed);
-      },
-      [](const nb::tuple& given) {
-        return ValueOnly(
-            nb::cast<SetPtr>(given[0]),
-            {nb::cast<RegularizerPtr>(given[1]), to_step(given[2]), to_vector(given[3], "x0")},
-            {nb::cast<Index>(given[4]), nb::cast<std::uint64_t>(given[5])});
-      });
+  define_by_state(bound, [](const ValueOnly& self) {
+    const auto& [mirror, step, x0] = self.options();
+    return nb::make_tuple(self.set(), mirror, from_step(step), to_array(x0),
+                          self.probes().directions, self.probes().seed);
+  });
 }
 
 }  // namespace

@@ -10,6 +10,8 @@ NB_MODULE(_core, module) {
   bind_problems(module);
   bind_learners(module);
   bind_loss_learners(module);
+  bind_streams(module);
+  bind_forecast(module);
   bind_solve(module);
   bind_analysis(module);
   bind_games(module);

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "pickling.hpp"
 #include "poise/solve/play.hpp"
+#include "state.hpp"
 
 namespace poise::python {
 namespace {
@@ -46,9 +46,7 @@ StopRule make_stop_rule(std::optional<double> tol, std::optional<double> atol,
 void bind_ledger(nb::module_& module) {
   nb::class_<Ledger> bound(module, "Ledger",
                            "The running sums that give a learner's regret and average decision.");
-  define_pickle(
-      bound, [](const Ledger& self) { return nb::make_tuple(self.set()); },
-      [](const nb::tuple& given) { return Ledger(nb::cast<SetPtr>(given[0])); });
+  define_by_state(bound, [](const Ledger& self) { return nb::make_tuple(self.set()); });
   bound.def(nb::init<SetPtr>(), "over"_a)
       .def(
           "record",

@@ -98,8 +98,8 @@ class Problem(ABC):
 def native_of(problem: object) -> _core.Problem:
     if not isinstance(problem, Problem):
         raise ValueError(
-            f"the problem is a {type(problem).__name__}; give a Bifunction, a Quadratic or the like "
-            "(for a matrix of payoffs, use solve_game)"
+            f"the problem is a {type(problem).__name__}; give a Bifunction, a Quadratic or the "
+            "like (for a matrix of payoffs, use solve_game)"
         )
     return problem._native()
 

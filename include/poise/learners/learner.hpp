@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "poise/core/state.hpp"
+#include "poise/core/stateful.hpp"
 #include "poise/geometry/set.hpp"
 #include "poise/problems/loss.hpp"
 
@@ -16,10 +16,8 @@ enum class Feedback : std::uint8_t {
 };
 
 /// Decides, is told about the loss, and decides again. The caller owns the loop.
-class Learner {
+class Learner : public Stateful {
  public:
-  virtual ~Learner() = default;
-
   [[nodiscard]] virtual const SetPtr& set() const = 0;
 
   /// This round's decision. Asking changes nothing; the view is valid until `tell` or `load`.
@@ -34,15 +32,6 @@ class Learner {
   virtual double tell_loss(Loss& loss);
 
   [[nodiscard]] virtual Feedback needs() const { return Feedback::gradient; }
-
-  /// Names everything that `tell` changes.
-  virtual void visit(Fields& fields) = 0;
-
-  [[nodiscard]] State save();
-
-  /// Continues from what a learner built with the same arguments saved. If it throws, the learner
-  /// is as it was.
-  void load(const State& state);
 };
 
 }  // namespace poise

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "poise/core/state.hpp"
+#include "poise/core/stateful.hpp"
 #include "poise/geometry/product.hpp"
 
 namespace poise {
@@ -21,7 +21,7 @@ struct Regret {
 };
 
 /// The running sums that give a learner's regret and average decision, in constant memory.
-class Ledger final {
+class Ledger final : public Stateful {
  public:
   explicit Ledger(SetPtr over);
 
@@ -40,7 +40,7 @@ class Ledger final {
   /// An upper bound on sum w_n <g_n, x_n - u>, for any u within `radius` of `point`.
   [[nodiscard]] double regret_against(In point, double radius = 0) const;
 
-  void visit(Fields& fields);
+  void visit(Fields& fields) override;
   [[nodiscard]] const SetPtr& set() const { return set_; }
 
  private:

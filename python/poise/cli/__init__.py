@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 import poise
 from poise._text import printable
-from poise.cli import game, play
+from poise.cli import combine, game, play
 
-_COMMANDS = (game, play)
+_COMMANDS = (game, play, combine)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
