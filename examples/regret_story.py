@@ -61,7 +61,7 @@ def main(path: str) -> None:
     cycling.set_title("beta = alpha: greedy cycles, Mann converges")
 
     draw(noisy, "gradient descent", problem, decaying_descent(), "proposition_9", noise=1)
-    noisy.set_title("Noise: regret grows as the root of the rounds")
+    noisy.set_title("Noise: regret grows as sqrt(rounds)")
 
     # A constant pull puts the equilibrium on the rim, where the gradient does not vanish. An
     # adversary who turns that gradient round for a share of the rounds then costs in proportion.

@@ -47,7 +47,7 @@ def plot_trace(result: Result, title: str) -> Figure:
 
 
 def plot_regrets(curves: dict[str, list[dict[str, Array]]], title: str) -> Figure:
-    """For each learner, the `Run.curves` of its seeds: the regret beside its least bound."""
+    """For each learner, the `Run.curves` of its seeds: the regret beside its bounds."""
     figure = Figure(figsize=(7.5, 4.6), layout="constrained")
     axes = figure.subplots()
     for k, (learner, seeds) in enumerate(curves.items()):
@@ -56,12 +56,18 @@ def plot_regrets(curves: dict[str, list[dict[str, Array]]], title: str) -> Figur
         rounds, regrets = stacked.pop("round")[0], stacked.pop("dynamic_regret")
         axes.plot(rounds, regrets.mean(axis=0), color=f"C{k}", label=learner)
         axes.fill_between(
-            rounds, regrets.min(axis=0), regrets.max(axis=0), color=f"C{k}", alpha=0.2
+            rounds, regrets.min(axis=0), regrets.max(axis=0), color=f"C{k}", alpha=0.1
         )
-        if stacked:
-            name = min(stacked, key=lambda name: stacked[name][:, -1].mean())
+        if not stacked:
+            continue
+        # The least bound is often attained, so it is drawn wide enough to show behind the regret.
+        # Bounds run from general to particular, and the last is the learner's own.
+        least, own = min(stacked, key=lambda name: stacked[name][:, -1].mean()), list(stacked)[-1]
+        styles: dict[str, dict[str, Any]] = {own: {"linestyle": "--", "linewidth": 1}}
+        styles[least] = {"linewidth": 6, "alpha": 0.25}
+        for name, style in styles.items():
             bound = stacked[name].mean(axis=0)
-            axes.plot(rounds, bound, "--", color=f"C{k}", linewidth=1, label=f"  its bound: {name}")
+            axes.plot(rounds, bound, color=f"C{k}", label=f"  its bound: {name}", **style)
     axes.set(xscale="log", xlabel="round", ylabel="dynamic regret")
     if any(seeds[0]["dynamic_regret"][-1] > 0 for seeds in curves.values()):
         axes.set_yscale("log", nonpositive="mask")

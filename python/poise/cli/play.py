@@ -51,7 +51,7 @@ def add_to(commands: shared.Commands) -> None:
     group.add_argument(
         "--seeds", type=shared.count, metavar="N", help="runs of each; default: 5 if they differ"
     )
-    shared.add_output(parser, plot="draw each learner's regret beside its least bound")
+    shared.add_output(parser, plot="draw each learner's regret beside its bounds")
     parser.set_defaults(run=run)
 
 
