@@ -50,6 +50,14 @@ def test_the_divergence_is_that_of_f(potential):
     assert potential.divergence(x, y) == pytest.approx(expected, rel=1e-12)
 
 
+def test_rounding_does_not_add_up_over_a_million_ties():
+    n = 10**6
+    theta = np.append(0, np.full(n - 1, -0.7))
+    top = 1 / (1 + (n - 1) * np.exp(-0.7))
+    assert poise.Entropy().normalize(theta)[0] == pytest.approx(top, rel=1e-13, abs=0)
+    assert poise.Euclidean().normalize(theta)[1] == pytest.approx((1 - 0.7) / n, abs=1e-15)
+
+
 def test_tsallis_nears_entropy():
     softmax = np.array([1, 1, np.e]) / (2 + np.e)
     for gap in (1e-3, 1e-8, 1e-15, 0):

@@ -23,11 +23,22 @@ struct Logarithm {
   }
 };
 
+// Out of line, the loop has the registers to itself.
+[[gnu::noinline]] double exponentiate(const double* theta, double top, Out x) {
+  return map_in_step(x, [=](auto at) { return at.load(theta, -infinity) - top; }, Exponential());
+}
+
 // With exp, the first pass gives the root in closed form and every weight up to one factor.
 [[gnu::noinline]] Shift long_softmax(In theta, Out x) {
   const double top = largest(theta.data(), theta.size());
-  const auto gap = [=](auto at) { return at.load(theta.data(), -infinity) - top; };
-  const double factor = 1 / map_in_step(x, gap, Exponential());
+  // Summing by blocks keeps the rounding of a million equal terms from adding up.
+  constexpr Index block = 5000;
+  double total = 0;
+  for (Index first = 0; first < x.size(); first += block) {
+    const Index size = min(block, x.size() - first);
+    total += exponentiate(theta.data() + first, top, {x.data() + first, size});
+  }
+  const double factor = 1 / total;
   sweep(x.size(), [=](auto at) { at.store(x.data(), factor * at.load(x.data())); });
   return {top, 0, factor};
 }

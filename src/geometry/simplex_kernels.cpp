@@ -61,16 +61,24 @@ Shift project(In point, double total, Out nearest) {
     return {top, top};
   }
 
-  // While many are left, Newton's steps also remove the coordinates that they drop.
-  double level = total;
-  Out left = survivors(point, top, -level, nearest);
-  for (Index before = 0; left.size() > 32 && left.size() != before;) {
-    before = left.size();
-    const double mass = sum_over(before, [=](auto at) { return at.load(left.data()); });
-    level = (total - mass) / static_cast<double>(before);
-    left = survivors(left, 0, -level, left);
+  // While many are left, Newton's steps also remove the coordinates that they drop. Each is added
+  // to the survivors, so that the sums shrink to the total and their rounding with them.
+  double level = 0;
+  Out left = survivors(point, top, -total, nearest);
+  bool settled = false;
+  while (left.size() > 32) {
+    const Index count = left.size();
+    const double mass = sum_over(count, [=](auto at) { return at.load(left.data()); });
+    // A margin for the sum's rounding saves coordinates from being removed by mistake. Once a step
+    // has removed none, one more makes up for both.
+    const double margin = settled ? 0 : epsilon * max(mass, -mass);
+    const double step = (total - mass) / static_cast<double>(count) + margin;
+    level += step;
+    if (settled) break;
+    left = survivors(left, -step, 0, left);
+    settled = left.size() == count;
   }
-  level = clipped_level(left, [](auto /*at*/) { return splat(1); }, level, total);
+  if (!settled) level += clipped_level(left, [](auto /*at*/) { return splat(1); }, total, total);
 
   sweep(point.size(), [=](auto at) {
     at.store(nearest.data(), max((at.load(point.data()) - top) + level, Doubles{}));
