@@ -66,7 +66,7 @@ using Tuple = nb::typed<nb::tuple, nb::any, nb::ellipsis>;
 /// Objects that are nothing but their constructor's arguments pickle and print as those.
 template <class Class, class Arguments>
 void define_by_arguments(Class& bound, Arguments arguments) {
-  using Type = typename Class::Type;
+  using Type = Class::Type;
   bound.def("__reduce__", [=](nb::pointer_and_handle<Type> self) {
     return Tuple(nb::make_tuple(self.h.type(), arguments(*self.p)));
   });

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import csv
+import itertools
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,6 +15,7 @@ from poise._text import open_text
 
 _DELIMITERS = "\t;,|"  # in order of preference: a comma may also be a decimal mark
 _SAMPLE_CHARACTERS = 2000
+_ENDS_IN_NUMBER = re.compile(r"\d\W*$")
 
 
 class Row(NamedTuple):
@@ -89,8 +92,11 @@ def _delimiter_around(heading: str | None, lines: list[str]) -> str | None:
 
 
 def _find_delimiter(lines: list[str]) -> str:
-    """The delimiter that best splits the last line, which is past any title, into numbers."""
-    last = next((line for line in reversed(lines) if line.strip(_DELIMITERS + ' "\n')), "")
+    """The delimiter that best splits a late line, which is past any title, into numbers."""
+    filled = (line for line in reversed(lines) if line.strip(_DELIMITERS + ' "\n'))
+    # The very last may be a footnote, so it is the latest with a number at its end, or else that.
+    late = list(itertools.islice(filled, 5)) or [""]
+    last = next((line for line in late if _ENDS_IN_NUMBER.search(line[-40:])), late[0])
     splits: dict[str, list[str]] = {
         mark: next(_split([last[:_SAMPLE_CHARACTERS]], mark), []) for mark in _DELIMITERS
     }
@@ -116,14 +122,30 @@ def _text_rows(path: Path, lines: list[str], delimiter: str) -> Iterator[Row]:
         raise ValueError(f"{path}:{reader.line_num}: {error}; look for a missing quote") from None
 
 
+def _with_uncalculated_formulas(path: Path, title: str, values: list[Any]) -> list[Any]:
+    """A formula that no spreadsheet has calculated has no value. It must not pass for a blank."""
+    import openpyxl
+
+    with path.open("rb") as file:
+        page = openpyxl.load_workbook(file, read_only=True)[title]
+        page.reset_dimensions()
+        return [
+            [formula if value is None else value for value, formula in zip(*pair, strict=True)]
+            for pair in zip(values, page.iter_rows(values_only=True), strict=True)
+        ]
+
+
 def _workbook_rows(path: Path, sheet: str | None) -> list[Row]:
     import openpyxl
 
     def rows_of(page: Any) -> list[Row]:
         page.reset_dimensions()
+        values = list(page.iter_rows(values_only=True))
+        if any(None in cells for cells in values):
+            values = _with_uncalculated_formulas(path, page.title, values)
         rows = (
             Row(number, SEPARATOR.join("" if cell is None else str(cell) for cell in cells))
-            for number, cells in enumerate(page.iter_rows(values_only=True), 1)
+            for number, cells in enumerate(values, 1)
         )
         return [row for row in rows if row.text.strip(SEPARATOR)]
 

@@ -1,4 +1,5 @@
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import scipy.io
@@ -92,6 +93,7 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, text, words, options
         ("a,(1),(2)\nb,2,1\n", ":1: row 1, column 1 is"),
         ("$3,-$1\n$2,$4\n", ":1: row 1, column 1 is"),
         ("0,\u20131\n1,0\n", ":1: row 1, column 2 is"),
+        (",x,y\na,3,-1\nSource: me\n", ":3: this line has no numbers"),
         ("3 1\n2 4\n# end\n", ":3: this line has no numbers"),
         ("a,b,c\n1,2\n3,4\n", "header has 3 cells"),
     ],
@@ -129,6 +131,15 @@ def test_workbooks(tmp_path):
         read_matrix(path)
     matrix = read_matrix(path, sheet="first")
     assert (matrix.values.tolist(), matrix.row_labels) == (NUMBERS, ROWS)
+
+
+def test_a_formula_that_was_never_calculated_is_not_a_blank(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append([3, -1])
+    book.active.append(["=-A1", "=-B1"])
+    book.save(tmp_path / "game.xlsx")
+    with pytest.raises(ValueError, match=":2: "):
+        read_matrix(tmp_path / "game.xlsx")
 
 
 def test_npy_and_matrix_market(tmp_path, base):

@@ -287,7 +287,7 @@ void enter(const Claim& claim, Report& report) {
     report.bounds.push_back({std::string(claim.name), std::string(claim.quantity), claim.upper,
                              claim.holds, value, measured.value});
   } catch (const Unmet& unmet) {
-    report.left_out.push_back({std::string(claim.name), unmet.reason});
+    report.left_out.push_back({std::string(claim.name), unmet.what()});
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <string>
+#include <stdexcept>
 
 #include "analysis/equilibrium.hpp"
 #include "analysis/totals.hpp"
@@ -43,8 +43,9 @@ struct Setting {
 };
 
 /// An assumption that does not hold. It never leaves this part.
-struct Unmet {
-  std::string reason;
+class Unmet final : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 /// The quantities in the theorems. Asking for one that is unknown, or assuming something false,

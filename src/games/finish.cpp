@@ -48,11 +48,11 @@ double Finish::pivot_effort(Shape shape) {
                              3000);
 }
 
-Finish::Finish(const MatrixGame& game, Vector start, Index most_cells)
+Finish::Finish(const MatrixGame& game, In start, Index most_cells)
     : game_(game),
       searches_(kernels<PivotKernels>()),
       most_cells_(most_cells),
-      point_(price(game, std::move(start))),
+      point_(price(game, checked_point(*game.set(), start, "the finish's start"))),
       subgame_(game, first_members(), scaling()) {
   plan_crash();
 }

@@ -27,8 +27,8 @@ class Finish final {
   /// The effort of one pivot, in the unit of `RoughPayoffs::multiply`.
   static double pivot_effort(Shape shape);
 
-  /// The subgame may grow to `most_cells`. The game must outlive this.
-  Finish(const MatrixGame& game, Vector start, Index most_cells);
+  /// `start` holds two mixes. The subgame may grow to `most_cells`. The game must outlive this.
+  Finish(const MatrixGame& game, In start, Index most_cells);
 
   /// Does one batch of pivots, or one pricing. Returns the calls of the operator that it made.
   Index step();

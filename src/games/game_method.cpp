@@ -1,5 +1,4 @@
 // make_game_method: shares the work between `PrimalDual` and `Finish`.
-#include <optional>
 #include <utility>
 
 #include "core/vectors.hpp"
@@ -76,13 +75,13 @@ class GameMethod final : public Method {
   // longer than expected shares the time with them.
   [[nodiscard]] bool finish_overruns() const {
     return game_.matrix().is_sparse() &&
-           finish_.value().effort() > iterations_.effort() + 2 * effort_before_finish_;
+           finish_->effort() > iterations_.effort() + 2 * effort_before_finish_;
   }
 
-  Work start_finish(Vector start) {
+  Work start_finish(In start) {
     gap_before_finish_ = estimate();
     effort_before_finish_ = iterations_.effort();
-    finish_.emplace(game_, std::move(start), most_cells_);
+    finish_ = std::make_unique<Finish>(game_, start, most_cells_);
     return {.calls = 2, .estimate = estimate()};
   }
 
@@ -128,7 +127,7 @@ class GameMethod final : public Method {
   const MatrixGame& game_;
   PrimalDual iterations_;
   Index most_cells_;
-  std::optional<Finish> finish_;
+  std::unique_ptr<Finish> finish_;
   double next_finish_ = 0;  // the effort that the iterations must reach before the next try
   double lowest_estimate_ = infinity;
   double gap_before_finish_ = 0;

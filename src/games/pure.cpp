@@ -1,6 +1,7 @@
 #include "games/pure.hpp"
 
-#include "core/vectors.hpp"
+#include <algorithm>
+#include <numeric>
 
 namespace poise {
 namespace {
@@ -27,8 +28,8 @@ std::pair<Index, double> safest_line(const Matrix& matrix, double sign) {
 // A position at which no line gains more than `level`.
 std::optional<Index> holding_position(const Matrix& matrix, double sign, double level) {
   if (!matrix.is_sparse()) {
-    std::vector<Index> open;
-    for (Index p = 0; p < matrix.length(); ++p) open.push_back(p);
+    std::vector<Index> open(matrix.length());
+    std::iota(open.begin(), open.end(), 0);
     for (Index k = 0; k < matrix.lines() && !open.empty(); ++k) {
       std::erase_if(open, [&, line = matrix.line(k)](Index p) { return sign * line[p] > level; });
     }

@@ -61,17 +61,9 @@ void Subgame::pivot(Index i, Index j, Out row, Out column) {
   std::swap(carried_[0][i], carried_[1][j]);
 }
 
-void Subgame::add(Index player, const std::vector<Index>& strategies) {
-  // A newcomer's slack depends on the opponent's probabilities: directly on those at home, and
-  // through the tableau on those away, among which is the border.
+Subgame::Opponents Subgame::opponents_of(Index player) const {
   const Index opponent = opponent_of(player);
-  const Index count = strategies.size();
-  struct Place {
-    Index side;
-    Index line;
-  };
-  std::vector<Index> others;
-  std::vector<Place> places;
+  Opponents found;
   Place border{};
   for (const Index side : {player, opponent}) {
     for (Index line = 0; line < size(side); ++line) {
@@ -80,12 +72,20 @@ void Subgame::add(Index player, const std::vector<Index>& strategies) {
       if (is_border(other)) {
         border = {side, line};
       } else {
-        others.push_back(other);
-        places.push_back({side, line});
+        found.strategies.push_back(other);
+        found.places.push_back({side, line});
       }
     }
   }
-  places.push_back(border);
+  found.places.push_back(border);
+  return found;
+}
+
+void Subgame::add(Index player, const std::vector<Index>& strategies) {
+  // A newcomer's slack depends on the opponent's probabilities: directly on those at home, and
+  // through the tableau on those away, among which is the border.
+  const Index count = strategies.size();
+  const auto [others, places] = opponents_of(player);
   Vector payoffs(count * places.size());
   fill_payoffs(player, strategies, others, {payoffs.data(), count, places.size(), places.size()});
 

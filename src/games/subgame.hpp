@@ -56,6 +56,17 @@ class Subgame final {
   [[nodiscard]] Vector mixes(const PerPlayer<Vector>& values) const;
 
  private:
+  struct Place {
+    Index side;
+    Index line;
+  };
+  /// The opponent's strategies in the subgame, and where each is, followed by where its border is.
+  struct Opponents {
+    std::vector<Index> strategies;
+    std::vector<Place> places;
+  };
+
+  [[nodiscard]] Opponents opponents_of(Index player) const;
   [[nodiscard]] Index player_of(Index strategy) const;
   /// The probability of a strategy of `side`'s opponent, or else the slack, in the tableau's scale.
   [[nodiscard]] double variable(Index side, Index strategy, In probabilities, In slacks) const;

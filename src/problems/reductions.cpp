@@ -39,7 +39,7 @@ Bifunction variational_inequality(const SetPtr& over, Map operator_f, OperatorCo
   return {over, std::move(callbacks), constants};
 }
 
-Bifunction mixed_variational_inequality(const SetPtr& over, Map operator_f, Function penalty,
+Bifunction mixed_variational_inequality(const SetPtr& over, Map operator_f, const Function& penalty,
                                         OperatorConstants known) {
   Callbacks callbacks = through(over, std::move(operator_f), "an operator");
   callbacks.averages = true;
@@ -66,7 +66,7 @@ Bifunction fixed_point_problem(const SetPtr& over, Map map, std::optional<double
   return {over, std::move(callbacks), {.alpha = 1, .beta = lipschitz, .gamma = 1}};
 }
 
-Bifunction minimization(const SetPtr& over, Function objective, std::optional<double> alpha,
+Bifunction minimization(const SetPtr& over, const Function& objective, std::optional<double> alpha,
                         std::optional<double> gamma) {
   Callbacks callbacks{.observe = [](In, Index, Out) {}, .averages = true};
   if (objective.value) callbacks.value = [h = objective.value](In, In y) { return h(y); };
@@ -75,7 +75,7 @@ Bifunction minimization(const SetPtr& over, Function objective, std::optional<do
   return {over, std::move(callbacks), {.alpha = alpha.value_or(0), .beta = 0, .gamma = gamma}};
 }
 
-Bifunction saddle_point(const SetPtr& minimizer, const SetPtr& maximizer, Payoff payoff) {
+Bifunction saddle_point(const SetPtr& minimizer, const SetPtr& maximizer, const Payoff& payoff) {
   const auto both = std::make_shared<Product>(std::vector{minimizer, maximizer});
   const Range u = both->factors()[0].range;
   const Range v = both->factors()[1].range;

@@ -48,7 +48,7 @@ std::string Result::summary() const {
     if (regret_bound) {
       text += concat(", which bounds the gap of the average by ", to_text(*regret_bound, 2));
     }
-    text += ".";
+    text += '.';
   }
   if (!converged()) text += concat("\n", wording(status).remedy);
   return text;

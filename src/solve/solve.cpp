@@ -48,9 +48,8 @@ class Loop {
       }
       if (!status) status = limit();
     }
-    if (*status != Status::converged && *status != Status::stalled) {
-      if (certify() == Status::converged) status = Status::converged;
-    }
+    const bool at_limit = *status != Status::converged && *status != Status::stalled;
+    if (at_limit && certify() == Status::converged) status = Status::converged;
     result_.status = *status;
     result_.seconds = watch_.seconds();
     return std::move(result_);

@@ -8,7 +8,7 @@ namespace {
 // The bounds on the value that z gives, in extended precision.
 std::pair<long double, long double> exact_bounds(const Matrix& a, In z) {
   const auto best_reply = [](const Matrix& m, In mix, int sign) {
-    long double best = -infinity;
+    long double best = -HUGE_VALL;
     for (Index i = 0; i < m.rows(); ++i) {
       long double payoff = 0;
       long double total = 0;

@@ -9,7 +9,7 @@ namespace {
 TEST(Tableau, PivotingAlongTheDiagonalInverts) {
   constexpr Index n = 2 * Tableau::batch + 5;
   const Matrix noise = Random(1).matrix(n, n);
-  const auto entry = [&](Index i, Index j) { return noise(i, j) + (i == j ? n : 0); };
+  const auto entry = [&](Index i, Index j) { return noise(i, j) + (i == j ? double{n} : 0); };
   Tableau tableau({n, n}, {n, n}, 1);
   for (Index k = 0; k < n * n; ++k) tableau.entries().row(k / n)[k % n] = entry(k / n, k % n);
 

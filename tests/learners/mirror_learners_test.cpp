@@ -82,7 +82,8 @@ TEST_P(LearnerLaws, ARoundAllocatesNothing) {
 }
 
 TEST(MirrorDescent, WithEntropyIsExponentialWeights) {
-  MirrorDescent learner(simplex(2), {.mirror = std::make_shared<Entropy>(), .step = std::log(2)});
+  MirrorDescent learner(simplex(2),
+                        {.mirror = std::make_shared<Entropy>(), .step = std::numbers::ln2});
   learner.tell(Vector{1, 0});
   learner.tell(Vector{3, 1});
   EXPECT_TRUE(near(learner.ask(), {1. / 9, 8. / 9}, 1e-15));
@@ -110,8 +111,9 @@ TEST(MirrorDescent, TuningFreeEntropyFollowsASwitch) {
 
 TEST(MirrorDescent, FollowsAScheduleOfSteps) {
   const auto doubling = Step::custom([](Index n) { return 2 * static_cast<double>(n); });
-  for (const auto& [step, sum] :
-       {std::pair(Step::inverse_sqrt(2), 2 + std::sqrt(2)), {Step::inverse(2), 3}, {doubling, 6}}) {
+  for (const auto& [step, sum] : {std::pair(Step::inverse_sqrt(2), 2 + std::numbers::sqrt2),
+                                  {Step::inverse(2), 3},
+                                  {doubling, 6}}) {
     MirrorDescent learner(box({-9}, {9}), {.step = step});
     learner.tell(Vector{1});
     learner.tell(Vector{1});

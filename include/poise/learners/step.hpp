@@ -15,7 +15,7 @@ class Step final {
   /// The learner chooses.
   Step() = default;
   /// A number converts to the constant step.
-  Step(double size) : Step(Kind::constant, size) {}
+  Step(double size) : Step(Kind::constant, size) {}  // NOLINT(misc-explicit-constructor)
 
   /// size / sqrt(n), and size / n.
   static Step inverse_sqrt(double size = 1) { return {Kind::inverse_sqrt, size}; }

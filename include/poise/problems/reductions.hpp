@@ -26,7 +26,7 @@ struct OperatorConstants {
 Bifunction variational_inequality(const SetPtr& over, Map operator_f, OperatorConstants known = {});
 
 /// The same with a convex penalty h: f_x(y) = <F(x), y> + h(y).
-Bifunction mixed_variational_inequality(const SetPtr& over, Map operator_f, Function penalty,
+Bifunction mixed_variational_inequality(const SetPtr& over, Map operator_f, const Function& penalty,
                                         OperatorConstants known = {});
 
 /// Find x = T(x), for a T from the set to itself: f_x(y) = |y - T(x)|^2 / 2, the construction that
@@ -34,8 +34,8 @@ Bifunction mixed_variational_inequality(const SetPtr& over, Map operator_f, Func
 Bifunction fixed_point_problem(const SetPtr& over, Map map, std::optional<double> lipschitz = {});
 
 /// Minimise a convex h: f_x(y) = h(y). `alpha` and `gamma` bound its curvature.
-Bifunction minimization(const SetPtr& over, Function objective, std::optional<double> alpha = {},
-                        std::optional<double> gamma = {});
+Bifunction minimization(const SetPtr& over, const Function& objective,
+                        std::optional<double> alpha = {}, std::optional<double> gamma = {});
 
 /// A payoff phi(u, v), convex in u and concave in v, with its gradients in each.
 struct Payoff {
@@ -46,6 +46,6 @@ struct Payoff {
 
 /// Find a saddle point of min_u max_v phi. A decision is x = (u, v), and
 /// f_x(u', v') = phi(u', v) - phi(u, v').
-Bifunction saddle_point(const SetPtr& minimizer, const SetPtr& maximizer, Payoff payoff);
+Bifunction saddle_point(const SetPtr& minimizer, const SetPtr& maximizer, const Payoff& payoff);
 
 }  // namespace poise
