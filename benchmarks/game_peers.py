@@ -50,9 +50,9 @@ def highs(solver: str) -> Peer:
         for name, value in options.items():
             model.setOptionValue(name, value)
         model.passModel(lp)
-        start = time.perf_counter()
+        start = time.process_time()
         model.run()
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
         solution = model.getSolution()
         x, y = -np.array(solution.row_dual)[:rows], np.array(solution.col_value)[:columns]
         return seconds, relative_gap(a, x, y)
@@ -84,9 +84,9 @@ def cvxopt_lp(a: Game, targets: Sequence[float], cap: float) -> list[float]:
     runs = []
     for tolerance in (1e-5, 1e-6, 1e-9):
         options = {"show_progress": False, "abstol": 0, "reltol": tolerance, "feastol": 1e-7}
-        start = time.perf_counter()
+        start = time.process_time()
         solution = cvxopt.solvers.lp(c, g, h, options=options)
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
         x, y = np.ravel(solution["z"])[:rows], np.ravel(solution["x"])
         runs.append((seconds, relative_gap(dense, x, y)))
         if seconds > cap or runs[-1][1] <= 1e-7:
@@ -110,14 +110,14 @@ def regret_matching(a: Game, targets: Sequence[float], cap: float) -> list[float
 
     times, seconds, rounds = [math.inf] * len(targets), 0.0, 0
     while seconds < cap and math.inf in times:
-        start = time.perf_counter()
+        start = time.process_time()
         for _ in range(rounds // 20 + 5):
             rounds += 1
             x = update(x, x_regret, matrix @ y)
             y = update(y, y_regret, -(transposed @ x))
             x_sum += rounds * x
             y_sum += rounds * y
-        seconds += time.perf_counter() - start
+        seconds += time.process_time() - start
         gap = relative_gap(a, x_sum, y_sum)
         times = [min(s, seconds) if gap <= t else s for s, t in zip(times, targets, strict=True)]
     return times

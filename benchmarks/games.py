@@ -1,7 +1,8 @@
 """Times poise on matrix games beside its peers, and prints Markdown tables.
 
 Needs the `bench` extra. Poise's times are those of `poise.solve_game` called from Python, with its
-checks, set-up and certificate; each is the median of five runs.
+checks, set-up and certificate; each is the median of five runs. Times are CPU time, but for the
+scaling table.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ import math
 import multiprocessing
 import statistics
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -24,13 +26,15 @@ from game_peers import PEERS, relative_gap
 TARGETS = (1e-6, 1e-9)
 
 
-def time_poise(a: Game, target: float, threads: int = 1) -> float:
+def time_poise(
+    a: Game, target: float, threads: int = 1, clock: Callable[[], float] = time.process_time
+) -> float:
     atol = target * (a.max() - a.min())
     times = []
     for _ in range(5):
-        start = time.perf_counter()
+        start = clock()
         result = poise.solve_game(a, atol=atol, threads=threads, max_seconds=30)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     reached = relative_gap(a, result.row, result.column) <= target
     return statistics.median(times) if reached else math.inf
 
@@ -39,7 +43,7 @@ def best_peers(a: Game) -> list[tuple[float, str]]:
     """For each target, the best time and whose it is. A peer is stopped once it cannot win."""
     best = [(math.inf, "none")] * len(TARGETS)
     for name, peer in PEERS.items():
-        cap = min(30, 1.05 * max(best)[0])
+        cap = min(30, 1.5 * max(best)[0])  # HiGHS applies it to the wall clock
         times = peer(a, TARGETS, cap)
         best = [
             min(old, (new, name)) if new < math.inf else old
@@ -95,7 +99,10 @@ def scaling() -> None:
         "| game | 1 thread | 2 threads | speed-up | extra memory / matrix |\n|---|--:|--:|--:|--:|"
     )
     for name, a in games.items():
-        one, two = (time_poise(a, TARGETS[-1], threads) for threads in (1, 2))
+        turns = [
+            [time_poise(a, TARGETS[-1], t, time.perf_counter) for t in (1, 2)] for _ in range(2)
+        ]
+        one, two = np.min(turns, axis=0)
         with multiprocessing.get_context("spawn").Pool(1) as fresh:
             memory = fresh.apply(extra_memory, (a,)) / a.nbytes
         print(f"| {name} | {ms(one)} | {ms(two)} | {one / two:.2f} | {memory:.2f} |", flush=True)

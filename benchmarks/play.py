@@ -7,7 +7,6 @@ best decision. Times are CPU time, the best of several interleaved runs.
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 
 import numpy as np
@@ -15,17 +14,9 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 import poise
+from cpu_timing import best_seconds
 
 Array = NDArray[np.float64]
-
-
-def best_times(*jobs: Callable[[], object], repeats: int = 7) -> list[float]:
-    def seconds(job: Callable[[], object]) -> float:
-        start = time.process_time()
-        job()
-        return time.process_time() - start
-
-    return list(np.min([[seconds(job) for job in jobs] for _ in range(repeats)], axis=0))
 
 
 def to_ball(y: Array) -> Array:
@@ -113,12 +104,12 @@ def callbacks(rounds: int) -> tuple[Callable[[], object], Callable[[], object]]:
 def main() -> None:
     print("| case | poise | baseline | result |\n|---|--:|--:|---|")
     for identity, rounds in ((True, 10_000), (False, 1000)):
-        ours, theirs = (1e6 * t / rounds for t in best_times(*native(10, rounds, identity)[:2]))
+        ours, theirs = (1e6 * t / rounds for t in best_seconds(native(10, rounds, identity)[:2]))
         case = "H = I" if identity else "general H, with inner solves"
         print(f"| d = 10, {case} | {ours:.2f} | {theirs:.1f} NumPy loop | {theirs / ours:.0f}x |")
-    ours, products = (1e6 * t / 200 for t in best_times(*native(2000, 200, True)[::2]))
+    ours, products = (1e6 * t / 200 for t in best_seconds(native(2000, 200, True)[::2]))
     print(f"| d = 2000, H = I | {ours:.0f} | {products:.0f} product | {ours / products - 1:+.0%} |")
-    ours, bare = (1e6 * t / 20_000 for t in best_times(*callbacks(20_000)))
+    ours, bare = (1e6 * t / 20_000 for t in best_seconds(callbacks(20_000)))
     print(
         f"| callbacks, d = 10 | {ours:.2f} | {bare:.2f} calls | +{(ours - bare) / 4:.2f} a call |"
     )

@@ -127,3 +127,17 @@ def test_the_books_are_the_sums_that_they_claim():
 def test_bad_input_is_a_value_error(action, words):
     with pytest.raises(ValueError, match=words):
         action()
+
+
+@pytest.mark.parametrize("n", [9_999, 10_000, 70_001, 600_000])
+@pytest.mark.parametrize("size", [1, 1e-2, 1e-6])
+@pytest.mark.parametrize("hole", [0, 3000])
+def test_long_projections_agree_with_sorting(n, size, hole):
+    theta = size * np.random.default_rng(n).standard_normal(n)
+    theta[100 : 100 + hole] = -np.inf
+    ordered = np.sort(theta[np.isfinite(theta)].astype(np.longdouble))[::-1]
+    shift = ((ordered.cumsum() - 1) / np.arange(1, len(ordered) + 1)).max()
+    assert np.abs(poise.Euclidean().normalize(theta) - np.maximum(theta - shift, 0)).sum() < 1e-12
+    theta[-1] = np.nan
+    with pytest.raises(ValueError, match="nan"):
+        poise.Euclidean().normalize(theta)

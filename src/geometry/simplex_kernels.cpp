@@ -53,18 +53,11 @@ Out survivors(In values, double top, double floor, Out kept) {
   return {kept.data(), end};
 }
 
-Shift project(In point, double total, Out nearest) {
-  // Measured from the largest entry, the coordinates that survive keep all their digits.
-  const double top = extent(point).top;
-  if (top != top) {
-    sweep(point.size(), [=](auto at) { at.store(nearest.data(), splat(top)); });
-    return {top, top};
-  }
-
+// The level for the entries `left` that may survive, measured from the largest. Overwrites them.
+double level_of(Out left, double total) {
   // While many are left, Newton's steps also remove the coordinates that they drop. Each is added
   // to the survivors, so that the sums shrink to the total and their rounding with them.
   double level = 0;
-  Out left = survivors(point, top, -total, nearest);
   bool settled = false;
   while (left.size() > 32) {
     const Index count = left.size();
@@ -79,11 +72,59 @@ Shift project(In point, double total, Out nearest) {
     settled = left.size() == count;
   }
   if (!settled) level += clipped_level(left, [](auto /*at*/) { return splat(1); }, total, total);
+  return level;
+}
 
+void write_clipped(In point, Shift shift, Out nearest) {
   sweep(point.size(), [=](auto at) {
-    at.store(nearest.data(), max((at.load(point.data()) - top) + level, Doubles{}));
+    at.store(nearest.data(), max((at.load(point.data()) - shift.top) + shift.root, Doubles{}));
   });
-  return {top, level};
+}
+
+Shift project_whole(In point, double total, Out nearest) {
+  // Measured from the largest entry, the coordinates that survive keep all their digits.
+  const double top = extent(point).top;
+  if (top != top) {
+    sweep(point.size(), [=](auto at) { at.store(nearest.data(), splat(top)); });
+    return {top, top};
+  }
+  const Shift shift{top, level_of(survivors(point, top, -total, nearest), total)};
+  write_clipped(point, shift, nearest);
+  return shift;
+}
+
+// A long vector's projection is often 0 nearly everywhere. Knowing each block's largest entry, it
+// reads most blocks only once.
+[[gnu::noinline]] Shift project_by_blocks(In point, double total, Out nearest) {
+  std::array<double, 2048> tops{};
+  const Index size = max<Index>(256, (point.size() / tops.size() / 32 + 1) * 32);
+  const Index blocks = (point.size() + size - 1) / size;
+  const auto block = [&](Index k) { return Range{k * size, min(size, point.size() - k * size)}; };
+  for (Index k = 0; k < blocks; ++k) {
+    tops[k] = extent(block(k).of(point)).top;
+    if (tops[k] != tops[k]) return project_whole(point, total, nearest);
+  }
+  const double top = largest(tops.data(), blocks);
+  Index count = 0;
+  for (Index k = 0; k < blocks; ++k) {
+    if (tops[k] - top <= -total) continue;
+    count += survivors(block(k).of(point), top, -total, nearest.subspan(count)).size();
+  }
+  const Shift shift{top, level_of(nearest.first(count), total)};
+  for (Index k = 0; k < blocks;) {
+    const Index first = k;
+    while (k < blocks && (tops[k] - top) + shift.root <= 0) ++k;
+    // One call for a whole run lets the C library use its fastest way to clear memory.
+    const Index cleared = min(k * size, point.size()) - first * size;
+    std::memset(&nearest[first * size], 0, cleared * sizeof(double));
+    if (k < blocks) write_clipped(block(k).of(point), shift, block(k).of(nearest));
+    ++k;
+  }
+  return shift;
+}
+
+Shift project(In point, double total, Out nearest) {
+  return (point.size() < 10'000 ? project_whole : project_by_blocks)(point, total, nearest);
 }
 
 double project_weighted(In point, In weights, double total, Out nearest) {
