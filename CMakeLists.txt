@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
-project(poise VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(poise VERSION ${version} LANGUAGES CXX)
 
 option(POISE_TESTS "Build the tests and the examples" OFF)
 option(POISE_OPENMP "Run on several threads, if the compiler has OpenMP" ON)

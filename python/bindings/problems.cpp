@@ -145,7 +145,11 @@ void bind_loss(nb::module_& module) {
             return to_array(g);
           },
           "y"_a)
-      .def("best_response", [](OwnedLoss& self) { return to_array(self.loss.response()); });
+      .def("best_response", [](OwnedLoss& self) {
+        Vector y(self.problem->set()->dim());
+        self.loss.best_response(y);
+        return to_array(y);
+      });
 }
 
 }  // namespace

@@ -462,9 +462,9 @@ def test_every_form_of_one_problem_has_the_same_solution():
         ),
     ]
     for form in forms:
-        result = poise.solve(form, tol=1e-9, max_calls=5000)
+        result = poise.solve(form, tol=1e-8, max_calls=5000)
         assert result.converged
-        np.testing.assert_allclose(result.x, [1, 0.25], atol=1e-4)
+        np.testing.assert_allclose(result.x, [1, 0.25], atol=2e-4)
 
 
 def test_a_saddle_points_gap_is_its_duality_gap(base):

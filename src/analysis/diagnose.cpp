@@ -10,6 +10,7 @@
 #include "poise/analysis/views.hpp"
 #include "poise/geometry/ball.hpp"
 #include "poise/learners/mirror_learners.hpp"
+#include "poise/problems/quadratic.hpp"
 #include "poise/solve/play.hpp"
 #include "poise/solve/solve.hpp"
 
@@ -128,6 +129,12 @@ Diagnosis diagnose(const Problem& problem, const DiagnoseOptions& options) {
   diagnosis.mu = found.mu.witness;
   diagnosis.known = traits.constants;
   refute(found, traits.offers, diagnosis);
+  // A reduction's alpha of 0 says only that the loss is convex; a quadratic's is its true
+  // curvature.
+  if (diagnosis.known.alpha == 0 && found.alpha.witness.value > 1e-3 * found.gamma.witness.value &&
+      dynamic_cast<const Quadratic*>(&problem) == nullptr) {
+    diagnosis.known.alpha.reset();
+  }
   classify(found, traits.offers, diagnosis);
   recommend(traits, diagnosis);
   diagnosis.curved_set = check_curved_set(problem, diagnosis);

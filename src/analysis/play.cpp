@@ -92,13 +92,14 @@ class Recorder {
     if (options_.trace != Detail::full) return;
     columns.fixed.push_back(
         record_.hindsight(weighting)
-            .regret(referee_.loss(), record_.minimizer, record_.setting.traits.offers)
+            .regret(*past_loss_, record_.minimizer, record_.setting.traits.offers)
             .value);
   }
 
   Run::Record& record_;
   const PlayOptions& options_;
   Referee referee_;
+  std::unique_ptr<Loss> past_loss_ = record_.problem->make_loss();
   double paid_ = 0;
   Measured gap_;
   Vector response_;

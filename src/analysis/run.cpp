@@ -4,6 +4,7 @@
 
 #include "analysis/bounds.hpp"
 #include "analysis/record.hpp"
+#include "analysis/sampling.hpp"
 #include "core/vectors.hpp"
 #include "poise/analysis/views.hpp"
 
@@ -100,8 +101,12 @@ void bound_average(Run& run, const Run::Record& record, const Facts& f, Report& 
   };
 
   Views views(*record.problem);
-  const auto searched = [&, rounding = record.totals.blur / f.rounds()](double found) {
-    return Measured{.value = found, .rounding = rounding + run.average().gap.rounding};
+  // A search may find what is only the rounding of F, whose terms are as large as this.
+  const double length = norm(record.last.x) + typical_length(*record.problem->set(), record.last.x);
+  const double terms = record.setting.traits.constants.lipschitz().value_or(0) * length * length;
+  const auto searched = [&](double found) {
+    const double rounding = record.totals.blur / f.rounds() + run.average().gap.rounding;
+    return Measured{.value = found, .rounding = rounding + 1e-13 * terms};
   };
   std::optional<Measured> dual_variational;
   const auto measure_dual_variational = [&] {
@@ -136,6 +141,7 @@ Measured Hindsight::regret(Loss& loss, Minimizer& minimizer, const Offers& offer
   const double weight = past.weight();
   if (weight == 0) return {};
   const auto [least, accuracy] = past.minimize(loss, minimizer, best);
+  if (accuracy.unbounded) return {.value = infinity, .proved = false};
   return {paid - weight * least, weight * accuracy.error,
           4 * epsilon * (magnitude + weight * std::abs(least)), accuracy.proved && offers.value};
 }

@@ -24,7 +24,7 @@ void Account::add(In x, In gradient, const Measured& gap, double weight) {
   if (weight == 0) return;
   dynamic.value += weight * gap.value;
   dynamic.error += weight * gap.error;
-  dynamic.rounding += weight * gap.rounding + epsilon * dynamic.value;
+  if (dynamic.value < infinity) dynamic.rounding += weight * gap.rounding + epsilon * dynamic.value;
   dynamic.proved = dynamic.proved && gap.proved;
 }
 

@@ -37,7 +37,9 @@ double climb(const SetPtr& set, const Slopes::Function& height, Vector u) {
 }
 
 // The greatest height found from x, from its best response and from two random points.
-double highest(const SetPtr& set, const Slopes::Function& height, In x, Vector response) {
+double highest(const SetPtr& set, const Slopes::Function& height, In x, In given) {
+  // Climbing queries the loss whose response this is.
+  Vector response(given.begin(), given.end());
   double best =
       std::max(climb(set, height, {x.begin(), x.end()}), climb(set, height, std::move(response)));
   for (const Index k : {0, 1}) best = std::max(best, climb(set, height, random_point(*set, x, k)));
@@ -69,8 +71,9 @@ double Views::phi(In x, In y) {
 }
 
 Vector Views::best_response(In x) {
-  const In response = loss(x).response();
-  return {response.begin(), response.end()};
+  Vector response(x.size());
+  loss(x).best_response(response);
+  return response;
 }
 
 Measured Views::gap(In x) {
@@ -80,7 +83,7 @@ Measured Views::gap(In x) {
 
 double Views::dual_found(In x) {
   if (traits_.constants.monotone == Monotone::skew_symmetric) return gap(x).value;
-  return highest(set_, [&](In u) { return phi(u, x); }, x, best_response(x));
+  return highest(set_, [&](In u) { return phi(u, x); }, x, loss(x).response());
 }
 
 double Views::dual_variational_found(In x) {
@@ -89,12 +92,13 @@ double Views::dual_variational_found(In x) {
     add_scaled(x, -1, u, towards);
     return dot(operator_at(u), towards);
   };
-  return highest(set_, height, x, best_response(x));
+  return highest(set_, height, x, loss(x).response());
 }
 
 Residuals Views::residuals(In x) {
   Residuals all{.gap = gap(x), .dual = {0, infinity}, .dual_variational = {0, infinity}};
-  all.fixed_point = std::sqrt(squared_distance(x, loss_.response()));
+  all.fixed_point =
+      loss_.accuracy().unbounded ? infinity : std::sqrt(squared_distance(x, loss_.response()));
   const Vector image = operator_at(x);
   Vector vertex(x.size());
   all.variational =

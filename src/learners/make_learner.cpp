@@ -13,7 +13,10 @@ namespace {
 
 template <class Kind>
 std::unique_ptr<Learner> make(SetPtr over, MirrorOptions options) {
-  if constexpr (std::is_constructible_v<Kind, SetPtr, MirrorOptions>) {
+  if constexpr (std::is_same_v<Kind, ValueOnly>) {
+    return std::make_unique<Kind>(std::move(over), std::move(options),
+                                  ProbeOptions{.directions = INT32_MAX});
+  } else if constexpr (std::is_constructible_v<Kind, SetPtr, MirrorOptions>) {
     return std::make_unique<Kind>(std::move(over), std::move(options));
   } else {
     if (dynamic_cast<const Euclidean*>(options.mirror.get()) == nullptr) {

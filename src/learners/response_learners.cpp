@@ -39,7 +39,7 @@ void ResponseLearner::visit(Fields& fields) {
   fields("rounds", rounds_);
 }
 
-void Greedy::respond(Loss& loss, Minimizer& minimizer, Out next) { minimizer.minimize(loss, next); }
+void Greedy::respond(Loss& loss, Minimizer& minimizer, Out next) { minimizer.respond(loss, next); }
 
 Mann::Mann(SetPtr over, In x0, double inertia)
     : ResponseLearner(std::move(over), x0), inertia_(inertia) {
@@ -54,19 +54,19 @@ Mann Mann::trapping(SetPtr over, double ratio, In x0) {
 }
 
 void Mann::respond(Loss& loss, Minimizer& minimizer, Out next) {
-  minimizer.minimize(loss, next);
+  minimizer.respond(loss, next);
   mix_in(inertia_, ask(), next);
 }
 
 void Halpern::respond(Loss& loss, Minimizer& minimizer, Out next) {
-  minimizer.minimize(loss, next);
+  minimizer.respond(loss, next);
   mix_in(1 / static_cast<double>(rounds() + 2), start(), next);
 }
 
 void FollowTheLeader::respond(Loss& loss, Minimizer& minimizer, Out next) {
   past_.add(loss);
   try {
-    past_.minimize(loss, minimizer, next);
+    if (past_.minimize(loss, minimizer, next).accuracy.unbounded) refuse_unbounded();
   } catch (...) {
     past_.undo();
     throw;

@@ -1,6 +1,7 @@
 #include "poise/problems/bifunction.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
@@ -63,21 +64,49 @@ class CallbackLoss final : public Loss {
     return size;
   }
 
-  // Three-point Gauss-Legendre quadrature, exact for a polynomial of degree six.
   double integral_to(In y) {
     if (std::equal(y.begin(), y.end(), origin().begin())) return 0;
+    const Rules whole = integrate(y, {0, 1});
+    const double tolerance = 1e-10 * whole.size;
+    // The two rules agree on a quadratic loss.
+    if (std::abs(whole.gauss - whole.midpoint) <= tolerance) return whole.gauss;
+    int splits_left = 200;
+    return refine(y, {0, 1}, whole.gauss, tolerance, splits_left);
+  }
+
+  // Halves a stretch until the halves confirm the `coarse` integral over it.
+  double refine(In y, Interval stretch, double coarse, double tolerance, int& splits_left) {
+    const double middle = (stretch.lower + stretch.upper) / 2;
+    const double left = integrate(y, {stretch.lower, middle}).gauss;
+    const double right = integrate(y, {middle, stretch.upper}).gauss;
+    if (!(std::abs(left + right - coarse) > tolerance) || --splits_left < 0) return left + right;
+    const double first = refine(y, {stretch.lower, middle}, left, tolerance, splits_left);
+    return first + refine(y, {middle, stretch.upper}, right, tolerance, splits_left);
+  }
+
+  struct Rules {
+    double gauss = 0;  // three points, exact for a loss of degree six
+    double midpoint = 0;
+    double size = 0;  // of the terms
+  };
+
+  // The loss's change over a stretch of the way from the origin to y.
+  Rules integrate(In y, Interval stretch) {
     constexpr double offset = 0.3872983346207417;  // sqrt(3 / 20)
     constexpr std::array<std::pair<double, double>, 3> nodes{
-        {{0.5 - offset, 5. / 18}, {0.5, 8. / 18}, {0.5 + offset, 5. / 18}}};
-    double total = 0;
+        {{0.5 - offset, 5. / 18}, {0.5 + offset, 5. / 18}, {0.5, 8. / 18}}};
+    const double width = stretch.upper - stretch.lower;
+    Rules rules;
     for (const auto& [place, weight] : nodes) {
       add_scaled(y, -1, origin(), along_);
-      add_scaled(origin(), place, along_, along_);
+      add_scaled(origin(), stretch.lower + place * width, along_, along_);
       callbacks_.gradient(world(), along_, gradient_along_);
       add_scaled(y, -1, origin(), along_);
-      total += weight * dot(gradient_along_, along_);
+      rules.midpoint = width * dot(gradient_along_, along_);
+      rules.gauss += weight * rules.midpoint;
+      rules.size += weight * width * norm(gradient_along_) * (norm(along_) + 1e-5 * norm(y));
     }
-    return total;
+    return rules;
   }
 
   const Callbacks& callbacks_;

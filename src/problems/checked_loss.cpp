@@ -41,6 +41,7 @@ void CheckedLoss::gradient(In y, Out g) {
 
 bool CheckedLoss::best_response(Out y) {
   copy(response(), y);
+  if (accuracy_.unbounded) refuse_unbounded();
   return true;
 }
 
@@ -58,6 +59,7 @@ In CheckedLoss::response() {
 
 Measured CheckedLoss::excess(double paid) {
   const double least = value(response());
+  if (accuracy_.unbounded) return {.value = infinity, .proved = false};
   const double magnitude = std::abs(paid) + std::abs(least);
   if (offers_.best_response && least - paid > 1e-9 * std::max(magnitude, 1.0)) {
     refuse("the best response has loss ", least, " where the decision itself has ", paid,

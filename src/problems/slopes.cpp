@@ -10,10 +10,20 @@ namespace poise {
 Slopes::Slopes(SetPtr set)
     : set_(std::move(set)),
       center_(set_->center()),
+      units_(center_.size(), 1),
       inside_(center_),
       direction_(center_),
       moved_(center_),
-      probe_(center_) {}
+      probe_(center_) {
+  // Opposite corners show a box's sides, which may be in very different units.
+  fill(direction_, -1);
+  if (!set_->linear_min(units_, moved_) || !set_->linear_min(direction_, probe_)) return;
+  const double usual = set_->diameter() / static_cast<double>(units_.size());
+  for (Index i = 0; i < units_.size(); ++i) {
+    const double side = probe_[i] - moved_[i];
+    if (side > 0) units_[i] = std::min(1.0, side / usual);
+  }
+}
 
 void Slopes::move_inside(In y) {
   constexpr double share = 1e-6;
@@ -42,8 +52,8 @@ void Slopes::gradient(const Function& f, In y, Out g) {
   move_inside(y);
   fill(direction_, 0);
   for (Index i = 0; i < y.size(); ++i) {
-    direction_[i] = 1;
-    g[i] = slope(f, 1);
+    direction_[i] = units_[i];
+    g[i] = slope(f, 1) / units_[i];
     direction_[i] = 0;
   }
 }
@@ -55,8 +65,11 @@ void Slopes::sampled_gradient(const Function& f, In y, Index directions, std::ui
   const double length = std::sqrt(static_cast<double>(y.size()));
   Index drawn = 0;
   for (Index k = 0; k < directions; ++k) {
-    for (double& sign : direction_) sign = uniform(seed, drawn++) < 0.5 ? -1 : 1;
-    add_scaled(g, slope(f, length) / static_cast<double>(directions), direction_, g);
+    for (Index i = 0; i < y.size(); ++i) {
+      direction_[i] = uniform(seed, drawn++) < 0.5 ? -units_[i] : units_[i];
+    }
+    const double share = slope(f, length) / static_cast<double>(directions);
+    for (Index i = 0; i < y.size(); ++i) g[i] += share / direction_[i];
   }
 }
 

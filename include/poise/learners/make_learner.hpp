@@ -13,7 +13,8 @@ namespace poise {
 /// "mann", "halpern" and "follow-the-leader".
 std::vector<std::string_view> learner_names();
 
-/// The learner of that name. Refuses a step or a mirror that it has no use for.
+/// The learner of that name. "value-only" probes every coordinate. Refuses a step or a mirror that
+/// it has no use for.
 std::unique_ptr<Learner> make_learner(std::string_view name, SetPtr over,
                                       MirrorOptions options = {});
 

@@ -30,7 +30,7 @@ class CheckedLoss final : public Loss {
   [[nodiscard]] bool averages() const override { return loss_->averages(); }
   [[nodiscard]] std::optional<double> drift() const override { return loss_->drift(); }
 
-  /// The best response, and how exact it is.
+  /// The best response, and how exact it is. If the loss has none, this is the decision.
   In response();
   [[nodiscard]] const Accuracy& accuracy() const { return accuracy_; }
 

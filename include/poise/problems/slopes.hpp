@@ -31,6 +31,7 @@ class Slopes final {
 
   SetPtr set_;
   Vector center_;
+  Vector units_;  // at most 1: how far each coordinate is probed, in reaches
   Vector inside_;
   Vector direction_;
   Vector moved_;
