@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from poise import _core
 from poise._arrays import Array
 from poise._combine_state import CombineState
+from poise._forecast_dates import oldest_first
+from poise._forecast_history import extended, rows_learnt
 from poise._forecast_input import Forecasts, load_forecasts
 from poise._text import printable
 
@@ -116,7 +118,7 @@ def combine(
 
     `state`, from an earlier result or its saved file, carries on from there with the same loss,
     method and experts, and is not changed. Dated rows that it has already learnt are left out;
-    `skip` gives their number instead.
+    `skip` gives their number instead, and a table with no dates needs it.
 
     >>> result = combine([[8, 14], [9, 15]], [10, float("nan")])
     >>> result.predictions.tolist(), result.loss
@@ -135,11 +137,14 @@ def combine(
         )
     else:
         combiner = state.resumed(table, loss=loss, method=method, quantile=quantile)
-    last_row = state.last_row if state is not None else None
-    table = table.without_first(table.rows_through(last_row) if skip is None else skip)
+    dates = oldest_first(table.carried)
+    history = state.history if state is not None else None
+    skip = rows_learnt(history, table, dates) if skip is None else skip
+    history = extended(history, table, dates, skip)
+    table = table.without_first(skip)
 
     predictions, weights, rounds, mean = combiner.run(table.values, table.targets)
-    after = CombineState(combiner, table.names or expected, table.last_learnt() or last_row)
+    after = CombineState(combiner, table.names or expected, history)
     return Combination(
         predictions, weights, mean, rounds, time.perf_counter() - start, after, table
     )

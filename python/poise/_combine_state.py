@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from poise import _core
 from poise._files import replacing
-from poise._forecast_input import Forecasts, RowMark
+from poise._forecast_history import History
+from poise._forecast_input import Forecasts
 
 _FORMAT = "poise combine"
 
@@ -18,8 +19,8 @@ _FORMAT = "poise combine"
 class CombineState(NamedTuple):
     combiner: _core.Combiner
     experts: list[str] | None
-    last_row: RowMark | None
-    """The last row of a table that was learnt, so that it is not learnt twice."""
+    history: History | None
+    """The rows of tables that were learnt, so that none is learnt twice."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file whole, or leave what was there."""
@@ -30,7 +31,7 @@ class CombineState(NamedTuple):
             "version": version,
             "arguments": [combiner.n, combiner.loss, combiner.method, combiner.quantile],
             "experts": self.experts,
-            "last_row": self.last_row,
+            "history": self.history,
             "fields": {name: values.tolist() for name, values in fields.items()},
         }
         with replacing(Path(path)) as file:
@@ -52,8 +53,11 @@ class CombineState(NamedTuple):
                 raise LookupError
             combiner = _core.Combiner(*saved["arguments"])
             combiner.load((saved["version"], saved["fields"]))
-            last_row = saved["last_row"] and RowMark(*map(str, saved["last_row"]))
-            return CombineState(combiner, experts and list(map(str, experts)), last_row)
+            history = saved["history"] and History(*saved["history"])
+            if history:
+                dates = {k: sorted(map(float, v)) for k, v in history.dates.items() if v}
+                history = History(dates, str(history.digest))
+            return CombineState(combiner, experts and list(map(str, experts)), history)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
         except (LookupError, TypeError, AttributeError, RuntimeError):

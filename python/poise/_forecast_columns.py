@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from poise._arrays import Array
+from poise._forecast_dates import COMPACT_DATE, TIME_NAME
 
 SAMPLE_CELLS = 200
 """How many of a column's filled cells decide what it is."""
 
 _CHOOSE = "name the experts with --experts (experts= in Python)"
 _LABEL_NAME = re.compile(
-    r"|#|t|no\.?|row|round|step|index|id|unnamed: \d+|(iso.?)?(year|quarter|month|week|day|hour)s?"
-    r"|minute|period|weekday|ds|epoch|datum|fecha|(.*[ _.-])?(date|time|datetime|timestamp|id)"
-    r"|(date|time|timestamp)[ _.(].*|(day|week|month|hour)[ _]?(of.*|no\.?|num(ber)?)",
+    rf"|#|no\.?|row|round|step|index|(.*[ _.-])?id|unnamed: \d+|weekday|{TIME_NAME.pattern}",
     re.IGNORECASE,
 )
-_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d\d){0,3}")
-_DATE_FORMS = ("%Y-%m-%d", "%Y%m%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%Y-%m")
 
 
 class Column(NamedTuple):
@@ -75,7 +70,7 @@ def choose_experts(
 
 
 def _is_expert(column: Column) -> bool:
-    dated = _LABEL_NAME.fullmatch(column.name) or all(map(_COMPACT_DATE.fullmatch, column.sample))
+    dated = _LABEL_NAME.fullmatch(column.name) or all(map(COMPACT_DATE.fullmatch, column.sample))
     return column.numeric and not dated
 
 
@@ -90,23 +85,3 @@ def check_no_counter(names: list[str], values: Array, targets: Array) -> None:
                 f"the column {names[j]!r} counts {values[0, j]:g}, {values[1, j]:g}, ..., like row "
                 f"numbers or dates; call it index, or {_CHOOSE}"
             )
-
-
-def check_oldest_first(column: Column) -> None:
-    """Refuse dates that fall, however they are read: each row would learn from its future."""
-    cells = [re.sub("[/.]", "-", re.split("[ T]", cell)[0]) for cell in column.sample]
-    readings = [days for form in _DATE_FORMS if (days := _read_dates(cells, form))]
-    if readings and all(
-        days[0] > days[-1] and all(a >= b for a, b in itertools.pairwise(days)) for days in readings
-    ):
-        raise ValueError(
-            f"the dates in {column.name!r} run backwards from {column.sample[0]}; "
-            "sort the rows with the oldest first"
-        )
-
-
-def _read_dates(cells: list[str], form: str) -> list[datetime]:
-    try:
-        return [datetime.strptime(cell, form) for cell in cells if len(cell) > 5]
-    except ValueError:
-        return []

@@ -59,8 +59,6 @@ def read_forecasts(
         place = roles.find_column(names, target)
         chosen = roles.choose_experts(columns, place, experts, expected)
         others = [j for j in range(len(names)) if j != place and j not in chosen]
-        for j in others:
-            roles.check_oldest_first(columns[j])
 
     numbers = _Reader(table, names, [place, *chosen], body, decimal).read()
     values, targets = np.ascontiguousarray(numbers[:, 1:]), numbers[:, 0].copy()

@@ -35,10 +35,12 @@ def from_frame(
     if experts is None and expected is None:
         roles.check_no_counter([names[j] for j in chosen], values, targets)
     others = [one for j, one in enumerate(series) if j != place and j not in chosen]
-    if frame.index.nlevels == 1 and frame.index.dtype.kind not in "iu":
-        others.insert(0, frame.index.to_series(name=frame.index.name or "index"))
-    for one in others:
-        roles.check_oldest_first(_describe(one))
+    levels = [frame.index.get_level_values(k) for k in range(frame.index.nlevels)]
+    others[:0] = [
+        level.to_series(name=level.name or "index")
+        for level in levels
+        if level.dtype.kind not in "iu" or level.name
+    ]
     return Forecasts(
         values,
         targets,

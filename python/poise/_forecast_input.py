@@ -14,13 +14,6 @@ from poise._arrays import Array, as_tensor, as_vector, is_data_frame
 _MOST_BYTES_COPIED = 2**23
 
 
-class RowMark(NamedTuple):
-    """What tells a row from others: its dates and text, and a digest of its numbers."""
-
-    labels: str
-    digest: str
-
-
 class Forecasts(NamedTuple):
     values: Array
     """Rounds by experts; NaN is asleep."""
@@ -53,41 +46,6 @@ class Forecasts(NamedTuple):
             skipped=count,
             checksum=self.checksum and _checksum(self.values[count:]),
         )
-
-    def last_learnt(self) -> RowMark | None:
-        """The last row of a table that has a target. Arrays' rows are not told apart."""
-        known = np.flatnonzero(~np.isnan(self.targets)) if self.names else np.empty(0, int)
-        return RowMark(self._labels(known[-1]), self._digest(known[-1])) if len(known) else None
-
-    def rows_through(self, mark: RowMark | None) -> int:
-        """How many rows there are up to and including the marked one, if it is here."""
-        if mark is None:
-            return 0
-        rows = range(len(self.targets))
-        named = [row for row in rows if mark.labels and self._labels(row) == mark.labels]
-        candidates = named if mark.labels and self.carried else rows
-        same = [row for row in candidates if self._digest(row) == mark.digest]
-        if named and len(same) == 1:
-            return same[0] + 1
-        # Numbers alone may repeat by chance, and a date's numbers may have been revised.
-        revised = named if len(named) == 1 and any(map(str.isdigit, mark.labels)) else []
-        if doubtful := same or revised:
-            count = doubtful[0] + 1
-            raise ValueError(
-                f"row {count} looks like the last row that the state learnt; if it is that row use "
-                f"--skip {count}, and if it is new use --skip 0 (skip= in Python)"
-            )
-        return 0
-
-    def _labels(self, row: int) -> str:
-        return " ".join(sorted(cells[row] for _, cells in self.carried if cells[row]))
-
-    def _digest(self, row: int) -> str:
-        import hashlib
-
-        # NaN has many patterns of bits, so infinity stands for it.
-        numbers = np.fmin(np.append(self.values[row], self.targets[row]), np.inf)
-        return hashlib.sha256(numbers.astype("<f8").tobytes()).hexdigest()
 
 
 def load_forecasts(

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import csv
 import io
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from poise._files import replacing
+from poise._forecast_dates import read_dates
 from poise._numbers import parse_number
 from poise._text import printable
 
@@ -80,22 +82,56 @@ def _as_text(cell: str) -> str:
     return "'" + cell if formula else cell
 
 
-def write_predictions(result: Combination, path: Path, weights: bool) -> None:
+def prediction_rows(result: Combination, weights: bool) -> Iterator[list[str]]:
     """The columns carried along, the target, the prediction and, if asked, each expert's weight."""
     table = result.table
     names = [name for name, _ in table.carried] + [table.target_name]
     added = ["prediction", *(f"weight_{name}" for name in result.experts if weights)]
+    yield list(map(_as_text, names + [name + "_" * (name in names) for name in added]))
+    pairs = zip(table.targets.tolist(), result.predictions.tolist(), strict=True)
+    for row, pair in enumerate(pairs):
+        numbers = [*pair, *(result.weights[row].tolist() if weights else [])]
+        yield [_as_text(cells[row]) for _, cells in table.carried] + [
+            "" if math.isnan(number) else repr(number) for number in numbers
+        ]
+
+
+def continued(path: Path, rows: Iterator[list[str]], labels: int) -> Iterable[list[str]]:
+    """`rows` below those of earlier runs in `path`. The first `labels` columns name a row."""
+    header, *new = rows
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            old = list(filter(None, csv.reader(file))) or [header]
+    except OSError as error:
+        raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
+    except (UnicodeError, csv.Error):
+        old = [[]]
+    if old[0] != header or any(len(row) != len(header) for row in old):
+        raise ValueError(
+            f"{path}: with a state, new rows are added to this file, but it has other columns; "
+            "choose another name for the output"
+        )
+
+    def names(part: list[list[str]]) -> list[set[object]]:
+        dates = read_dates([(header[j], [row[j] for row in part]) for j in range(labels)])
+        return [
+            {tuple(row[:labels]), *(one[k] for one in dates.values())} for k, row in enumerate(part)
+        ]
+
+    # The last rows may be given again: they awaited a target, or their run saved no state.
+    repeated = {tuple(row) for row in new if labels}
+    end = len(old)
+    while end > 1 and ("" in old[end - 1][labels:] or tuple(old[end - 1]) in repeated):
+        end -= 1
+    again = set().union(*names(new))
+    kept = [row for row, name in zip(old[end:], names(old[end:]), strict=True) if not name & again]
+    return itertools.chain(old[:end], kept, new)
+
+
+def write_rows(path: Path, rows: Iterable[list[str]]) -> None:
     with replacing(path) as file:
         text = io.TextIOWrapper(file, "utf-8", newline="")
-        writer = csv.writer(text)
-        writer.writerow(map(_as_text, names + [name + "_" * (name in names) for name in added]))
-        pairs = zip(table.targets.tolist(), result.predictions.tolist(), strict=True)
-        for row, pair in enumerate(pairs):
-            writer.writerow(
-                [_as_text(cells[row]) for _, cells in table.carried]
-                + ["" if math.isnan(number) else number for number in pair]
-                + (result.weights[row].tolist() if weights else [])
-            )
+        csv.writer(text).writerows(rows)
         text.detach()
 
 

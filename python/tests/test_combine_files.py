@@ -1,6 +1,6 @@
 import csv
 import json
-from datetime import date
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -122,10 +122,105 @@ def test_a_revised_row_is_not_taken_for_a_new_one():
         combine_text(CLEAN.replace("12.25", "12.5"), state=state)
 
 
+def dated(rows, form="%Y-%m-%d", heading="date", step=timedelta(1), digits=2, blank=()):
+    lines = [f"{heading},load,a,b\n"]
+    for k in rows:
+        when = (datetime(2024, 1, 1) + k * step).strftime(form)
+        load, a, b = (f"{np.sin(k + shift):.{digits}f}" for shift in (0, 0.1, -0.3))
+        lines.append(f"{when},{'' if k in blank else load},{a},{b}\n")
+    return "".join(lines)
+
+
+DAY, MINUTE = timedelta(1), timedelta(minutes=1)
+CALENDARS = [
+    *(
+        (form, "when", DAY)
+        for form in ("%Y-%m-%d", "%m/%d/%Y", "%d.%m.%y", "%d-%b-%Y", '"%b %d, %Y"', "%A %d %B %Y")
+    ),
+    ("%Y-%m-%d %H:%M", "when", MINUTE),
+    ("%Y-%m-%dT%H:%M:%S+01:00", "when", MINUTE),
+    ("%d %b %Y %I:%M %p", "when", 20 * MINUTE),
+    ("%Y%m%d%H%M", "when", MINUTE),
+    ("%Y-%m-%d,%H:%M", "date,time", MINUTE),
+    ("%Y-%m-%d,%H", "date,hour", 60 * MINUTE),
+    ("%Y,%m,%d", "year,month,day", DAY),
+    ("%Y,%b", "year,month", 31 * DAY),
+    ("%G-W%V", "when", 7 * DAY),
+    ("%B %Y", "when", 31 * DAY),
+    ("%Y", "year", 366 * DAY),
+]
+
+
+@pytest.mark.parametrize(
+    "calendar", [*CALENDARS, ("%H:%M", "when", MINUTE), ("%j", "day", DAY), ("%d %b", "when", DAY)]
+)
+def test_newest_first_is_refused(calendar):
+    assert combine_text(dated(range(50), *calendar)).rounds == 50
+    with pytest.raises(ValueError, match="oldest first"):
+        combine_text(dated(range(50)[::-1], *calendar))
+
+
+def test_one_row_out_of_order_is_refused_but_the_end_of_summer_time_is_not():
+    with pytest.raises(ValueError, match=r"row 4 \(2024-01-03"):
+        combine_text(dated([0, 1, 3, 2, 4]))
+    night = dated([*range(12), *range(8, 16)], "%Y-%m-%d %H:%M", step=15 * MINUTE)
+    assert combine_text(night).rounds == 20
+
+
+@pytest.mark.parametrize("calendar", CALENDARS)
+def test_a_stale_table_teaches_nothing(calendar):
+    first = combine_text(dated(range(50), *calendar))
+    stale = combine_text(dated(range(40), *calendar), state=first.state)
+    assert (stale.rounds, stale.state.history) == (0, first.state.history)
+    expected = combine_text(dated(range(60), *calendar)).predictions[50:]
+    for start in (0, 50):
+        later = combine_text(dated(range(start, 60), *calendar), state=stale.state)
+        np.testing.assert_array_equal(later.predictions, expected)
+
+
+def test_a_table_saved_in_another_way_is_not_learnt_again():
+    state = combine_text(dated(range(50), "%Y-%m-%d,provisional", "date,status")).state
+    assert combine_text(dated(range(60), "%m/%d/%Y"), state=state).rounds == 10
+    for form, heading in (("%m/%d/%Y", "date"), ("%Y-%m-%d,final", "date,status")):
+        with pytest.raises(ValueError, match="--skip 50"):
+            combine_text(dated(range(60), form, heading, digits=1), state=state)
+
+
+def test_rows_that_cannot_be_placed_need_skip():
+    undated = combine_text(dated(range(50), "x", "site")).state
+    with pytest.raises(ValueError, match=r"without a date.*--skip N"):
+        combine_text(dated(range(40), "x", "site"), state=undated)
+    state = combine_text(dated(range(50))).state
+    with pytest.raises(ValueError, match=r"the month or the year first.*--skip N"):
+        combine_text(dated([61], "%m/%d/%Y"), state=state)
+
+
+@pytest.mark.parametrize("first", [dated(range(9), blank=[4]), dated([0, 1, 2, 3, 5, 6, 7, 8])])
+def test_a_late_target_is_not_dropped_unasked(first):
+    state = combine_text(first).state
+    with pytest.raises(ValueError, match=r"row 5 \(2024-01-05\) has not been learnt.*--skip 9"):
+        combine_text(dated(range(12)), state=state)
+    state = combine_text(dated(range(12)), state=state, skip=9).state
+    assert combine_text(dated(range(14)), state=state).rounds == 2
+
+
+@pytest.mark.parametrize("option", ["--predictions", "--weights"])
+def test_carrying_on_keeps_the_predictions_written(option):
+    for rows, blank in ((60, []), (60, []), (62, [61]), (62, [61]), (40, []), (65, [64])):
+        text = dated(range(rows), blank=blank)
+        assert run(text, "--state", "s.json", option, "o.csv") == 0
+        if rows > 40:
+            assert run(text, option, "whole.csv") == 0
+        assert Path("o.csv").read_bytes() == Path("whole.csv").read_bytes()
+    Path("o.csv").write_text("other,columns\n")
+    assert run(dated(range(70)), "--state", "s.json", option, "o.csv") == 2
+    assert Path("o.csv").read_text() == "other,columns\n"
+
+
 def test_a_state_knows_its_experts_by_name():
     state = combine_text("load,a,b\n10,8,14\n").state
-    assert combine_text("b,a,load\n5,7,\n", state=state).predictions.tolist() == [7]
-    assert combine_text("load,a,b\n,,5\n", state=state).predictions.tolist() == [5]
+    assert combine_text("b,a,load\n5,7,\n", state=state, skip=0).predictions.tolist() == [7]
+    assert combine_text("load,a,b\n,,5\n", state=state, skip=0).predictions.tolist() == [5]
     with pytest.raises(ValueError, match="'c' is not an expert of the saved state"):
         combine_text("load,a,b,c\n1,2,3,4\n", state=state)
     with pytest.raises(ValueError, match="--skip 1"):

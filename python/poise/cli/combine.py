@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 import poise
@@ -52,25 +53,33 @@ def add_to(commands: shared.Commands) -> None:
         help="leave out the first N rows; default: dated rows that the state has already learnt",
     )
     group = shared.add_output(parser, plot="draw the weights")
-    group.add_argument("--predictions", type=Path, metavar="FILE", help="write them as CSV")
+    group.add_argument(
+        "--predictions", type=Path, metavar="FILE", help="write them as CSV; a state adds to it"
+    )
     group.add_argument("--weights", type=Path, metavar="FILE", help="the same, with the weights")
     shared.add_table_options(parser, labels=False)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
-    from poise._forecast_output import write_predictions
+    from poise._forecast_output import continued, prediction_rows, write_rows
 
     _check_outputs(options)
     keywords = shared.keywords(options, "file", "state", "predictions", "weights")
-    if options.state and options.state.exists():
+    resumed = options.state and options.state.exists()
+    if resumed:
         keywords["state"] = options.state
     result = poise.combine(options.file, **keywords)
 
+    tables: dict[Path, Iterable[list[str]]] = {}
     for path, with_weights in ((options.predictions, False), (options.weights, True)):
         if path:
-            write_predictions(result, path, with_weights)
-    if options.plot:
+            rows = prediction_rows(result, with_weights)
+            adding = resumed and path.is_file()
+            tables[path] = continued(path, rows, len(result.table.carried)) if adding else rows
+    for path, table in tables.items():
+        write_rows(path, table)
+    if options.plot and not (resumed and result.rounds == 0 and options.plot.exists()):
         output.save_plot(result.plot(), options.plot)
     shown = _fields(result) if options.json else str(result)
     # The state goes last: if anything before it fails, the same command can be run again.
