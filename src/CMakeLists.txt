@@ -13,6 +13,11 @@ target_compile_options(poise PRIVATE ${POISE_WARNINGS} -fno-math-errno -fno-trap
 target_include_directories(poise SYSTEM PRIVATE
   $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(poise PRIVATE Eigen=PoiseEigen EIGEN_DONT_PARALLELIZE)
+if(POISE_PROXSUITE_DIR)
+  set_source_files_properties(geometry/nearest_feasible.cpp PROPERTIES
+    COMPILE_DEFINITIONS "POISE_HAS_PROXSUITE;proxsuite=poise_proxsuite"
+    COMPILE_OPTIONS "-O2;-isystem;${POISE_PROXSUITE_DIR}")
+endif()
 if(OpenMP_CXX_FOUND)
   target_link_libraries(poise PRIVATE OpenMP::OpenMP_CXX)
 endif()

@@ -33,3 +33,5 @@
 #include "poise/problems/reductions.hpp"
 #include "poise/solve/play.hpp"
 #include "poise/solve/solve.hpp"
+#include "poise/vi/solve_vi.hpp"
+#include "poise/vi/vi_method.hpp"

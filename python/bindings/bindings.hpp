@@ -93,5 +93,6 @@ void bind_streams(const nb::module_& module);
 void bind_forecast(nb::module_& module);
 void bind_solve(nb::module_& module);
 void bind_games(nb::module_& module);
+void bind_vi(nb::module_& module);
 
 }  // namespace poise::python

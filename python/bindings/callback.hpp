@@ -29,6 +29,7 @@ class Callback final {
  private:
   static Array convert(In values) { return to_array(values); }
   static Index convert(Index round) { return round; }
+  static double convert(double step) { return step; }
   void copy_result(nb::handle result, Out out) const;
 
   std::shared_ptr<nb::object> function_;

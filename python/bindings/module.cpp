@@ -15,4 +15,5 @@ NB_MODULE(_core, module) {
   bind_solve(module);
   bind_analysis(module);
   bind_games(module);
+  bind_vi(module);
 }

@@ -8,8 +8,8 @@
 
 from poise._combine import Combination, Hindsight, combine
 from poise._combine_state import CombineState
-from poise._core import VERSION as __version__
 from poise._core import (
+    L1,
     Ball,
     Bandit,
     BasePotential,
@@ -33,8 +33,11 @@ from poise._core import (
     MirrorDescent,
     MirrorProx,
     Optimistic,
+    Penalty,
+    Polyhedron,
     Potential,
     Product,
+    Projection,
     Pull,
     RegretInequality,
     RegretTerms,
@@ -48,6 +51,7 @@ from poise._core import (
     ValueOnly,
     instruction_set,
 )
+from poise._core import VERSION as __version__
 from poise._diagnose import Diagnosis, diagnose
 from poise._games import GameResult, solve_game
 from poise._play import Bound, Decision, Run, play
@@ -64,8 +68,10 @@ from poise._problems import (
 from poise._progress import Progress
 from poise._result import Certificate, Interrupted, Regret, Result
 from poise._solve import solve
+from poise._vi import Multipliers, VIResult, fixed_point, solve_lcp, solve_vi
 
 __all__ = [
+    "L1",
     "Ball",
     "Bandit",
     "BasePotential",
@@ -101,12 +107,16 @@ __all__ = [
     "Minimization",
     "MirrorDescent",
     "MirrorProx",
+    "Multipliers",
     "Optimistic",
+    "Penalty",
+    "Polyhedron",
     "Potential",
     "Predictable",
     "Problem",
     "Product",
     "Progress",
+    "Projection",
     "Pull",
     "Quadratic",
     "Regret",
@@ -123,13 +133,17 @@ __all__ = [
     "Tracker",
     "Tsallis",
     "TwoStepMirrorDescent",
+    "VIResult",
     "ValueOnly",
     "VariationalInequality",
     "__version__",
     "combine",
     "diagnose",
+    "fixed_point",
     "instruction_set",
     "play",
     "solve",
     "solve_game",
+    "solve_lcp",
+    "solve_vi",
 ]

@@ -27,7 +27,7 @@ def read_matrix(
     encoding: str | None = None,
 ) -> LabelledMatrix:
     """Read a .npy or .mtx file, or any other as a table. Every entry is finite."""
-    read = {".npy": _read_npy, ".mtx": _read_matrix_market}.get(path.suffix.lower())
+    read = {".npy": read_npy, ".mtx": _read_matrix_market}.get(path.suffix.lower())
     if read is None:
         return matrix_from_rows(read_table(path, sheet, encoding), header, index, decimal)
     try:
@@ -40,7 +40,7 @@ def read_matrix(
     return LabelledMatrix(values, None, None)
 
 
-def _read_npy(path: Path) -> Any:
+def read_npy(path: Path) -> Any:
     # Mapping the file checks its declared size against its real one before anything is allocated.
     try:
         return np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call, unused-ignore]

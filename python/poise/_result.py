@@ -7,14 +7,23 @@ from typing import Any, Literal, TypeVar
 
 from poise._arrays import Array
 
-Status = Literal["converged", "time_limit", "call_limit", "stalled", "interrupted"]
+Status = Literal[
+    "converged",
+    "time_limit",
+    "call_limit",
+    "stalled",
+    "interrupted",
+    "cycling",
+    "diverging",
+    "non_finite",
+]
 
 
 @dataclass(frozen=True)
 class Certificate:
     """How close `x` is proved to be to an equilibrium, computed on the caller's own data."""
 
-    measure: Literal["gap", "gap_bound", "residual", "estimate"]
+    measure: Literal["gap", "gap_bound", "residual", "estimate", "residual_bound"]
     value: float
 
 
@@ -38,7 +47,7 @@ class Result:
     status: Status
     converged: bool
     x: Array
-    point: Literal["last", "average", "vertex"]
+    point: Literal["last", "average", "vertex", "best"]
     """Which of the method's points `x` is."""
     certificate: Certificate
     tolerance: float

@@ -2,32 +2,45 @@
 
 from __future__ import annotations
 
+from numpy.typing import ArrayLike
+
 from poise import _core
 from poise._problem import Problem, learner_for, native_of
 from poise._progress import ProgressOption, reporting
 from poise._result import Result, build_result
+from poise._vi import METHODS, run_default
 
 
 def solve(
     problem: Problem,
     tol: float = 1e-8,
     *,
+    x0: ArrayLike | None = None,
     method: str | _core.Learner | None = None,
     max_seconds: float | None = None,
     max_calls: float | None = None,
     progress: ProgressOption = False,
 ) -> Result:
-    """Let a learner play `problem` until a certificate is at most `tol`.
+    """Find an equilibrium of `problem`, to a certificate of at most `tol`.
 
-    `method` is a learner's name, or a learner of your own, which goes on from its present state. By
-    default it is "mirror-prox", or "value-only" for a problem with no gradient. The limits default
-    to 600 seconds and a million calls.
+    By default `method` is "auto", the method of `solve_vi`, or "value-only" for a problem with no
+    gradient. It may also be "plain", a learner's name, or a learner of your own, which goes on from
+    its present state. The limits default to 600 seconds and a million calls.
     """
     native = native_of(problem)
-    if method is None:
-        method = "mirror-prox" if native.has_gradient else "value-only"
-    learner = learner_for(problem, method)
     stop = _core.StopRule(tol, None, max_seconds, max_calls)
+    if method is None:
+        method = "auto" if native.has_gradient else "value-only"
+    if method in METHODS:
+        return run_default(
+            lambda options: _core.solve_equilibrium(native, x0, problem._calls_python, options),
+            stop,
+            progress,
+            method,
+        )
+    if x0 is not None:
+        raise ValueError("a learner has its own start; give x0 to it, as in Mann(over, x0=x0)")
+    learner = learner_for(problem, method)
     with reporting(progress, stop) as report:
         return build_result(
             Result, _core.solve(native, learner, stop, report, problem._calls_python)

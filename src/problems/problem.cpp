@@ -56,6 +56,8 @@ std::string_view name(Measure measure) {
       return "residual";
     case Measure::estimate:
       return "estimate";
+    case Measure::residual_bound:
+      return "residual_bound";
   }
   __builtin_unreachable();
 }

@@ -14,13 +14,21 @@ struct Wording {
 };
 
 const Wording& wording(Status status) {
-  static constexpr std::array<Wording, 5> by_status{{
+  static constexpr std::array<Wording, 8> by_status{{
       {"converged", "Converged", ""},
       {"time_limit", "Stopped at the time limit", "Raise max_seconds, or loosen tol."},
       {"call_limit", "Stopped at the limit on calls", "Raise max_calls, or loosen tol."},
       {"stalled", "Stalled at the limit of rounding",
-       "The numbers do not carry enough digits for this tolerance: loosen tol or atol."},
+       "The numbers do not carry enough digits for this tolerance: loosen tol or atol. If the "
+       "error is "
+       "still large, look for a jump or noise in the operator."},
       {"interrupted", "Interrupted", "This is the best point so far."},
+      {"cycling", "Stopped, as the points were cycling",
+       "The operator may be noisy or not monotone: state its noise, or try another start."},
+      {"diverging", "Stopped, as the points were diverging",
+       "There may be no solution: check the signs in the operator, or bound the set."},
+      {"non_finite", "Stopped, as the operator gave values that are not finite",
+       "Start where it is finite, or shrink the set to where it is defined."},
   }};
   return by_status.at(static_cast<Index>(status));
 }
@@ -30,7 +38,7 @@ const Wording& wording(Status status) {
 std::string_view name(Status status) { return wording(status).name; }
 
 std::string_view name(PointKind kind) {
-  static constexpr std::array<std::string_view, 3> names{"last", "average", "vertex"};
+  static constexpr std::array<std::string_view, 4> names{"last", "average", "vertex", "best"};
   return names.at(static_cast<Index>(kind));
 }
 
@@ -38,10 +46,15 @@ std::string Result::summary() const {
   std::string_view measure = name(certificate.measure);
   if (certificate.measure == Measure::gap_bound) measure = "bound on the gap";
   if (certificate.measure == Measure::estimate) measure = "unproved estimate of the gap";
+  if (certificate.measure == Measure::residual_bound) measure = "probable bound on the residual";
   std::string text =
       concat(wording(status).outcome, ": ", measure, " ", to_text(certificate.value, 2),
              ", tolerance ", to_text(tolerance, 2), " (", calls,
              calls == 1 ? " call, " : " calls, ", to_text(seconds, seconds < 100 ? 2 : 6), " s).");
+  // The factor keeps a bound that is rounded to two digits a bound.
+  if (distance_bound) {
+    text += concat("\nThe solution is within ", to_text(1.05 * *distance_bound, 2), " of x.");
+  }
   if (regret) {
     text += concat("\nRegret ", to_text(regret->total, 4), " in ", to_text(regret->weight, 15),
                    " rounds");

@@ -35,21 +35,24 @@ class Loop {
 
   Result run() && {
     std::optional<Status> status = limit();
+    bool certified = false;
     while (!status) {
       const Work work = method_.step(promising_);
       result_.calls += work.calls;
       estimate_ = work.estimate;
       if (estimate_) lowest_ = std::min(lowest_, *estimate_);
 
-      if (worth_certifying(work)) {
+      if (work.failure) {
+        status = work.failure;
+      } else if (worth_certifying(work)) {
         status = certify();
+        certified = status.has_value();
       } else if (estimate_ && result_.calls >= next_trace_) {
         trace(std::nullopt);
       }
       if (!status) status = limit();
     }
-    const bool at_limit = *status != Status::converged && *status != Status::stalled;
-    if (at_limit && certify() == Status::converged) status = Status::converged;
+    if (!certified && certify() == Status::converged) status = Status::converged;
     result_.status = *status;
     result_.seconds = watch_.seconds();
     return std::move(result_);
@@ -73,7 +76,7 @@ class Loop {
   std::optional<Status> certify() {
     for (Candidate& candidate : method_.candidates()) {
       const Certificate certificate = problem_.certify(candidate.x);
-      ++result_.calls;
+      result_.calls += certificate.calls;
       const double tolerance = tolerance_at(certificate.scale);
       promising_ = std::max(tolerance, certificate.floor);
       const bool better = certificate.value < result_.certificate.value;

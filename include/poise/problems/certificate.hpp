@@ -14,6 +14,8 @@ enum class Measure : std::uint8_t {
   gap_bound,  ///< max_y <F(x), x - y>, which is at least the gap; F(x) is the gradient of f_x at x
   residual,   ///< |x - project(x - F(x))|
   estimate,   ///< of the gap, from values alone: it proves nothing
+  residual_bound,  ///< on the residual of a noisy F; it holds with a probability that the caller
+                   ///< set
 };
 
 std::string_view name(Measure measure);
@@ -29,6 +31,8 @@ struct Certificate {
   double floor = 0;
   /// Bounds on the problem's optimal value, where it has one.
   std::optional<Interval> optimum = {};
+  /// The evaluations of the operator that this took.
+  Index calls = 1;
 };
 
 }  // namespace poise

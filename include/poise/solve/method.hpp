@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "poise/solve/ledger.hpp"
+#include "poise/solve/status.hpp"
 
 namespace poise {
 
@@ -14,6 +15,7 @@ enum class PointKind : std::uint8_t {
   last,     ///< the latest iterate
   average,  ///< the weighted average of the iterates
   vertex,   ///< the solution of a linear system, reached by pivoting
+  best,     ///< the iterate with the least residual
 };
 
 std::string_view name(PointKind kind);
@@ -31,6 +33,8 @@ struct Work {
   std::optional<double> estimate = {};
   /// A candidate is new and as good as the method can make it, so it should be certified now.
   bool polished = false;
+  /// The method sees no way forward, for this reason. Its candidates are certified a last time.
+  std::optional<Status> failure = {};
 };
 
 /// Proposes points. It never grades them: `solve` does.

@@ -1,26 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "poise/problems/certificate.hpp"
 #include "poise/solve/method.hpp"
 
 namespace poise {
-
-/// Why a solve stopped. Only the first means that the tolerance was met.
-enum class Status : std::uint8_t {
-  converged,
-  time_limit,
-  call_limit,
-  stalled,  ///< the certificate is down to rounding, and still above the tolerance
-  interrupted,
-};
-
-std::string_view name(Status status);
 
 /// The state of a solve at one moment.
 struct TracePoint {
@@ -50,6 +37,9 @@ struct Result {
   /// The bound that this regret gives on the gap of the learner's average (Cheng et al., Theorem
   /// 2), when the problem is skew-symmetric.
   std::optional<double> regret_bound;
+  /// A bound on the Euclidean distance from `x` to the solution. `solve_vi` and its kin give it for
+  /// a strongly monotone operator.
+  std::optional<double> distance_bound;
   /// Its length grows as the logarithm of the calls.
   std::vector<TracePoint> trace;
 

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 import poise
 from poise._text import printable
-from poise.cli import combine, game, play
+from poise.cli import combine, game, play, vi
 
-_COMMANDS = (game, play, combine)
+_COMMANDS = (game, play, combine, vi)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -53,14 +53,8 @@ def run(options: argparse.Namespace) -> int:
     keywords = shared.keywords(options, "file")
     if options.mirror:
         keywords["mirror"] = _MIRRORS[options.mirror]()
-    result: poise.Result
-    try:
-        result = poise.solve_game(options.file, progress=True, **keywords)
-    except poise.Interrupted as interrupted:
-        result = interrupted.result
-    output.print_result(result, options.json)
-    if options.plot:
-        from poise._plots import plot_trace
-
-        output.save_plot(plot_trace(result, options.file.name), options.plot)
-    return 0 if result.converged else 1
+    return output.report_solve(
+        lambda: poise.solve_game(options.file, progress=True, **keywords),
+        options,
+        title=options.file.name,
+    )

@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
+import argparse
 import dataclasses
 import json
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from poise._files import replacing
+from poise._result import Interrupted, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def report_solve(solve: Callable[[], Result], options: argparse.Namespace, title: str) -> int:
+    """Print and plot what `solve` finds, also if it is interrupted, and return the exit status."""
+    try:
+        result = solve()
+    except Interrupted as interrupted:
+        result = interrupted.result
+    print_result(result, options.json)
+    if options.plot:
+        from poise._plots import plot_trace
+
+        save_plot(plot_trace(result, title), options.plot)
+    return 0 if result.converged else 1
 
 
 def print_result(result: object, as_json: bool) -> None:

@@ -1,0 +1,155 @@
+"""`poise vi`."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import poise
+from poise._arrays import Array, is_sparse
+from poise._vi import METHODS
+from poise.cli import options as shared
+from poise.cli import output
+
+_TABLE_OPTIONS = ("header", "index", "decimal", "sheet", "encoding")
+_SET_FORMS = (
+    "orthant, space, box:LOWER,UPPER, box:FILE, ball[:RADIUS], simplex[:TOTAL] or polyhedron:FILE"
+)
+Reader = Callable[[Path], Any]
+
+
+def add_to(commands: shared.Commands) -> None:
+    parser = commands.add_parser(
+        "vi",
+        help="solve an affine variational inequality or a complementarity problem",
+        description="Find x in a set with <M x + q, y - x> >= 0 for every y in it. On the orthant "
+        "that is x >= 0 and M x + q >= 0, with one of the two 0 in each coordinate.",
+    )
+    parser.add_argument(
+        "matrix",
+        type=Path,
+        metavar="MATRIX",
+        help="M: a CSV or other text table, .xlsx, .npy or .mtx",
+    )
+    parser.add_argument(
+        "vector",
+        type=Path,
+        nargs="?",
+        metavar="VECTOR",
+        help="q, as one row or one column; default: the last column of MATRIX",
+    )
+    parser.add_argument(
+        "--over",
+        default="orthant",
+        metavar="SET",
+        help=f"{_SET_FORMS}; default: orthant. A box's file has the columns lower and upper; a "
+        "polyhedron's holds the A of A x <= b, with b as its last column",
+    )
+    group = parser.add_argument_group("accuracy and method")
+    group.add_argument("--tol", type=float, help="stop at this natural residual; default: 1e-8")
+    group.add_argument(
+        "--mu", type=float, help="M is this strongly monotone; bounds the distance to the solution"
+    )
+    group.add_argument("--method", choices=METHODS, help="default: auto; plain is unaccelerated")
+    group.add_argument(
+        "--memory", type=shared.count, metavar="N", help="past points that acceleration keeps"
+    )
+    shared.add_limits(parser)
+    shared.add_output(parser, plot="draw the residual against work")
+    shared.add_table_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    inputs = [options.matrix, options.vector, Path(options.over.partition(":")[2])]
+    output.check_plot_path(options.plot, filter(None, inputs))
+    read = _reader(options)
+    matrix = read(options.matrix)
+    if options.vector:
+        offset = _vector(options.vector, read)
+    elif matrix.shape[1] == matrix.shape[0] + 1:
+        matrix, offset = _split_last_column(matrix)
+    else:
+        raise ValueError(
+            f"{options.matrix}: the matrix is {matrix.shape[0]} x {matrix.shape[1]}; give a square "
+            "one and a VECTOR, or one with q as an extra last column"
+        )
+    over = _set(options.over, matrix.shape[0], read)
+    keywords = shared.keywords(options, "matrix", "vector", "over", *_TABLE_OPTIONS)
+    return output.report_solve(
+        lambda: poise.solve_lcp(matrix, offset, over=over, progress=True, **keywords),
+        options,
+        title=options.matrix.name,
+    )
+
+
+def _reader(options: argparse.Namespace) -> Reader:
+    from poise._matrix_files import read_matrix
+
+    table_options = {name: getattr(options, name) for name in _TABLE_OPTIONS}
+
+    def read(path: Path) -> Any:
+        try:
+            return read_matrix(path, **table_options).values
+        except OSError as error:
+            raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
+
+    return read
+
+
+def _dense(values: Any) -> Array:
+    return np.asarray(values.toarray() if is_sparse(values) else values)
+
+
+def _vector(path: Path, read: Reader) -> Array:
+    if path.suffix.lower() == ".npy" and path.is_file():
+        from poise._matrix_files import read_npy
+
+        try:
+            values = read_npy(path)
+        except (OSError, EOFError, ValueError) as error:
+            raise ValueError(f"{path}: {error}") from None
+    else:
+        values = read(path)
+    if values.ndim > 1 and sorted(values.shape)[-2] > 1:
+        raise ValueError(f"{path}: its shape is {values.shape}; give one row or one column")
+    return _dense(values).ravel()
+
+
+def _split_last_column(matrix: Any) -> tuple[Any, Array]:
+    columns = matrix.tocsr() if is_sparse(matrix) else matrix
+    return columns[:, :-1], _dense(columns[:, -1:]).ravel()
+
+
+def _set(text: str, n: int, read: Reader) -> poise.Set:
+    kind, _, detail = text.partition(":")
+    try:
+        numbers = [float(number) for number in detail.split(",")] if detail else []
+    except ValueError:
+        numbers = None
+    match kind.lower(), numbers:
+        case "orthant", []:
+            return poise.Box(0, math.inf)
+        case "space", []:
+            return poise.Box(-math.inf, math.inf)
+        case "box", [lower, upper]:
+            return poise.Box(lower, upper)
+        case "ball", [] | [_] as size:
+            return poise.Ball(n, size[0] if size else 1)
+        case "simplex", [] | [_] as size:
+            return poise.Simplex(n, size[0] if size else 1)
+        case "box", None:
+            bounds = read(Path(detail))
+            if bounds.shape != (n, 2):
+                raise ValueError(
+                    f"{detail}: its shape is {bounds.shape}; give {n} rows of 2 bounds"
+                )
+            return poise.Box(*_dense(bounds).T)
+        case "polyhedron", None:
+            return poise.Polyhedron(*_split_last_column(read(Path(detail))))
+    raise ValueError(f"--over is {text!r}; choose {_SET_FORMS}")

@@ -1,0 +1,101 @@
+#include "vi/anderson.hpp"
+
+#include <cmath>
+
+#include "core/vectors.hpp"
+
+namespace poise {
+namespace {
+
+// Added to the diagonal of the Gram matrix, whose differences are scaled to length 1.
+constexpr double ridge = 1e-12;
+// The least squared sine of the angle between a new difference and the span of the others.
+constexpr double least_novelty = 1e-4;
+
+}  // namespace
+
+Anderson::Anderson(Index n, Index memory)
+    : n_(n), memory_(memory), factor_((memory + 1) * (memory + 1)), scratch_(memory + 1) {}
+
+void Anderson::clear() {
+  points_.clear();
+  views_.clear();
+  lengths_.clear();
+}
+
+void Anderson::add(const PointPtr& point) {
+  if (lengths_.size() == memory_) forget_oldest();
+  points_.push_back(point);
+  views_.push_back(point->view());
+  if (count() == 0) return;
+
+  with_difference_.resize(count());
+  with_last_.resize(count());
+  kernels<PointKernels>().correlate(views_, n_, with_difference_, with_last_);
+  const double length = std::sqrt(with_difference_.back());
+  if (!(length > epsilon * point->merit && length < infinity)) {
+    clear();
+    add(point);
+    return;
+  }
+  lengths_.push_back(length);
+  // When the new difference repeats old ones, they disagree only where F is not affine, and the
+  // oldest knows least about F here.
+  while (factor_last_row() < least_novelty) forget_oldest();
+}
+
+Extrapolation Anderson::propose(double step, Out z) {
+  const Out weights = Out(scratch_).first(count());
+  for (Index j = 0; j < count(); ++j) weights[j] = with_last_[j] / lengths_[j];
+  solve_lower(weights);
+  for (Index j = count(); j-- > 0;) {
+    weights[j] /= row(j)[j];
+    add_scaled(weights.first(j), -weights[j], row(j).first(j), weights.first(j));
+    weights[j] /= lengths_[j];
+  }
+  return kernels<PointKernels>().extrapolate(views_, weights, step, z);
+}
+
+void Anderson::solve_lower(Out values) {
+  for (Index j = 0; j < values.size(); ++j) {
+    values[j] = (values[j] - dot(row(j).first(j), values.first(j))) / row(j)[j];
+  }
+}
+
+// Returns the squared sine of the angle between the last difference and the span of the others.
+double Anderson::factor_last_row() {
+  const Index last = count() - 1;
+  const Out cosines = row(last).first(last);
+  for (Index j = 0; j < last; ++j) cosines[j] = with_difference_[j] / lengths_[j] / lengths_[last];
+  solve_lower(cosines);
+  const double novelty = std::max(0.0, 1 - dot(cosines, cosines));
+  row(last)[last] = std::sqrt(novelty + ridge);
+  return novelty;
+}
+
+// Without its first row, the factor has one diagonal too many. Rotations of neighbouring columns
+// remove it, and leave the factor's product with its transpose as it was.
+void Anderson::forget_oldest() {
+  const Index left = count() - 1;
+  const Index stride = memory_ + 1;
+  for (Index j = 0; j < left; ++j) {
+    const In pivot = row(j + 1).last(2);
+    const double length = std::sqrt(pivot[0] * pivot[0] + pivot[1] * pivot[1]);
+    const double cosine = pivot[0] / length;
+    const double sine = pivot[1] / length;
+    for (Index i = j; i < left; ++i) {
+      double* const pair = &factor_[(i + 1) * stride + j];
+      const double first = pair[0];
+      pair[0] = cosine * first + sine * pair[1];
+      pair[1] = cosine * pair[1] - sine * first;
+    }
+    copy(row(j + 1).first(j + 1), row(j));
+  }
+  points_.erase(points_.begin());
+  views_.erase(views_.begin());
+  for (Vector* entries : {&lengths_, &with_difference_, &with_last_}) {
+    entries->erase(entries->begin());
+  }
+}
+
+}  // namespace poise

@@ -1,0 +1,140 @@
+#include "poise/vi/operator_problem.hpp"
+
+#include <cmath>
+
+#include "core/check.hpp"
+#include "core/random.hpp"
+#include "core/vectors.hpp"
+#include "poise/geometry/box.hpp"
+
+namespace poise {
+namespace {
+
+constexpr double roundoff = epsilon / 2;
+
+// One entry of x - project(x - f) on a box, in a form that loses no digit of f to a large x.
+double box_residual(const Box& box, Index i, double x, double f) {
+  return std::min(std::max(f, x - box.upper()[i]), x - box.lower()[i]);
+}
+
+SetPtr non_null(SetPtr over) {
+  if (!over) refuse("the problem's set is null; give it one, such as whole_space(n)");
+  return over;
+}
+
+}  // namespace
+
+OperatorProblem::OperatorProblem(SetPtr over, Operator operator_f, const PenaltyPtr& penalty)
+    : over_(non_null(std::move(over))),
+      operator_(std::move(operator_f)),
+      penalised_(penalty != nullptr),
+      prox_(penalty ? penalty->on(over_) : projection_onto(over_)),
+      bifunction_(variational_inequality(over_, operator_.apply)) {}
+
+std::unique_ptr<Loss> OperatorProblem::make_loss() const {
+  if (penalised_) refuse("a learner cannot use a penalty's prox; use the default method");
+  return bifunction_.make_loss();
+}
+
+double OperatorProblem::residual(In x, In f, Out scratch) const {
+  if (!all_finite(f)) return infinity;
+  if (operator_.displacement) return norm(f);
+  const Out moved = scratch.first(x.size());
+  if (const auto* box = dynamic_cast<const Box*>(over_.get()); box != nullptr && !penalised_) {
+    for (Index i = 0; i < x.size(); ++i) moved[i] = box_residual(*box, i, x[i], f[i]);
+  } else {
+    const Out nearest = scratch.last(x.size());
+    add_scaled(x, -1, f, moved);
+    prox_(moved, 1, nearest);
+    add_scaled(x, -1, nearest, moved);
+  }
+  return all_finite(moved) ? norm(moved) : infinity;
+}
+
+Certificate OperatorProblem::certify(In x) const {
+  checked_point(*over_, x, "the point to certify");
+  Vector f(x.size());
+  apply(x, f);
+  if (!all_finite(f)) return {.measure = Measure::residual};
+
+  Vector error(x.begin(), x.end());
+  if (operator_.displacement) {
+    add_scaled(x, -1, f, error);
+    checked_point(*over_, error, "the map's value");
+  }
+  if (operator_.magnitude) operator_.magnitude(x, error);
+  for (double& entry : error) entry = roundoff * std::abs(entry);
+  Certificate certificate = certificate_within(x, f, error);
+  if (!operator_.magnitude && certificate.value <= 4 * certificate.floor) {
+    discount_if_flat(x, f, error);
+    certificate = certificate_within(x, f, error);
+    ++certificate.calls;
+  }
+  return certificate;
+}
+
+// The largest residual of any F(x) whose entries lie within `error` of f's.
+Certificate OperatorProblem::certificate_within(In x, In f, In error) const {
+  Vector scratch(2 * x.size());
+  const double measured = residual(x, f, scratch);
+  double rounding = norm(error);
+  const auto* box = dynamic_cast<const Box*>(over_.get());
+  if (box != nullptr && !penalised_ && !operator_.displacement) {
+    // A coordinate that F presses firmly against its bound has no error.
+    for (Index i = 0; i < x.size(); ++i) {
+      const bool pressed = (x[i] == box->lower()[i] && f[i] >= error[i]) ||
+                           (x[i] == box->upper()[i] && f[i] <= -error[i]);
+      scratch[i] = pressed ? 0 : error[i];
+    }
+    rounding = norm(In(scratch).first(x.size())) + epsilon * measured;
+  } else if (!operator_.displacement) {
+    rounding += roundoff * (norm(x) + norm(f));
+  }
+  return {.measure = Measure::residual, .value = measured + rounding, .floor = 1.125 * rounding};
+}
+
+// An operator in small units rounds less than x does. Its slope, measured at a point nearby, says
+// how much less. An entry that does not clearly respond earns no discount: rounding may be all that
+// holds it still, as in x - (x + 1) at x = 1e16.
+void OperatorProblem::discount_if_flat(In x, In f, Out error) const {
+  Vector moved(x.size());
+  Vector near(x.size());
+  for (Index i = 0; i < x.size(); ++i) moved[i] = x[i] * (1 + 1e-2 * (uniform(1, i) - 0.5));
+  prox_(moved, epsilon, near);
+  Vector& change = moved;
+  apply(near, change);
+  add_scaled(change, -1, f, change);
+  const double slope = norm(change) / std::sqrt(squared_distance(x, near));
+  if (!(slope < 1)) return;
+  for (Index i = 0; i < x.size(); ++i) {
+    if (std::abs(change[i]) > 64 * error[i]) error[i] *= slope;
+  }
+}
+
+// With u = prox(x - f), the vector w = F(u) + (x - f - u) is in (F + dh)(u), and 0 is in the same
+// set at the solution. Strong monotonicity then gives |u - solution| <= |w| / mu.
+double OperatorProblem::distance_bound(In x, In f, double mu) const {
+  if (!all_finite(f)) return infinity;
+  Vector move(x.size());
+  Vector u(x.size());
+  add_scaled(x, -1, f, move);
+  prox_(move, 1, u);
+  add_scaled(u, -1, x, move);
+  const double length = norm(move);
+
+  Vector w(x.size());
+  apply(u, w);
+  if (!all_finite(w)) return infinity;
+  Vector magnitude(x.begin(), x.end());
+  if (operator_.magnitude) operator_.magnitude(u, magnitude);
+  const double rounding = epsilon * (norm(magnitude) + norm(x) + norm(f));
+  add_scaled(w, -1, f, w);
+  if (dot(w, move) + 1e3 * rounding * length < 0.5 * mu * length * length) {
+    refuse("mu is ", mu, ", but between two points F is monotone with a modulus of only ",
+           to_text(dot(w, move) / (length * length), 3), "; lower mu, or leave it out");
+  }
+  add_scaled(w, -1, move, w);
+  return length + (norm(w) + rounding) / mu;
+}
+
+}  // namespace poise

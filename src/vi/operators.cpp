@@ -1,0 +1,56 @@
+#include <cmath>
+
+#include "core/check.hpp"
+#include "core/vectors.hpp"
+#include "poise/geometry/box.hpp"
+#include "poise/vi/operator_problem.hpp"
+
+namespace poise {
+
+Operator affine_operator(const Matrix& matrix, In offset, int threads) {
+  if (matrix.rows() != matrix.columns()) {
+    refuse("the matrix is ", matrix.rows(), " x ", matrix.columns(), "; it must be square");
+  }
+  check_vector(offset, matrix.rows(), "the vector");
+  if (!all_finite(matrix.values())) {
+    refuse("the matrix has an entry that is not finite; give it a number");
+  }
+  const auto q = std::make_shared<const Vector>(offset.begin(), offset.end());
+  return {.apply =
+              [=](In x, Out f) {
+                matrix.multiply(x, f, {.threads = threads});
+                add_scaled(f, 1, *q, f);
+              },
+          .magnitude =
+              [=](In x, Out size) {
+                Vector product(x.size());
+                matrix.multiply(x, product, {.magnitude = size, .threads = threads});
+                for (Index i = 0; i < size.size(); ++i) size[i] += std::abs((*q)[i]);
+              }};
+}
+
+Operator displacement_of(Map map) {
+  if (!map) refuse("the map is empty; give a function");
+  return {.apply =
+              [map = std::move(map)](In x, Out f) {
+                map(x, f);
+                add_scaled(x, -1, f, f);
+              },
+          .magnitude = [](In x, Out size) { copy(x, size); },
+          .displacement = true};
+}
+
+Operator operator_of(const Problem& problem) {
+  return {.apply = [loss = std::shared_ptr(problem.make_loss())](In x, Out f) {
+    loss->query(x, 1);
+    loss->gradient(x, f);
+  }};
+}
+
+SetPtr whole_space(Index n) {
+  return std::make_shared<Box>(Vector(n, -infinity), Vector(n, infinity));
+}
+
+SetPtr orthant(Index n) { return std::make_shared<Box>(Vector(n, 0), Vector(n, infinity)); }
+
+}  // namespace poise

@@ -1,0 +1,87 @@
+#include "poise/vi/solve_vi.hpp"
+
+#include "core/check.hpp"
+#include "core/vectors.hpp"
+#include "poise/vi/vi_method.hpp"
+#include "vi/noisy.hpp"
+
+namespace poise {
+namespace {
+
+Options loop_options(const ViOptions& options) {
+  if (options.mu && *options.mu != 0) check_positive(*options.mu, "a mu other than 0");
+  Options loop{options.stop, options.observer};
+  if (!loop.stop.tol && !loop.stop.atol) loop.stop.tol = default_vi_tol;
+  return loop;
+}
+
+SetPtr set_for(const SetPtr& over, In x0) {
+  if (x0.empty()) refuse("x0 is empty; it needs at least one coordinate");
+  return over ? over : whole_space(x0.size());
+}
+
+// Adds what F(x) tells beyond the certificate.
+void annotate(ViResult& result, const OperatorProblem& problem, double mu) {
+  const auto* polyhedron = dynamic_cast<const Polyhedron*>(problem.set().get());
+  if (polyhedron == nullptr && mu == 0) return;
+  Vector f(result.x.size());
+  problem.apply(result.x, f);
+  ++result.calls;
+  if (!all_finite(f)) return;
+  if (mu > 0) {
+    result.distance_bound = problem.distance_bound(result.x, f, mu);
+    ++result.calls;
+  }
+  if (polyhedron != nullptr) {
+    add_scaled(result.x, -1, f, f);
+    result.multipliers = polyhedron->multipliers(f);
+  }
+}
+
+// The method works on `stepped`, and its points are certified against `graded`.
+ViResult run(const Problem& graded, const OperatorProblem& stepped, In x0,
+             const ViOptions& options) {
+  const Options loop = loop_options(options);
+  if (options.noise) {
+    if (options.mu) refuse("a distance bound needs exact values of F; leave out mu or noise");
+    return {solve_noisy(stepped, x0, *options.noise, loop), {}};
+  }
+  ViMethod method(stepped, x0, options.memory);
+  ViResult result{solve(graded, method, loop), {}};
+  const double mu = options.mu.value_or(graded.traits().constants.mu.value_or(0));
+  annotate(result, stepped, mu);
+  return result;
+}
+
+}  // namespace
+
+ViResult solve_vi(const OperatorProblem& problem, In x0, const ViOptions& options) {
+  return run(problem, problem, x0, options);
+}
+
+ViResult solve_vi(Map operator_f, In x0, const SetPtr& over, const PenaltyPtr& penalty,
+                  const ViOptions& options) {
+  return solve_vi({set_for(over, x0), {.apply = std::move(operator_f)}, penalty}, x0, options);
+}
+
+ViResult fixed_point(Map map, In x0, const SetPtr& over, const ViOptions& options) {
+  return solve_vi({set_for(over, x0), displacement_of(std::move(map))}, x0, options);
+}
+
+ViResult solve_lcp(const Matrix& matrix, In offset, const ViOptions& options) {
+  Operator affine = affine_operator(matrix, offset);
+  return solve_vi({orthant(offset.size()), std::move(affine)}, Vector(offset.size()), options);
+}
+
+ViResult solve_equilibrium(const Problem& problem, In x0, const ViOptions& options) {
+  if (!problem.traits().offers.gradient) {
+    refuse("the default method needs gradients, and this problem has only values; try ValueOnly");
+  }
+  const Vector start = x0.empty() ? problem.set()->center() : Vector(x0.begin(), x0.end());
+  if (const auto* stated = dynamic_cast<const OperatorProblem*>(&problem)) {
+    return solve_vi(*stated, start, options);
+  }
+  return run(problem, {problem.set(), operator_of(problem)}, start, options);
+}
+
+}  // namespace poise

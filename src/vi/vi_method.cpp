@@ -1,0 +1,117 @@
+#include "poise/vi/vi_method.hpp"
+
+#include <cmath>
+
+#include "core/check.hpp"
+#include "core/random.hpp"
+#include "core/vectors.hpp"
+#include "vi/search.hpp"
+
+namespace poise {
+namespace {
+
+constexpr Index most_memory = 1000;
+// The accelerated search is slow after this many trials that fail to halve its merit. The plain one
+// then gets one trial in `turns`.
+constexpr Index slow_after = 2000;
+constexpr Index turns = 4;
+constexpr Index most_starts = 13;
+
+}  // namespace
+
+Index default_memory(Index n) {
+  // A memory near n lets a burst solve an affine problem outright, and is cheap while n is small.
+  return std::clamp<Index>((1U << 21U) / std::max<Index>(n, 1), 3, n <= 256 ? 64 : 20);
+}
+
+class ViMethod::Impl {
+ public:
+  Impl(const OperatorProblem& problem, In x0, Index memory)
+      : problem_(problem), evaluator_(problem), x0_(x0.begin(), x0.end()), memory_(memory) {
+    check_vector(x0, evaluator_.dim(), "x0");
+    if (norm(x0) > 1e150) refuse("x0 is longer than 1e150; rescale the problem");
+    if (memory > most_memory) refuse("memory is ", memory, "; the most is ", most_memory);
+  }
+
+  Work step(double target) {
+    const Index calls = evaluator_.calls();
+    const double error = evaluator_.least_error();
+    evaluator_.aim_at(target);
+    const std::optional<Status> failure = main_ ? advance(*main_, target) : find_start();
+    return {.calls = evaluator_.calls() - calls,
+            .estimate = evaluator_.least_error(),
+            .polished = error > target && evaluator_.least_error() <= target,
+            .failure = failure};
+  }
+
+  [[nodiscard]] Vector best() const {
+    if (const PointPtr& point = evaluator_.best()) return {point->x.begin(), point->x.end()};
+    Vector x(x0_.size());
+    problem_.prox(x0_, epsilon * epsilon, x);
+    return x;
+  }
+
+ private:
+  // Tries x0 and, if F is not finite there, points ever farther to either side of it.
+  std::optional<Status> find_start() {
+    const Out z = evaluator_.z();
+    copy(x0_, z);
+    if (const Index tried = evaluator_.calls(); tried > 0) {
+      const double spread = (tried % 2 == 1 ? 1e-3 : -1e-3) * std::pow(10, (tried - 1) / 2);
+      for (Index i = 0; i < z.size(); ++i) {
+        z[i] += spread * std::max(1.0, std::abs(z[i])) * (0.5 + uniform(tried, i));
+      }
+    }
+    start_ = evaluator_.evaluate_nearest();
+    if (start_->finite()) {
+      main_.emplace(evaluator_, start_, memory_, bounded());
+    } else if (evaluator_.calls() >= most_starts) {
+      return Status::non_finite;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Status> advance(Search& main, double target) {
+    const bool slow = main.trials_since_halving() > slow_after && ++turn_ % turns == 0;
+    if (memory_ > 0 && (main.failure() || slow)) {
+      if (!plain_) plain_.emplace(evaluator_, start_, 0, bounded());
+      if (!plain_->failure()) {
+        plain_->advance(target);
+        return std::nullopt;
+      }
+    }
+    if (main.failure()) return main.failure();
+    main.advance(target);
+    // No other search would do better than one that is down to the last digits.
+    const bool exhausted =
+        main.failure() == Status::stalled && evaluator_.least_error() <= 1e-10 * start_->merit;
+    return exhausted || evaluator_.least_error() == 0 ? std::optional(Status::stalled)
+                                                      : std::nullopt;
+  }
+
+  [[nodiscard]] bool bounded() const { return problem_.set()->diameter() < infinity; }
+
+  const OperatorProblem& problem_;
+  Evaluator evaluator_;
+  Vector x0_;
+  Index memory_;
+  PointPtr start_;
+  std::optional<Search> main_;
+  std::optional<Search> plain_;
+  Index turn_ = 0;
+};
+
+ViMethod::ViMethod(const OperatorProblem& problem, In x0, std::optional<Index> memory)
+    : impl_(std::make_unique<Impl>(problem, x0, memory.value_or(default_memory(x0.size())))) {}
+
+ViMethod::~ViMethod() = default;
+
+Work ViMethod::step(double target) { return impl_->step(target); }
+
+std::vector<Candidate> ViMethod::candidates() const {
+  std::vector<Candidate> points;
+  points.push_back({PointKind::best, impl_->best()});
+  return points;
+}
+
+}  // namespace poise
