@@ -141,3 +141,20 @@ def test_long_projections_agree_with_sorting(n, size, hole):
     theta[-1] = np.nan
     with pytest.raises(ValueError, match="nan"):
         poise.Euclidean().normalize(theta)
+
+
+@pytest.mark.parametrize("near_top", [1, 253, 256, 700])
+def test_a_long_sparse_projection_is_zero_elsewhere(near_top):
+    theta = np.full(20_003, -5.0)
+    theta[1000:3000] = -np.inf
+    theta[-near_top:] = -0.5
+    theta[-1] = 0.75 if near_top == 1 else 0.25
+    x = poise.Euclidean().normalize(theta)
+    assert not x[:-near_top].any()
+    np.testing.assert_allclose(x[-near_top:], poise.Euclidean().normalize(theta[-near_top:]))
+    for bad in (np.nan, np.inf):
+        theta[5000] = bad
+        with pytest.raises(ValueError, match="index 5000"):
+            poise.Euclidean().normalize(theta)
+    with pytest.raises(ValueError, match="every entry"):
+        poise.Euclidean().normalize(np.full(20_003, -np.inf))

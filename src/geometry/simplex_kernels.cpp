@@ -93,32 +93,43 @@ Shift project_whole(In point, double total, Out nearest) {
   return shift;
 }
 
+// The largest entry, or NaN if any is NaN or +infinity. Clearing `cleared` in the same loop lets
+// the writes go on while the reads wait for memory.
+double top_while_clearing(In values, Out cleared) {
+  Bits valid = ~Bits{};
+  const double top = max_of(fold(values.size(), splat(-infinity), max<Doubles>, [&](auto at) {
+    const Doubles value = at.load(values.data(), -infinity);
+    at.store(cleared.data(), Doubles{});
+    valid &= value < infinity;
+    return value;
+  }));
+  return any(~valid) ? std::numeric_limits<double>::quiet_NaN() : top;
+}
+
 // A long vector's projection is often 0 nearly everywhere. Knowing each block's largest entry, it
-// reads most blocks only once.
+// visits most blocks only once.
 [[gnu::noinline]] Shift project_by_blocks(In point, double total, Out nearest) {
   std::array<double, 2048> tops{};
-  const Index size = max<Index>(256, (point.size() / tops.size() / 32 + 1) * 32);
+  const auto size = max<Index>(256, (point.size() / tops.size() / 32 + 1) * 32);
   const Index blocks = (point.size() + size - 1) / size;
   const auto block = [&](Index k) { return Range{k * size, min(size, point.size() - k * size)}; };
   for (Index k = 0; k < blocks; ++k) {
-    tops[k] = extent(block(k).of(point)).top;
-    if (tops[k] != tops[k]) return project_whole(point, total, nearest);
+    tops[k] = top_while_clearing(block(k).of(point), block(k).of(nearest));
+    if (!(tops[k] < infinity)) return project_whole(point, total, nearest);
   }
   const double top = largest(tops.data(), blocks);
+  if (top == -infinity) return project_whole(point, total, nearest);
   Index count = 0;
   for (Index k = 0; k < blocks; ++k) {
     if (tops[k] - top <= -total) continue;
     count += survivors(block(k).of(point), top, -total, nearest.subspan(count)).size();
   }
   const Shift shift{top, level_of(nearest.first(count), total)};
-  for (Index k = 0; k < blocks;) {
-    const Index first = k;
-    while (k < blocks && (tops[k] - top) + shift.root <= 0) ++k;
-    // One call for a whole run lets the C library use its fastest way to clear memory.
-    const Index cleared = min(k * size, point.size()) - first * size;
-    std::memset(&nearest[first * size], 0, cleared * sizeof(double));
-    if (k < blocks) write_clipped(block(k).of(point), shift, block(k).of(nearest));
-    ++k;
+  // The survivors, and at most a pack beyond them, have overwritten the first zeros.
+  for (Index k = 0; k < blocks; ++k) {
+    if (k * size < count + lanes<Doubles> || (tops[k] - top) + shift.root > 0) {
+      write_clipped(block(k).of(point), shift, block(k).of(nearest));
+    }
   }
   return shift;
 }
