@@ -83,6 +83,10 @@ def _counts_from(start: int, cells: list[str]) -> bool:
     return cells == [str(k) for k in range(start, start + len(cells))]
 
 
+def _is_count(cells: list[str]) -> bool:
+    return _counts_from(0, cells) or _counts_from(1, cells)
+
+
 def _increases(cells: list[str]) -> bool:
     values = [parse_finite(cell.replace(",", "."), ".") for cell in cells]
     numbers = [value for value in values if value is not None]
@@ -130,7 +134,7 @@ def _has_header(table: Table, rows: list[Row], index: bool | None) -> bool:
     labelled = all(map(_is_text, below)) if index is None else index
     if labelled and (not corner or len(top) == rows[1].width - 1):
         return True
-    if not corner and (any(map(_is_text, rest)) or (_increases(rest) and _increases(below))):
+    if not corner and (any(map(_is_text, rest)) or (_is_count(rest) and _is_count(below))):
         return True
 
     if not corner:

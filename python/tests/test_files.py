@@ -83,6 +83,7 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, text, words, options
         ("1,2\n\n3,\n", ":3: row 2, column 2 is blank"),
         ("1\t2\t3\n4\t\t6\n", ":2: row 2, column 2 is blank"),
         (",-2,1\n5,0,3\n4,1,1\n", ":1: .*missing number"),
+        (",-2,1,3\n-3,5,0,-1\n2,-1,-4,6\n", ":1: .*missing number"),
         ("1,x,3\n4,5,6\n", ":1: row 1, column 2 is 'x'"),
         ("1,2,3\n4x,5,6\n", ":2: row 2, column 1 is '4x'"),
         ("NA,NA\n1,2\n", ":1: row 1, column 1 is 'NA'"),
