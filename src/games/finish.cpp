@@ -176,7 +176,7 @@ void Finish::begin_slide() {
   }
   ++slides_;
   mu_ = 1;
-  slide_pivots_ = 0;
+  slide_pivots_ = stuck_pivots_ = 0;
   stage_ = Stage::slide;
 }
 
@@ -189,9 +189,12 @@ void Finish::slide_once() {
   const PerPlayer<Choice> falling{first_to_fall(0), first_to_fall(1)};
   const Index side = falling[0].score <= falling[1].score ? 0 : 1;
   const Index other = 1 - side;
-  mu_ = std::min(mu_, 1 / falling[side].score);
-  // A slide this long is going round in its own rounding errors.
-  if (mu_ == 0 || ++slide_pivots_ > 8 * (shape().rows + shape().columns)) {
+  const double reached = 1 / falling[side].score;
+  stuck_pivots_ = reached < mu_ ? 0 : stuck_pivots_ + 1;
+  mu_ = std::min(mu_, reached);
+  // Each pivot should lower mu. A slide that stops doing so, or takes this long, is going round in
+  // its own rounding errors.
+  if (mu_ == 0 || ++slide_pivots_ > 8 * (shape().rows + shape().columns) || stuck_pivots_ > 100) {
     stage_ = Stage::price;
     return;
   }

@@ -85,6 +85,7 @@ class Finish final {
   double mu_ = 1;
   Index slides_ = 0;
   Index slide_pivots_ = 0;
+  Index stuck_pivots_ = 0;
   Index idle_rounds_ = 0;
 
   PerPlayer<Vector> pivot_lines_;  // the pivot's row and column
