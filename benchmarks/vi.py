@@ -17,7 +17,7 @@ from vi_suite import SUITE, side_by_side
 
 TOL = 1e-8
 MOST_CALLS = 20_000
-MOST_SECONDS = 1.5
+MOST_SECONDS = 0.5
 # Each method's own tests are set so that it never stops before the benchmark stops it.
 ROOT_OPTIONS = {
     "hybr": {"xtol": 0, "maxfev": MOST_CALLS},
@@ -49,7 +49,7 @@ def run_scipy(case, method, normal_map):
         else:
             value = z - case.prox(z - case.F(z))
         solved = value @ value <= TOL**2
-        if solved or calls >= MOST_CALLS or (calls % 64 == 0 and time.process_time() > deadline):
+        if solved or calls >= MOST_CALLS or (calls % 16 == 0 and time.process_time() > deadline):
             raise Stop
         return value
 
@@ -121,16 +121,17 @@ def seeds():
 
 
 def copies():
-    same, different = [], []
+    print("| Problem | One | Ten copies | Hardest of ten seeds | Ten seeds together |")
+    print("|---|--:|--:|--:|--:|")
     for name, make in SUITE.items():
         if "1000" not in name:
             cases = [make(seed) for seed in range(1, 11)]
             alone = [checked_calls(case) for case in cases]
-            same.append(checked_calls(side_by_side([cases[0]] * 10)) / alone[0])
-            different.append(checked_calls(side_by_side(cases)) / max(alone))
-            print(f"{name}: {same[-1]:.1f}, {different[-1]:.1f}")
-    print(f"Ten copies take {geometric_mean(same):.2f} times the calls of one.")
-    print(f"Ten seeds take {geometric_mean(different):.2f} times the calls of the hardest.")
+            same, mixed = (
+                checked_calls(side_by_side(ten), max_calls=MOST_CALLS) or f"over {MOST_CALLS}"
+                for ten in ([cases[0]] * 10, cases)
+            )
+            print(f"| {name} | {alone[0]} | {same} | {max(alone)} | {mixed} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def main():
     side = parser.parse_args().side
     print("| Unknowns | memory | Calls | CPU s | Own work / product | Bytes per unknown |")
     print("|--:|--:|--:|--:|--:|--:|")
-    for size, memory in [(side // 2, 3), *((side, m) for m in (None, 0, 1, 2, 5, 10))]:
+    for size, memory in [(side // 2, 3), *((side, m) for m in (None, 1, 2, 5))]:
         # A process of its own has a peak memory of its own.
         with ProcessPoolExecutor(1) as pool:
             calls, seconds, own, footprint = pool.submit(measure, size, memory).result()

@@ -21,7 +21,7 @@ constexpr Index most_starts = 13;
 
 Index default_memory(Index n) {
   // A memory near n lets a burst solve an affine problem outright, and is cheap while n is small.
-  return std::clamp<Index>((1U << 21U) / std::max<Index>(n, 1), 3, n <= 256 ? 64 : 20);
+  return std::clamp<Index>((1U << 21U) / std::max<Index>(n, 1), 3, n <= 4096 ? 64 : 20);
 }
 
 class ViMethod::Impl {
