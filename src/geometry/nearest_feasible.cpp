@@ -24,12 +24,11 @@ class Program {
   bool solve() {
     // A few exchanges, starting from the equalities alone, settle most projections of few rows.
     prices = Column::Zero(offsets_.size());
-    if (settle(4)) return true;
-    for (const double tolerance : {1e-7, 1e-12}) {
+    const auto solve_to = [this](double tolerance) {
       estimate_prices(tolerance);
-      if (settle(20 + 2 * offsets_.size())) return true;
-    }
-    return false;
+      return settle(20 + 2 * offsets_.size());
+    };
+    return settle(4) || solve_to(1e-7) || solve_to(1e-12);
   }
 
   Column x;

@@ -32,11 +32,15 @@ Search::Search(Evaluator& evaluator, const PointPtr& start, Index memory, bool b
 }
 
 void Search::advance(double target) {
-  if (!burst_ || !anderson_) {
+  if (burst_ && anderson_) {
+    Burst& burst = *burst_;
+    Anderson& anderson = *anderson_;
+    if (!extend(burst, anderson)) {
+      conclude(burst, anderson);
+      burst_.reset();
+    }
+  } else {
     take_step();
-  } else if (!extend(*burst_, *anderson_)) {
-    conclude(*burst_, *anderson_);
-    burst_.reset();
   }
   failure_ = prognosis_.verdict(steps_, target);
 }
