@@ -7,8 +7,8 @@
 namespace poise {
 
 /// The losses of a run under one weighting, for its static regret.
-struct Hindsight {
-  explicit Hindsight(const Set& set) : best(set.center()) {}
+struct BestFixed {
+  explicit BestFixed(const Set& set) : best(set.center()) {}
 
   void add(const Loss& loss, double value, double weight);
   /// `loss` is any loss of the problem.
@@ -26,12 +26,12 @@ struct Run::Record {
   /// Until a round has a weight other than 1, the weighted sums are the plain ones.
   struct Weighted {
     Account account;
-    Hindsight hindsight;
+    BestFixed hindsight;
   };
   [[nodiscard]] const Account& account(Weighting weighting) const {
     return weighting == Weighting::weighted && weighted ? weighted->account : totals.plain;
   }
-  Hindsight& hindsight(Weighting weighting) {
+  BestFixed& hindsight(Weighting weighting) {
     return weighting == Weighting::weighted && weighted ? weighted->hindsight : plain_hindsight;
   }
 
@@ -42,7 +42,7 @@ struct Run::Record {
   Minimizer minimizer;
 
   Totals totals;
-  Hindsight plain_hindsight;
+  BestFixed plain_hindsight;
   std::optional<Weighted> weighted;
   /// The weighted rounds with the gradients that the learner was shown, if those were spoilt.
   std::optional<Ledger> shown;

@@ -130,14 +130,14 @@ void bound_average(Run& run, const Run::Record& record, const Facts& f, Report& 
 
 }  // namespace
 
-void Hindsight::add(const Loss& loss, double value, double weight) {
+void BestFixed::add(const Loss& loss, double value, double weight) {
   if (weight == 0) return;
   past.add(loss, weight);
   paid += weight * value;
   magnitude += weight * std::abs(value) + std::abs(paid);
 }
 
-Measured Hindsight::regret(Loss& loss, Minimizer& minimizer, const Offers& offers) {
+Measured BestFixed::regret(Loss& loss, Minimizer& minimizer, const Offers& offers) {
   const double weight = past.weight();
   if (weight == 0) return {};
   const auto [least, accuracy] = past.minimize(loss, minimizer, best);
