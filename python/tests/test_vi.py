@@ -262,3 +262,30 @@ def test_the_examples_find_their_known_answers():
     membrane = run("obstacle")
     force = membrane["stiffness"] @ membrane["height"]
     assert abs(np.minimum(membrane["result"].x, force)).max() < 1e-8
+
+
+def test_a_huge_residual_at_the_start_does_not_end_the_solve_early():
+    result = poise.solve_vi(lambda x: np.exp(x) - 2, [100.0, -50.0])
+    assert result.converged
+    assert result.x == pytest.approx([np.log(2)] * 2)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_bounds_written_as_rows_hold_exactly(seed):
+    cost = np.random.default_rng(seed).normal(size=5)
+    budget = poise.Polyhedron(np.vstack([np.ones(5), -np.eye(5)]), [1, 0, 0, 0, 0, 0])
+
+    def marginal_cost(x):
+        assert x.min() >= 0
+        return x**1.5 + cost
+
+    assert poise.solve_vi(marginal_cost, np.full(5, 0.2), budget).converged
+
+
+@pytest.mark.parametrize("stiffness", [1e5, 1e7, 1e9])
+def test_the_distance_bound_allows_for_terms_that_cancel(stiffness):
+    matrix = np.array([[stiffness + 1, -stiffness], [-stiffness, stiffness + 1]])
+    for solution in np.random.default_rng(0).integers(-9, 10, (30, 2)):
+        shift = -matrix @ solution  # exact, in whole numbers
+        result = poise.solve_vi(lambda x, q=shift: matrix @ x + q, [0.5, 0], mu=1, max_calls=2000)
+        assert np.linalg.norm(result.x - solution) <= result.distance_bound

@@ -1,5 +1,6 @@
 #include "poise/geometry/polyhedron.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/check.hpp"
@@ -73,7 +74,7 @@ struct Polyhedron::Rows {
     double factor;
   };
 
-  explicit Rows(const PolyhedronTerms& terms) {
+  explicit Rows(const PolyhedronTerms& terms) : lower(terms.lower), upper(terms.upper) {
     spaces.dim = terms.lower.size();
     add_all(terms.equalities, &Multipliers::equalities);
     spaces.equalities = origins.size();
@@ -104,8 +105,18 @@ struct Polyhedron::Rows {
     }
     for (const double entry : normal) spaces.normals.push_back(entry / length);
     spaces.offsets.push_back(bound / length);
+    if (std::ranges::count(normal, 0.0) + 1 == std::ssize(normal)) tighten(normal, bound, equality);
     origin.factor /= length;
     origins.push_back(origin);
+  }
+
+  // Takes a row with one nonzero entry as a bound on that coordinate.
+  void tighten(In normal, double bound, bool equality) {
+    for (Index i = 0; i < normal.size(); ++i) {
+      if (normal[i] == 0) continue;
+      if (equality || normal[i] > 0) upper[i] = std::min(upper[i], bound / normal[i]);
+      if (equality || normal[i] < 0) lower[i] = std::max(lower[i], bound / normal[i]);
+    }
   }
 
   Vector project(In point, Out nearest) const {
@@ -119,6 +130,8 @@ struct Polyhedron::Rows {
 
   HalfSpaces spaces;
   std::vector<Origin> origins;
+  Vector lower;
+  Vector upper;
 };
 
 bool Polyhedron::available() { return has_qp_solver(); }
@@ -138,9 +151,10 @@ void Polyhedron::project(In point, Out nearest) const {
     return;
   }
   rows_->project(point, nearest);
-  // Bounds hold exactly, since an operator may be undefined just past them.
+  // Bounds hold exactly, those written as rows too, since an operator may be undefined just past
+  // them.
   for (Index i = 0; i < nearest.size(); ++i) {
-    nearest[i] = std::clamp(nearest[i], terms_.lower[i], terms_.upper[i]);
+    nearest[i] = std::max(std::min(nearest[i], rows_->upper[i]), rows_->lower[i]);
   }
 }
 

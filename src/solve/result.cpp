@@ -19,8 +19,7 @@ const Wording& wording(Status status) {
       {"time_limit", "Stopped at the time limit", "Raise max_seconds, or loosen tol."},
       {"call_limit", "Stopped at the limit on calls", "Raise max_calls, or loosen tol."},
       {"stalled", "Stalled at the limit of rounding",
-       "The numbers do not carry enough digits for this tolerance: loosen tol or atol. If the "
-       "error is "
+       "The numbers do not carry enough digits for this tolerance: loosen it. If the error is "
        "still large, look for a jump or noise in the operator."},
       {"interrupted", "Interrupted", "This is the best point so far."},
       {"cycling", "Stopped, as the points were cycling",

@@ -66,7 +66,7 @@ Certificate OperatorProblem::certify(In x) const {
   for (double& entry : error) entry = roundoff * std::abs(entry);
   Certificate certificate = certificate_within(x, f, error);
   if (!operator_.magnitude && certificate.value <= 4 * certificate.floor) {
-    discount_if_flat(x, f, error);
+    scale_by_slope(x, f, error);
     certificate = certificate_within(x, f, error);
     ++certificate.calls;
   }
@@ -93,10 +93,11 @@ Certificate OperatorProblem::certificate_within(In x, In f, In error) const {
   return {.measure = Measure::residual, .value = measured + rounding, .floor = 1.125 * rounding};
 }
 
-// An operator in small units rounds less than x does. Its slope, measured at a point nearby, says
-// how much less. An entry that does not clearly respond earns no discount: rounding may be all that
-// holds it still, as in x - (x + 1) at x = 1e16.
-void OperatorProblem::discount_if_flat(In x, In f, Out error) const {
+// An operator in small units rounds less than x does, and a steep one, whose terms cancel at the
+// solution, rounds more. Its slope, measured at a point nearby, says by how much. An entry that
+// does not clearly respond earns no discount: rounding may be all that holds it still, as in x - (x
+// + 1) at x = 1e16.
+void OperatorProblem::scale_by_slope(In x, In f, Out error) const {
   Vector moved(x.size());
   Vector near(x.size());
   for (Index i = 0; i < x.size(); ++i) moved[i] = x[i] * (1 + 1e-2 * (uniform(1, i) - 0.5));
@@ -105,15 +106,20 @@ void OperatorProblem::discount_if_flat(In x, In f, Out error) const {
   apply(near, change);
   add_scaled(change, -1, f, change);
   const double slope = norm(change) / std::sqrt(squared_distance(x, near));
-  if (!(slope < 1)) return;
+  if (!std::isfinite(slope)) return;
   for (Index i = 0; i < x.size(); ++i) {
-    if (std::abs(change[i]) > 64 * error[i]) error[i] *= slope;
+    if (slope >= 1) {
+      // The probe moved x by some thousandths, so F's terms are about this many times the change.
+      error[i] = std::max(error[i], roundoff * 1e3 * std::abs(change[i]));
+    } else if (std::abs(change[i]) > 64 * error[i]) {
+      error[i] *= slope;
+    }
   }
 }
 
 // With u = prox(x - f), the vector w = F(u) + (x - f - u) is in (F + dh)(u), and 0 is in the same
 // set at the solution. Strong monotonicity then gives |u - solution| <= |w| / mu.
-double OperatorProblem::distance_bound(In x, In f, double mu) const {
+double OperatorProblem::distance_bound(In x, In f, double mu, Index& calls) const {
   if (!all_finite(f)) return infinity;
   Vector move(x.size());
   Vector u(x.size());
@@ -124,10 +130,16 @@ double OperatorProblem::distance_bound(In x, In f, double mu) const {
 
   Vector w(x.size());
   apply(u, w);
+  ++calls;
   if (!all_finite(w)) return infinity;
-  Vector magnitude(x.begin(), x.end());
-  if (operator_.magnitude) operator_.magnitude(u, magnitude);
-  const double rounding = epsilon * (norm(magnitude) + norm(x) + norm(f));
+  Vector error(x.begin(), x.end());
+  if (operator_.magnitude) operator_.magnitude(u, error);
+  for (double& entry : error) entry = roundoff * std::abs(entry);
+  if (!operator_.magnitude) {
+    scale_by_slope(u, w, error);
+    ++calls;
+  }
+  const double rounding = 2 * norm(error) + epsilon * (norm(x) + norm(f));
   add_scaled(w, -1, f, w);
   if (dot(w, move) + 1e3 * rounding * length < 0.5 * mu * length * length) {
     refuse("mu is ", mu, ", but between two points F is monotone with a modulus of only ",

@@ -28,10 +28,7 @@ void annotate(ViResult& result, const OperatorProblem& problem, double mu) {
   problem.apply(result.x, f);
   ++result.calls;
   if (!all_finite(f)) return;
-  if (mu > 0) {
-    result.distance_bound = problem.distance_bound(result.x, f, mu);
-    ++result.calls;
-  }
+  if (mu > 0) result.distance_bound = problem.distance_bound(result.x, f, mu, result.calls);
   if (polyhedron != nullptr) {
     add_scaled(result.x, -1, f, f);
     result.multipliers = polyhedron->multipliers(f);

@@ -82,9 +82,10 @@ class ViMethod::Impl {
     }
     if (main.failure()) return main.failure();
     main.advance(target);
-    // No other search would do better than one that is down to the last digits.
-    const bool exhausted =
-        main.failure() == Status::stalled && evaluator_.least_error() <= 1e-10 * start_->merit;
+    // No other search would do better than one that is down to the last digits. A huge merit at the
+    // start says nothing of where those are.
+    const bool exhausted = main.failure() == Status::stalled &&
+                           evaluator_.least_error() <= 1e-10 * std::min(start_->merit, 1.0);
     return exhausted || evaluator_.least_error() == 0 ? std::optional(Status::stalled)
                                                       : std::nullopt;
   }

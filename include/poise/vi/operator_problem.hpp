@@ -45,8 +45,8 @@ class OperatorProblem final : public Problem {
   [[nodiscard]] double residual(In x, In f, Out scratch) const;
 
   /// A bound on the distance from `x` to the solution if F is mu-strongly monotone, given f = F(x).
-  /// It evaluates F once, and refuses a `mu` that the two values refute.
-  [[nodiscard]] double distance_bound(In x, In f, double mu) const;
+  /// It adds its evaluations of F to `calls`, and refuses a `mu` that their values refute.
+  [[nodiscard]] double distance_bound(In x, In f, double mu, Index& calls) const;
 
   [[nodiscard]] const SetPtr& set() const override { return over_; }
   [[nodiscard]] Traits traits() const override { return {}; }
@@ -56,7 +56,7 @@ class OperatorProblem final : public Problem {
 
  private:
   [[nodiscard]] Certificate certificate_within(In x, In f, In error) const;
-  void discount_if_flat(In x, In f, Out error) const;
+  void scale_by_slope(In x, In f, Out error) const;
 
   SetPtr over_;
   Operator operator_;
