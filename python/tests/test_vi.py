@@ -289,3 +289,10 @@ def test_the_distance_bound_allows_for_terms_that_cancel(stiffness):
         shift = -matrix @ solution  # exact, in whole numbers
         result = poise.solve_vi(lambda x, q=shift: matrix @ x + q, [0.5, 0], mu=1, max_calls=2000)
         assert np.linalg.norm(result.x - solution) <= result.distance_bound
+
+
+def test_a_start_on_opposite_bounds_is_moved_inside():
+    with np.errstate(divide="ignore"):
+        result = poise.solve_vi(lambda x: np.log(x / (1 - x)) - 1, [0, 1.0], poise.Box(0, 1))
+    assert result.converged
+    assert result.x == pytest.approx([1 / (1 + np.exp(-1))] * 2)

@@ -61,6 +61,12 @@ class ViMethod::Impl {
       for (Index i = 0; i < z.size(); ++i) {
         z[i] += spread * std::max(1.0, std::abs(z[i])) * (0.5 + uniform(tried, i));
       }
+      // A coordinate that the set sends straight back goes the other way, off its bound.
+      Vector nearest(z.size());
+      problem_.prox(z, epsilon * epsilon, nearest);
+      for (Index i = 0; i < z.size(); ++i) {
+        if (nearest[i] == x0_[i]) z[i] = 2 * x0_[i] - z[i];
+      }
     }
     start_ = evaluator_.evaluate_nearest();
     if (start_->finite()) {
