@@ -94,5 +94,8 @@ void bind_forecast(nb::module_& module);
 void bind_solve(nb::module_& module);
 void bind_games(nb::module_& module);
 void bind_vi(nb::module_& module);
+void bind_trees(nb::module_& module);
+void bind_traffic(nb::module_& module);
+void bind_control(nb::module_& module);
 
 }  // namespace poise::python

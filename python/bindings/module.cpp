@@ -16,4 +16,7 @@ NB_MODULE(_core, module) {
   bind_analysis(module);
   bind_games(module);
   bind_vi(module);
+  bind_trees(module);
+  bind_traffic(module);
+  bind_control(module);
 }

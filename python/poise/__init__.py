@@ -8,6 +8,7 @@
 
 from poise._combine import Combination, Hindsight, combine
 from poise._combine_state import CombineState
+from poise._control import *  # noqa: F403
 from poise._core import (
     L1,
     Ball,
@@ -68,6 +69,8 @@ from poise._problems import (
 from poise._progress import Progress
 from poise._result import Certificate, Interrupted, Regret, Result
 from poise._solve import solve
+from poise._traffic import *  # noqa: F403
+from poise._trees import *  # noqa: F403
 from poise._vi import Multipliers, VIResult, fixed_point, solve_lcp, solve_vi
 
 __all__ = [

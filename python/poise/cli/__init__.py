@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 import poise
 from poise._text import printable
-from poise.cli import combine, game, play, vi
+from poise.cli import combine, game, play, traffic, vi
 
-_COMMANDS = (game, play, combine, vi)
+_COMMANDS = (game, traffic, vi, combine, play)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
