@@ -35,8 +35,13 @@ nb::dict to_columns(const std::vector<TracePoint>& trace) {
 }
 
 StopRule make_stop_rule(std::optional<double> tol, std::optional<double> atol,
-                        std::optional<double> max_seconds, std::optional<double> max_calls) {
+                        std::optional<double> max_seconds, std::optional<double> max_calls,
+                        nb::handle checkpoint) {
   StopRule stop{.tol = tol, .atol = atol};
+  if (!checkpoint.is_none()) {
+    const nb::object path = nb::module_::import_("poise._files").attr("native_path")(checkpoint);
+    stop.checkpoint = nb::cast<nb::bytes>(path).c_str();
+  }
   if (max_seconds) stop.max_seconds = *max_seconds;
   if (max_calls && !(*max_calls >= 0)) throw InvalidArgument("max_calls cannot be negative or NaN");
   if (max_calls) stop.max_calls = static_cast<Index>(std::min(*max_calls, 0x1p63));
@@ -115,7 +120,7 @@ void bind_solve(nb::module_& module) {
   bind_ledger(module);
   nb::class_<StopRule>(module, "StopRule")
       .def(nb::new_(&make_stop_rule), "tol"_a = nb::none(), "atol"_a = nb::none(),
-           "max_seconds"_a = nb::none(), "max_calls"_a = nb::none())
+           "max_seconds"_a = nb::none(), "max_calls"_a = nb::none(), "checkpoint"_a = nb::none())
       .def_ro("max_seconds", &StopRule::max_seconds)
       .def_ro("max_calls", &StopRule::max_calls);
 

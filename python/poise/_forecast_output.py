@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import itertools
 import math
 from collections.abc import Iterable, Iterator
@@ -12,9 +11,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from poise._files import replacing
+from poise._csv_output import csv_cell
 from poise._forecast_dates import read_dates
-from poise._numbers import parse_number
 from poise._text import printable
 
 if TYPE_CHECKING:
@@ -76,24 +74,16 @@ def _loss_lines(result: Combination) -> Iterator[str]:
         yield f"  {math.sqrt(loss) if squared else loss:<13.7g} {label}"
 
 
-def _as_text(cell: str) -> str:
-    """`cell`, with an apostrophe before it if a spreadsheet would take it for a formula."""
-    formula = cell.lstrip().startswith(("=", "+", "-", "@")) and parse_number(cell, ".") is None
-    return "'" + cell if formula else cell
-
-
 def prediction_rows(result: Combination, weights: bool) -> Iterator[list[str]]:
     """The columns carried along, the target, the prediction and, if asked, each expert's weight."""
     table = result.table
     names = [name for name, _ in table.carried] + [table.target_name]
     added = ["prediction", *(f"weight_{name}" for name in result.experts if weights)]
-    yield list(map(_as_text, names + [name + "_" * (name in names) for name in added]))
+    yield list(map(csv_cell, names + [name + "_" * (name in names) for name in added]))
     pairs = zip(table.targets.tolist(), result.predictions.tolist(), strict=True)
     for row, pair in enumerate(pairs):
         numbers = [*pair, *(result.weights[row].tolist() if weights else [])]
-        yield [_as_text(cells[row]) for _, cells in table.carried] + [
-            "" if math.isnan(number) else repr(number) for number in numbers
-        ]
+        yield list(map(csv_cell, [cells[row] for _, cells in table.carried] + numbers))
 
 
 def continued(path: Path, rows: Iterator[list[str]], labels: int) -> Iterable[list[str]]:
@@ -126,13 +116,6 @@ def continued(path: Path, rows: Iterator[list[str]], labels: int) -> Iterable[li
     again = set().union(*names(new))
     kept = [row for row, name in zip(old[end:], names(old[end:]), strict=True) if not name & again]
     return itertools.chain(old[:end], kept, new)
-
-
-def write_rows(path: Path, rows: Iterable[list[str]]) -> None:
-    with replacing(path) as file:
-        text = io.TextIOWrapper(file, "utf-8", newline="")
-        csv.writer(text).writerows(rows)
-        text.detach()
 
 
 def plot_weights(result: Combination) -> Figure:

@@ -11,6 +11,7 @@ import numpy as np
 
 from poise import _core
 from poise._arrays import Array
+from poise._files import PathLike
 from poise._game_input import load_game
 from poise._progress import ProgressOption, reporting
 from poise._result import Result, build_result
@@ -81,6 +82,7 @@ def solve_game(
     threads: int | None = None,
     max_seconds: float | None = None,
     max_calls: float | None = None,
+    checkpoint: PathLike | None = None,
     progress: ProgressOption = False,
     header: bool | None = None,
     index: bool | None = None,
@@ -103,6 +105,7 @@ def solve_game(
         threads: All processors by default. The result does not depend on it.
         max_seconds: 600 by default.
         max_calls: A million by default.
+        checkpoint: A file in which the run is saved, and from which it goes on if it exists.
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
         header: Whether a table's first row holds labels, if the file leaves that open.
         index: The same for its first column.
@@ -122,7 +125,7 @@ def solve_game(
         method == "auto" or not isinstance(method, str)
     ):
         raise ValueError("mirror and step apply to a named learner; add method='mirror-prox', say")
-    stop = _core.StopRule(tol, atol, max_seconds, max_calls)
+    stop = _core.StopRule(tol, atol, max_seconds, max_calls, checkpoint)
     game = load_game(
         payoffs, header=header, index=index, decimal=decimal, sheet=sheet, encoding=encoding
     )

@@ -35,7 +35,7 @@ def matrix_from_rows(
     rows = _without_title(table)
     if rows and header is None:
         header = _has_header(table, rows, index)
-    names, body = (_header_cells(rows[0]), rows[1:]) if rows and header else (None, rows)
+    names, body = (rows[0].header_cells, rows[1:]) if rows and header else (None, rows)
     if not body:
         raise ValueError(f"{table.path}: found no numbers; give a table with one in every cell")
 
@@ -74,11 +74,6 @@ def _is_text(cell: str) -> bool:
     return bool(cell) and not _is_numeric(cell)
 
 
-def _header_cells(row: Row) -> list[str]:
-    # numpy.savetxt writes its header as a comment.
-    return Row(row.line, row.text.removeprefix("#" + SEPARATOR).removeprefix("# ")).cells
-
-
 def _counts_from(start: int, cells: list[str]) -> bool:
     return cells == [str(k) for k in range(start, start + len(cells))]
 
@@ -101,7 +96,7 @@ def _without_title(table: Table) -> list[Row]:
         return []
     labelled = last.width > 1 and _is_text(_first_cell(last))
     for k, (row, below) in enumerate(itertools.pairwise(rows)):
-        cells = _header_cells(row)
+        cells = row.header_cells
         if not _is_text(next(filter(None, cells), "")):
             return rows[k:]
         # Between spaces, a long title has many cells; otherwise too many are a header's fault.
@@ -124,7 +119,7 @@ def _check_no_totals(table: Table, row: Row, label: str, names: list[str] | None
 
 
 def _has_header(table: Table, rows: list[Row], index: bool | None) -> bool:
-    top = _header_cells(rows[0])
+    top = rows[0].header_cells
     corner, rest = top[0], top[1:]
     below = [_first_cell(row) for row in rows[1:]]
     if not any(map(_is_numeric, top)):

@@ -28,6 +28,11 @@ class Row(NamedTuple):
         return [cell.strip() for cell in self.text.split(SEPARATOR)]
 
     @property
+    def header_cells(self) -> list[str]:
+        # numpy.savetxt writes its header as a comment.
+        return Row(self.line, self.text.removeprefix("#" + SEPARATOR).removeprefix("# ")).cells
+
+    @property
     def width(self) -> int:
         return self.text.count(SEPARATOR) + 1
 

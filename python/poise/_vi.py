@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from poise import _core
 from poise._arrays import Array, as_matrix
+from poise._files import PathLike
 from poise._progress import ProgressOption, reporting
 from poise._result import Result, build_result
 
@@ -57,6 +58,7 @@ def solve_vi(
     memory: int | None = None,
     max_seconds: float | None = None,
     max_calls: float | None = None,
+    checkpoint: PathLike | None = None,
     progress: ProgressOption = False,
 ) -> VIResult:
     """Find x in `over` with <F(x), y - x> + h(y) - h(x) >= 0 for every y in it.
@@ -67,14 +69,15 @@ def solve_vi(
     If F is `mu`-strongly monotone, the result bounds the distance to the solution. If F is noisy,
     `noise` bounds the norm of its error, and the certificate holds with probability `confidence`.
     `method` is "auto" or, for no acceleration, "plain"; `memory` is how many past points
-    acceleration keeps. The limits default to 600 seconds and a million calls.
+    acceleration keeps. The limits default to 600 seconds and a million calls. The run is saved in
+    the file `checkpoint`, and goes on from it if it exists.
 
     >>> solve_vi(lambda x: x - [2, -1], [0, 0], over=_core.Box(0, 1)).x
     array([1., 0.])
     """
     return run_default(
         lambda options: _core.solve_vi(F, x0, _set(over), _penalty(penalty), options),
-        _core.StopRule(tol, None, max_seconds, max_calls),
+        _core.StopRule(tol, None, max_seconds, max_calls, checkpoint),
         progress,
         method,
         memory=memory,
@@ -97,6 +100,7 @@ def fixed_point(
     memory: int | None = None,
     max_seconds: float | None = None,
     max_calls: float | None = None,
+    checkpoint: PathLike | None = None,
     progress: ProgressOption = False,
 ) -> VIResult:
     """Find x with |x - T(x)| <= `tol`, for a T that maps `over` into itself.
@@ -111,7 +115,7 @@ def fixed_point(
         raise ValueError(f"contraction is {contraction}; it must be in [0, 1), or left out")
     return run_default(
         lambda options: _core.fixed_point(T, x0, _set(over), options),
-        _core.StopRule(tol, None, max_seconds, max_calls),
+        _core.StopRule(tol, None, max_seconds, max_calls, checkpoint),
         progress,
         method,
         memory=memory,
@@ -135,6 +139,7 @@ def solve_lcp(
     threads: int | None = None,
     max_seconds: float | None = None,
     max_calls: float | None = None,
+    checkpoint: PathLike | None = None,
     progress: ProgressOption = False,
 ) -> VIResult:
     """Find x >= 0 with w = M x + q >= 0 and x'w = 0, for a dense or sparse M.
@@ -152,7 +157,7 @@ def solve_lcp(
         lambda options: _core.solve_affine(
             matrix, q, x0, _set(over), _penalty(penalty), threads or 0, options
         ),
-        _core.StopRule(tol, None, max_seconds, max_calls),
+        _core.StopRule(tol, None, max_seconds, max_calls, checkpoint),
         progress,
         method,
         memory=memory,

@@ -6,6 +6,7 @@
 
 #include "core/check.hpp"
 #include "core/parallel.hpp"
+#include "poise/core/digest.hpp"
 
 namespace poise {
 namespace {
@@ -116,6 +117,12 @@ double Matrix::operator()(Index row, Index column) const {
       std::lower_bound(stored.begin(), stored.end(), static_cast<std::int32_t>(position));
   if (found == stored.end() || std::cmp_not_equal(*found, position)) return 0;
   return line(k)[static_cast<Index>(found - stored.begin())];
+}
+
+std::uint64_t Matrix::fingerprint() const {
+  Digest digest;
+  digest.add(rows()).add(columns()).add(static_cast<Index>(order_));
+  return digest.add_all(storage_.starts).add_all(storage_.indices).add_all(values()).value();
 }
 
 Matrix Matrix::transposed() const {

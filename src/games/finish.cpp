@@ -57,6 +57,13 @@ Finish::Finish(const MatrixGame& game, In start, Index most_cells)
   plan_crash();
 }
 
+Finish::Finish(const MatrixGame& game, Index most_cells)
+    : game_(game),
+      searches_(kernels<PivotKernels>()),
+      most_cells_(most_cells),
+      point_(price(game, game.set()->center())),
+      subgame_(game) {}
+
 Finish::Priced Finish::price(const MatrixGame& game, Vector z) {
   // Measured from any payoff far from those in play, the slacks would lose their digits.
   const double origin = likeliest_payoff(game, z);
@@ -280,6 +287,38 @@ bool Finish::add_better_replies() {
     grew = true;
   }
   return grew;
+}
+
+void Finish::visit(Fields& fields) {
+  fields("probabilities", point_.probabilities);
+  fields("slacks", point_.slacks);
+  fields("magnitudes", point_.magnitudes);
+  fields("value", point_.value);
+  fields("gap", point_.gap);
+  fields.part("subgame", subgame_);
+  fields.choice("stage", stage_, Stage::done);
+  fields.indices("crash_rows", crash_rows_, subgame_.size(0));
+  if (stage_ == Stage::crash) {
+    crash_preferences_.resize(subgame_.size(1));
+    fields("crash_preferences", crash_preferences_);
+  }
+  for (const Index side : {0, 1}) {
+    Fields own = fields.within(std::to_string(side));
+    for (Vector* line : {&values_[side], &drifts_[side], &pivot_lines_[1 - side]}) {
+      line->resize(subgame_.size(side));
+    }
+    own("values", values_[side]);
+    own("drifts", drifts_[side]);
+  }
+  fields("mu", mu_);
+  fields("slides", slides_);
+  fields("slide_pivots", slide_pivots_);
+  fields("stuck_pivots", stuck_pivots_);
+  fields("idle_rounds", idle_rounds_);
+  fields.growing("best", best_);
+  fields("best_gap", best_gap_);
+  fields.require(best_.size() == (best_gap_ == infinity ? 0 : point_.slacks.size()));
+  fields("effort", effort_);
 }
 
 }  // namespace poise

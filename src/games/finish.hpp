@@ -29,6 +29,8 @@ class Finish final {
 
   /// `start` holds two mixes. The subgame may grow to `most_cells`. The game must outlive this.
   Finish(const MatrixGame& game, In start, Index most_cells);
+  /// One to load into.
+  Finish(const MatrixGame& game, Index most_cells);
 
   /// Does one batch of pivots, or one pricing. Returns the calls of the operator that it made.
   Index step();
@@ -42,6 +44,8 @@ class Finish final {
   [[nodiscard]] double best_gap() const { return best_gap_; }
   /// The latest vertex, or else the start.
   [[nodiscard]] In last() const { return point_.probabilities; }
+
+  void visit(Fields& fields);
 
  private:
   enum class Stage : std::uint8_t { crash, slide, price, done };

@@ -19,6 +19,7 @@ class Known final : public Method {
   [[nodiscard]] std::vector<Candidate> candidates() const override {
     return {{PointKind::vertex, x_}};
   }
+  void visit(Fields& /*fields*/) override {}
 
  private:
   Vector x_;
@@ -44,9 +45,26 @@ class GameMethod final : public Method {
   [[nodiscard]] std::vector<Candidate> candidates() const override {
     std::vector<Candidate> points;
     if (!vertex_.empty()) points.push_back({PointKind::vertex, vertex_});
-    if (iterations_.gap_estimate() < vertex_gap_)
+    if (vertex_.empty() || iterations_.gap_estimate() < vertex_gap_)
       points.push_back({PointKind::last, iterations_.point()});
     return points;
+  }
+
+  void visit(Fields& fields) override {
+    fields.part("iterations", iterations_);
+    if (fields.present("finishing", finish_ != nullptr)) {
+      if (fields.loading()) finish_ = std::make_unique<Finish>(game_, most_cells_);
+      fields.part("finish", *finish_);
+    }
+    fields("next_finish", next_finish_);
+    fields("lowest_estimate", lowest_estimate_);
+    fields("gap_before_finish", gap_before_finish_);
+    fields("effort_before_finish", effort_before_finish_);
+    fields("failures", failures_);
+    fields.growing("retry_from", retry_from_);
+    fields.growing("vertex", vertex_);
+    fields("vertex_gap", vertex_gap_);
+    fields.require(vertex_.size() == (vertex_gap_ == infinity ? 0 : game_.set()->dim()));
   }
 
  private:

@@ -187,4 +187,24 @@ Index PrimalDual::support(Index player) const {
   return survey(players_[player].image.mix).nonzeros;
 }
 
+void PrimalDual::visit(Fields& fields) {
+  for (const Index k : {row_player, column_player}) {
+    Player& player = players_[k];
+    Fields own = fields.within(std::to_string(k));
+    own.part("current", player.current);
+    own.part("image", player.image);
+    own.part("anchor", player.anchor);
+    own.part("base", player.base);
+    own("level", player.level);
+  }
+  fields("step", step_);
+  fields("balance", balance_);
+  fields("gap", gap_);
+  fields("first_residual", first_residual_);
+  fields("last_residual", last_residual_);
+  fields("since_restart", since_restart_);
+  fields("iterations", iterations_);
+  fields("effort", effort_);
+}
+
 }  // namespace poise

@@ -4,6 +4,7 @@
 
 #include "games/primal_dual_kernels.hpp"
 #include "games/rough_payoffs.hpp"
+#include "poise/core/state.hpp"
 #include "poise/geometry/simplex.hpp"
 
 namespace poise {
@@ -37,11 +38,18 @@ class PrimalDual final {
   /// Frees the float32 matrices until the next iteration.
   void release_memory() { payoffs_.reset(); }
 
+  void visit(Fields& fields);
+
  private:
   /// A mix, and what each strategy loses against the opponent's matching mix, in spreads.
   struct Position {
     Vector mix;
     Vector loss;
+
+    void visit(Fields& fields) {
+      fields("mix", mix);
+      fields("loss", loss);
+    }
   };
 
   struct Player {

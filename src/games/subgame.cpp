@@ -4,6 +4,15 @@
 #include "core/vectors.hpp"
 
 namespace poise {
+
+Subgame::Subgame(const MatrixGame& game)
+    : game_(game),
+      scaling_{Vector(game.set()->dim())},
+      tableau_({1, 1}, {game.matrix().rows() + 1, game.matrix().columns() + 1}, game.threads()),
+      included_(game.set()->dim()) {
+  *tableau_.entries().data = 0;
+}
+
 Subgame::Subgame(const MatrixGame& game, const PerPlayer<std::vector<Index>>& members,
                  Scaling scaling)
     : game_(game),
@@ -156,6 +165,31 @@ Vector Subgame::mixes(const PerPlayer<Vector>& values) const {
     scale(1 / sum(mix), mix, mix);
   }
   return z;
+}
+
+void Subgame::visit(Fields& fields) {
+  fields("factors", scaling_.factors);
+  fields("origin", scaling_.origin);
+  fields("unit", scaling_.unit);
+  fields.part("tableau", tableau_);
+  const Index strategies = included_.size();
+  fields.indices("rows", carried_[0], strategies + 2);
+  fields.indices("columns", carried_[1], strategies + 2);
+
+  // No strategy is carried twice, both borders are, and pivots only swap.
+  std::vector<bool> carried(strategies + 2);
+  Index row_strategies = 0;
+  for (const std::vector<Index>& side : carried_) {
+    for (const Index strategy : side) {
+      fields.require(!carried[strategy]);
+      carried[strategy] = true;
+      row_strategies += player_of(strategy) == row_player ? 1 : 0;
+    }
+  }
+  fields.require(carried[strategies] && carried[strategies + 1] && row_strategies == size(0) &&
+                 size(0) == tableau_.rows() && size(1) == tableau_.columns());
+  carried.resize(strategies);
+  included_ = std::move(carried);
 }
 
 }  // namespace poise

@@ -28,6 +28,8 @@ class Subgame final {
 
   /// `members` are positions in a decision. The game must outlive this.
   Subgame(const MatrixGame& game, const PerPlayer<std::vector<Index>>& members, Scaling scaling);
+  /// One to load into.
+  explicit Subgame(const MatrixGame& game);
 
   /// Side 0 is the tableau's rows, side 1 its columns.
   [[nodiscard]] Index size(Index side) const { return carried_[side].size(); }
@@ -54,6 +56,8 @@ class Subgame final {
 
   /// The two mixes at a vertex with the given values, with negative probabilities cut off.
   [[nodiscard]] Vector mixes(const PerPlayer<Vector>& values) const;
+
+  void visit(Fields& fields);
 
  private:
   struct Place {

@@ -19,6 +19,20 @@ void clear_column(Block<double> block, Index j) {
   for (Index i = 0; i < block.rows; ++i) block.row(i)[j] = 0;
 }
 
+Vector flattened(Block<double> block) {
+  Vector values(block.rows * block.columns);
+  for (Index i = 0; i < block.rows; ++i) {
+    std::copy_n(block.row(i), block.columns, values.data() + i * block.columns);
+  }
+  return values;
+}
+
+void unflatten(In values, Block<double> block) {
+  for (Index i = 0; i < block.rows; ++i) {
+    std::copy_n(values.data() + i * block.columns, block.columns, block.row(i));
+  }
+}
+
 }  // namespace
 
 Tableau::Tableau(Shape shape, Shape largest, int threads) : largest_(largest), threads_(threads) {
@@ -89,6 +103,30 @@ Block<double> Tableau::append_rows(Index count) {
 Block<double> Tableau::append_columns(Index count) {
   reserve({rows(), columns() + count});
   return entries_.columns_in({columns() - count, count});
+}
+
+// The waiting pivots are saved as they are: applying them early would change the rounding.
+void Tableau::visit(Fields& fields) {
+  Shape shape{rows(), columns()};
+  Index waiting = waiting_rows_.rows;
+  fields.index("rows", shape.rows, largest_.rows + 1);
+  fields.index("columns", shape.columns, largest_.columns + 1);
+  fields.index("waiting", waiting, batch);
+  Vector values = flattened(entries_);
+  fields.growing("entries", values);
+  if (fields.loading()) {
+    fields.require(shape.rows >= rows() && shape.columns >= columns() &&
+                   values.size() == shape.rows * shape.columns);
+    reserve(shape);
+    unflatten(values, entries_);
+    waiting_rows_.rows = waiting_columns_.rows = waiting;
+  }
+  for (const auto& [name, block] :
+       {std::pair("waiting_rows", waiting_rows_), {"waiting_columns", waiting_columns_}}) {
+    values = flattened(block);
+    fields(name, values);
+    unflatten(values, block);
+  }
 }
 
 }  // namespace poise

@@ -3,6 +3,7 @@
 #include "core/buffer.hpp"
 #include "core/product_kernels.hpp"
 #include "poise/core/matrix.hpp"
+#include "poise/core/state.hpp"
 
 namespace poise {
 
@@ -34,6 +35,9 @@ class Tableau final {
   /// Adds rows or columns, and returns their block, whose entries start undefined.
   Block<double> append_rows(Index count);
   Block<double> append_columns(Index count);
+
+  /// Loading takes on the saved shape.
+  void visit(Fields& fields);
 
  private:
   void reserve(Shape shape);

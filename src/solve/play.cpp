@@ -26,4 +26,10 @@ std::vector<Candidate> Play::candidates() const {
   return points;
 }
 
+void Play::visit(Fields& fields) {
+  fields.part("referee", referee_);
+  fields("ledger", ledger_);
+  fields("learner", learner_);
+}
+
 }  // namespace poise

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/check.hpp"
+#include "solve/checkpoint.hpp"
 #include "solve/watch.hpp"
 
 namespace poise {
@@ -26,24 +27,29 @@ class Loop {
         watch_(options.stop.max_seconds, options.observer),
         stop_(validated(options.stop)),
         traits_(problem.traits()),
-        promising_(tolerance_at(traits_.scale)) {
-    result_.tolerance = promising_;
+        checkpoint_(stop_, problem, method),
+        scale_(traits_.scale) {
+    result_.tolerance = promising();
     if (!traits_.stationary) {
       refuse("a problem that drifts has no equilibrium to solve for; use play to track it");
     }
   }
 
   Result run() && {
-    std::optional<Status> status = limit();
-    bool certified = false;
+    std::optional<Status> status = checkpoint_.open(visitor()) ? resume() : std::nullopt;
+    bool certified = status.has_value();
+    bool failed = false;
+    if (!status) status = limit();
     while (!status) {
-      const Work work = method_.step(promising_);
+      if (checkpoint_.due()) checkpoint_.save(visitor());
+      const Work work = method_.step(promising());
       result_.calls += work.calls;
       estimate_ = work.estimate;
       if (estimate_) lowest_ = std::min(lowest_, *estimate_);
 
       if (work.failure) {
         status = work.failure;
+        failed = true;
       } else if (worth_certifying(work)) {
         status = certify();
         certified = status.has_value();
@@ -52,9 +58,11 @@ class Loop {
       }
       if (!status) status = limit();
     }
+    // An unbroken run would not make the certificate below, nor step a method that has failed.
+    if (!failed) checkpoint_.save(visitor());
     if (!certified && certify() == Status::converged) status = Status::converged;
     result_.status = *status;
-    result_.seconds = watch_.seconds();
+    result_.seconds = seconds();
     return std::move(result_);
   }
 
@@ -63,13 +71,18 @@ class Loop {
     return std::max(stop_.tol.value_or(0) * scale, stop_.atol.value_or(0));
   }
 
+  // An estimate at or below this may well converge or stall.
+  [[nodiscard]] double promising() const { return std::max(tolerance_at(scale_), floor_); }
+
+  [[nodiscard]] double seconds() const { return earlier_seconds_ + watch_.seconds(); }
+
   // Checks come at geometric intervals, so they cost a vanishing share of a long run. A method that
   // estimates its own error needs them only when the estimate looks good, and rarely otherwise.
   [[nodiscard]] bool worth_certifying(const Work& work) const {
     if (work.polished) return true;
     const Index since = result_.calls - certified_at_;
     if (!work.estimate) return since > certified_at_ / 8;
-    if (*work.estimate <= promising_) return since > certified_at_ / 16;
+    if (*work.estimate <= promising()) return since > certified_at_ / 16;
     return since > std::max<Index>(certified_at_, 2048);
   }
 
@@ -78,7 +91,8 @@ class Loop {
       const Certificate certificate = problem_.certify(candidate.x);
       result_.calls += certificate.calls;
       const double tolerance = tolerance_at(certificate.scale);
-      promising_ = std::max(tolerance, certificate.floor);
+      scale_ = certificate.scale;
+      floor_ = certificate.floor;
       const bool better = certificate.value < result_.certificate.value;
       if (result_.x.empty() || better || certificate.value <= tolerance) {
         result_.x = std::move(candidate.x);
@@ -89,13 +103,21 @@ class Loop {
       if (certificate.value <= tolerance) break;
     }
     certified_at_ = result_.calls;
+    measure_regret();
+    lowest_ = result_.certificate.value;
+    trace(lowest_);
+    return verdict();
+  }
+
+  void measure_regret() {
     result_.regret = method_.regret();
     if (result_.regret && traits_.constants.monotone == Monotone::skew_symmetric) {
       result_.regret_bound = result_.regret->average + traits_.data_error;
     }
+  }
+
+  [[nodiscard]] std::optional<Status> verdict() const {
     const Certificate& best = result_.certificate;
-    lowest_ = best.value;
-    trace(best.value);
     if (best.value <= result_.tolerance) return Status::converged;
     if (best.value <= best.floor) return Status::stalled;
     return std::nullopt;
@@ -103,7 +125,7 @@ class Loop {
 
   void trace(std::optional<double> certificate) {
     result_.trace.push_back(
-        {result_.calls, watch_.seconds(), certificate, estimate_, result_.regret_bound});
+        {result_.calls, seconds(), certificate, estimate_, result_.regret_bound});
     next_trace_ = result_.calls + result_.calls / 16 + 1;
   }
 
@@ -112,14 +134,47 @@ class Loop {
     return watch_.check({.calls = result_.calls, .error = lowest_, .tolerance = result_.tolerance});
   }
 
+  Visit visitor() {
+    return [this](Fields& fields) {
+      double so_far = seconds();
+      fields("seconds", so_far);
+      if (fields.loading()) earlier_seconds_ = so_far;
+      fields.growing("x", result_.x);
+      fields.require(result_.x.empty() || result_.x.size() == problem_.set()->dim());
+      fields.choice("point", result_.point, PointKind::best);
+      fields("calls", result_.calls);
+      fields("regret_bound", result_.regret_bound);
+      visit_trace(fields.within("trace"), result_.trace);
+      fields("scale", scale_);
+      fields("floor", floor_);
+      fields("estimate", estimate_);
+      fields("lowest", lowest_);
+      fields("certified_at", certified_at_);
+      fields("next_trace", next_trace_);
+    };
+  }
+
+  // A file is never trusted for a certificate, and the tolerance may have changed since.
+  std::optional<Status> resume() {
+    if (result_.x.empty()) return std::nullopt;
+    result_.certificate = problem_.certify(result_.x);
+    result_.tolerance = tolerance_at(result_.certificate.scale);
+    const std::optional<Status> status = verdict();
+    if (status) measure_regret();
+    return status;
+  }
+
   const Problem& problem_;
   Method& method_;
   Watch watch_;
   const StopRule stop_;
   const Traits traits_;
+  Checkpoint checkpoint_;
 
   Result result_;
-  double promising_;  // an estimate at or below this may well converge or stall
+  double scale_;  // these two are the latest certificate's
+  double floor_ = 0;
+  double earlier_seconds_ = 0;
   std::optional<double> estimate_;
   double lowest_ = infinity;
   Index certified_at_ = 0;
@@ -127,6 +182,10 @@ class Loop {
 };
 
 }  // namespace
+
+void Method::visit(Fields& /*fields*/) {
+  refuse("this method cannot be saved; leave out the checkpoint");
+}
 
 Result solve(const Problem& problem, Method& method, const Options& options) {
   return Loop(problem, method, options).run();

@@ -64,6 +64,9 @@ class Matrix final {
   [[nodiscard]] bool is_sparse() const { return !storage_.starts.empty(); }
   [[nodiscard]] double operator()(Index row, Index column) const;
 
+  /// A `Digest` of the shape and the storage.
+  [[nodiscard]] std::uint64_t fingerprint() const;
+
   /// Shares the storage.
   [[nodiscard]] Matrix transposed() const;
   [[nodiscard]] Matrix to_dense() const;

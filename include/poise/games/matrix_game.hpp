@@ -57,6 +57,7 @@ class MatrixGame final : public Problem {
   /// cause. The scale is that of the payoffs in play, sum x_i y_j |A_ij - value|, so a strategy
   /// that nobody uses does not affect it.
   [[nodiscard]] Certificate certify(In z) const override;
+  [[nodiscard]] std::uint64_t fingerprint() const override { return matrix_.fingerprint(); }
 
  private:
   void check_entries();

@@ -77,6 +77,10 @@ class Problem {
   /// bound on the gap if the set is bounded, else the residual. With values alone, the gap can only
   /// be estimated.
   [[nodiscard]] virtual Certificate certify(In x) const;
+
+  /// A `Digest` of the problem's data, by which a checkpoint tells it from others. A problem given
+  /// by functions has none, and is told by its certificates.
+  [[nodiscard]] virtual std::uint64_t fingerprint() const { return 0; }
 };
 
 using ProblemPtr = std::shared_ptr<const Problem>;

@@ -51,6 +51,11 @@ class Method {
 
   /// The regret so far, if the method is a learner.
   [[nodiscard]] virtual std::optional<Regret> regret() const { return std::nullopt; }
+
+  /// Names everything that steps change, for a checkpoint. It is called before the first step or
+  /// between two, and loads into a method newly built with the same arguments. By default it
+  /// refuses.
+  virtual void visit(Fields& fields);
 };
 
 }  // namespace poise

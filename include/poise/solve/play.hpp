@@ -14,9 +14,10 @@ class Play final : public Method {
   Work step(double target) override;
   [[nodiscard]] std::vector<Candidate> candidates() const override;
   [[nodiscard]] std::optional<Regret> regret() const override;
+  void visit(Fields& fields) override;
 
  private:
-  const Learner& learner_;
+  Learner& learner_;
   bool exact_gradients_;
   Referee referee_;
   Ledger ledger_;

@@ -58,6 +58,9 @@ class Referee final {
   [[nodiscard]] In shown() const { return noise_.any() ? shown_ : gradient_; }
   [[nodiscard]] double bias() const { return bias_; }
 
+  /// All that lasts from one round to the next is its number.
+  void visit(Fields& fields) { fields("round", round_); }
+
  private:
   void reveal();
   void spoil();

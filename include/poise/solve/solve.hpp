@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "poise/problems/problem.hpp"
 #include "poise/solve/result.hpp"
@@ -18,6 +19,12 @@ struct StopRule {
   double max_seconds = 600;
   /// The certificate at the end may add up to two calls to this.
   Index max_calls = 1'000'000;
+  /// A file that makes stopping harmless. The run is saved there when it stops, and every
+  /// `checkpoint_seconds` in case it is killed. If the file exists the run goes on from it, to the
+  /// bits that it would have reached unbroken. `max_seconds` then counts afresh, and calls count
+  /// on.
+  std::string checkpoint = {};
+  double checkpoint_seconds = 60;
 };
 
 inline constexpr double default_tol = 1e-9;

@@ -62,7 +62,8 @@ def add_to(commands: shared.Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from poise._forecast_output import continued, prediction_rows, write_rows
+    from poise._csv_output import write_csv
+    from poise._forecast_output import continued, prediction_rows
 
     _check_outputs(options)
     keywords = shared.keywords(options, "file", "state", "predictions", "weights")
@@ -78,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
             adding = resumed and path.is_file()
             tables[path] = continued(path, rows, len(result.table.carried)) if adding else rows
     for path, table in tables.items():
-        write_rows(path, table)
+        write_csv(path, table)
     if options.plot and not (resumed and result.rounds == 0 and options.plot.exists()):
         output.save_plot(result.plot(), options.plot)
     shown = _fields(result) if options.json else str(result)
@@ -90,12 +91,9 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _check_outputs(options: argparse.Namespace) -> None:
-    output.check_plot_path(options.plot, [options.file])
-    paths = [p for p in (options.state, options.predictions, options.weights, options.plot) if p]
-    for k, path in enumerate(paths):
-        output.check_writable(path, [options.file])
-        if path.resolve() in [other.resolve() for other in paths[:k]]:
-            raise ValueError(f"{path}: two outputs have this name; give each its own")
+    output.check_paths(
+        options, [options.file], [options.state, options.predictions, options.weights]
+    )
     for path in (options.predictions, options.weights):
         if path and path.suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise ValueError(f"{path}: poise writes CSV; end the name in .csv")

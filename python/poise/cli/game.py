@@ -49,7 +49,7 @@ def add_to(commands: shared.Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    output.check_plot_path(options.plot, [options.file])
+    output.check_paths(options, [options.file])
     keywords = shared.keywords(options, "file")
     if options.mirror:
         keywords["mirror"] = _MIRRORS[options.mirror]()

@@ -29,6 +29,12 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--threads", type=count, metavar="N", help="default: all; the result does not depend on it"
     )
+    group.add_argument(
+        "--checkpoint",
+        type=Path,
+        metavar="FILE",
+        help="save the run here every minute and when it stops; go on from it if it exists",
+    )
 
 
 def add_table_options(parser: argparse.ArgumentParser, labels: bool = True) -> None:

@@ -6,14 +6,13 @@ import argparse
 import dataclasses
 import json
 import math
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from poise._files import replacing
+from poise._files import check_outputs, replacing
 from poise._result import Interrupted, Result
 
 if TYPE_CHECKING:
@@ -53,23 +52,14 @@ def _plain(value: object) -> object:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def check_writable(path: Path, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work is done, a path that cannot or must not be written."""
-    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
-        raise ValueError(f"{path}: this is an input file; choose another name for the output")
-    folder = path.resolve().parent
-    if path.is_dir() or not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise ValueError(
-            f"{path}: cannot write there; choose a file in a folder that you can write"
-        )
-
-
-def check_plot_path(path: Path | None, inputs: Iterable[Path]) -> None:
-    if path is None:
-        return
-    if path.suffix.lower() not in _PLOT_SUFFIXES:
-        raise ValueError(f"{path}: a plot's name must end in one of {', '.join(_PLOT_SUFFIXES)}")
-    check_writable(path, inputs)
+def check_paths(
+    options: argparse.Namespace, inputs: Iterable[Path | None], outputs: Iterable[Path | None] = ()
+) -> None:
+    """Refuse, before any work, a bad path for the plot, the checkpoint or another output."""
+    plot = options.plot
+    if plot and plot.suffix.lower() not in _PLOT_SUFFIXES:
+        raise ValueError(f"{plot}: a plot's name must end in one of {', '.join(_PLOT_SUFFIXES)}")
+    check_outputs([plot, getattr(options, "checkpoint", None), *outputs], inputs)
 
 
 def save_plot(figure: Figure, path: Path) -> None:

@@ -171,7 +171,7 @@ def _play_all(
 
 
 def run(options: argparse.Namespace) -> int:
-    output.check_plot_path(options.plot, [options.problem])
+    output.check_paths(options, [options.problem])
     problem, x0 = load_problem(options.problem, options.encoding)
     names = ("alpha", "beta", "gamma", "mu", "monotone")
     constants = {name: getattr(problem.constants, name) for name in names}

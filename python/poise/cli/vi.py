@@ -67,7 +67,7 @@ def add_to(commands: shared.Commands) -> None:
 
 def run(options: argparse.Namespace) -> int:
     inputs = [options.matrix, options.vector, Path(options.over.partition(":")[2])]
-    output.check_plot_path(options.plot, filter(None, inputs))
+    output.check_paths(options, inputs)
     read = _reader(options)
     matrix = read(options.matrix)
     if options.vector:
