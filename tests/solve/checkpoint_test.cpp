@@ -82,7 +82,7 @@ TEST(StateFile, EveryCutAndEveryChangedByteIsRefused) {
   EXPECT_EQ(read(whole).fields, state.fields);
   for (Index k = 0; k < whole.size(); ++k) {
     std::string changed = whole;
-    changed[k] ^= 0x10;
+    ++changed[k];
     EXPECT_THROW(read(changed), InvalidArgument) << k;
     EXPECT_THROW(read(whole.substr(0, k)), InvalidArgument) << k;
   }
