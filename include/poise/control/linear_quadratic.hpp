@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "poise/core/matrix.hpp"
+
+namespace poise {
+
+/// x' = A x + B u + noise, at a cost of x'Qx + u'Ru averaged over `horizon` steps. A matrix that is
+/// left out is the identity. The noise and the first state have mean 0 and these covariances.
+struct LinearQuadraticTerms {
+  Matrix a;
+  Matrix b;
+  std::optional<Matrix> q = {};
+  std::optional<Matrix> r = {};
+  std::optional<Matrix> noise = {};
+  std::optional<Matrix> start = {};
+  Index horizon = 50;
+};
+
+inline constexpr Index most_system_states = 512;
+
+/// A linear system with a quadratic cost. A gain K stands for the control u = -K x.
+class LinearQuadratic final {
+ public:
+  explicit LinearQuadratic(const LinearQuadraticTerms& terms);
+
+  [[nodiscard]] Index states() const { return states_; }
+  [[nodiscard]] Index inputs() const { return inputs_; }
+  [[nodiscard]] Index horizon() const { return horizon_; }
+
+  /// The gain that is optimal over an endless horizon, from the Riccati equation.
+  [[nodiscard]] Matrix optimal_gain() const;
+  /// The exact expected cost; infinite if it overflows.
+  [[nodiscard]] double cost(const Matrix& gain) const;
+
+ private:
+  friend class Covariances;
+
+  Index states_;
+  Index inputs_;
+  Index horizon_;
+  // Row by row.
+  Vector a_;
+  Vector b_;
+  Vector q_;
+  Vector r_;
+  Vector noise_;
+  Vector start_;
+};
+
+}  // namespace poise

@@ -1,0 +1,71 @@
+"""Work on any `concurrent.futures` executor. Results come back in the order of their tasks."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Task = TypeVar("Task")
+
+
+def as_executor(executor: Any) -> Any:
+    """A Dask client stands for its executor, told not to reuse the results of equal calls."""
+    if type(executor).__module__.startswith("distributed.") and hasattr(executor, "get_executor"):
+        return executor.get_executor(pure=False)
+    if isinstance(executor, type) or not callable(getattr(executor, "submit", None)):
+        raise ValueError(
+            f"executor is {executor!r:.60}; give a concurrent.futures executor or a Dask client"
+        )
+    return executor
+
+
+def in_order(
+    executor: Any,
+    work: Callable[[Task], T],
+    tasks: Sequence[Task],
+    stopped: Callable[[], bool] = bool,
+) -> Iterator[T]:
+    """Each task's result, until `stopped()`. Tasks that are left over are cancelled."""
+    from concurrent.futures import wait
+
+    futures = []
+    try:
+        with _sending():
+            for task in tasks:
+                futures.append(executor.submit(work, task))
+            for future in futures:
+                while not wait([future], timeout=0.05).done:
+                    if stopped():
+                        return
+                yield future.result()
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+@contextmanager
+def _sending() -> Iterator[None]:
+    try:
+        yield
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        text = str(error).lower()
+        if not any(sign in text for sign in ("pickle", "local object", "serialize")):
+            raise
+        raise ValueError(
+            f"this executor cannot send the work to its workers ({error!s:.200}); define your "
+            "functions at the top of a module, or use Dask, which also sends lambdas"
+        ) from error
+
+
+def import_extra(module: str, extra: str) -> Any:
+    from importlib import import_module
+
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"this needs {module}; install the extra with: pip install 'poise[{extra}]'"
+        ) from error

@@ -1,0 +1,172 @@
+#include "control/covariances.hpp"
+#include "control/occupancy.hpp"
+#include "control/outcomes.hpp"
+#include "control/score_table.hpp"
+#include "control/softmax_error.hpp"
+#include "control/squared_error.hpp"
+#include "control/worlds.hpp"
+#include "core/vectors.hpp"
+
+namespace poise {
+namespace {
+
+// What each action loses against the best, if the expert plays the rest of a whole episode.
+Vector advantages_of(const TabularMdp& mdp, In expert, const Poll& poll) {
+  const Index actions = mdp.actions();
+  Vector values(mdp.states());
+  Vector q(expert.size());
+  for (Index step = 0; step < mdp.horizon(); ++step) {
+    poll();
+    back_up(mdp.transitions(), mdp.rewards(), 1, values, q);
+    for (Index s = 0; s < mdp.states(); ++s) {
+      values[s] = dot(expert.subspan(s * actions, actions), In(q).subspan(s * actions, actions));
+    }
+  }
+  for (Index s = 0; s < mdp.states(); ++s) {
+    const Out row = Out(q).subspan(s * actions, actions);
+    const double most = survey(row).most;
+    for (double& value : row) value -= most;
+  }
+  return q;
+}
+
+class TabularWorld final : public ImitationWorld {
+ public:
+  TabularWorld(const TabularMdp& mdp, In expert, const Matrix& features, const Lesson& lesson)
+      : expert_(expert),
+        actions_(mdp.actions()),
+        kind_(lesson.policy),
+        poll_(lesson.poll),
+        features_(features, mdp.states()),
+        scores_(features_, actions_),
+        occupancy_(mdp, poll_),
+        policy_(expert.size()),
+        distribution_(mdp.states()) {
+    check_policy(expert, mdp.states(), actions_, "the expert");
+    targets_ =
+        lesson.advantages ? advantages_of(mdp, expert, poll_) : Vector(expert.begin(), expert.end());
+    if (kind_ == PolicyKind::softmax) {
+      using enum SoftmaxError::Kind;
+      auto softmax = std::make_unique<SoftmaxError>(
+          features_.columns(), actions_, lesson.advantages ? disadvantage : cross_entropy,
+          lesson.ridge, mdp.states(), poll_);
+      // The loss's formula needs targets that sum to 1 to the last digit.
+      for (Index s = 0; !lesson.advantages && s < mdp.states(); ++s) {
+        const Out row = Out(targets_).subspan(s * actions_, actions_);
+        scale(1 / sum(row), row, row);
+      }
+      softmax->assign(features_, targets_);
+      objective_ = std::move(softmax);
+    } else {
+      for (double& target : targets_) target = lesson.advantages ? target : 2 * target - 1;
+      objective_ =
+          std::make_unique<SquaredError>(features_.columns(), actions_, lesson.ridge, poll_);
+    }
+  }
+
+  Objective& objective() override { return *objective_; }
+
+  SampleEstimate visit(In weights, double expert_share, Index /*round*/) override {
+    scores_.probabilities(weights, kind_, 1, policy_);
+    if (expert_share > 0) {
+      scale(1 - expert_share, policy_, policy_);
+      add_scaled(policy_, expert_share, expert_, policy_);
+    }
+    const double reward = occupancy_.follow(policy_, distribution_);
+    objective_->restore(kind_ == PolicyKind::softmax ? distribution_ : moments());
+    return {reward};
+  }
+
+ private:
+  const Vector& moments() {
+    const Index columns = features_.columns();
+    moments_.assign(SquaredError::moment_count(columns, actions_), 0);
+    Vector row(columns + actions_);
+    for (Index s = 0; s < distribution_.size(); ++s) {
+      if (distribution_[s] == 0) continue;
+      if (s % 16 == 15 && columns > 32) poll_();
+      features_.read(s, row);
+      copy(In(targets_).subspan(s * actions_, actions_), Out(row).subspan(columns));
+      SquaredError::add_example(row, columns, distribution_[s], moments_);
+    }
+    return moments_;
+  }
+
+  In expert_;
+  Index actions_;
+  PolicyKind kind_;
+  Poll poll_;
+  FeatureRows features_;
+  ScoreTable scores_;
+  Occupancy occupancy_;
+  Vector targets_;
+  std::unique_ptr<Objective> objective_;
+  Vector policy_;
+  Vector distribution_;
+  Vector moments_;
+};
+
+class LinearWorld final : public ImitationWorld {
+ public:
+  LinearWorld(const LinearQuadratic& system, const Matrix& gain, const Matrix& features,
+              const Lesson& lesson)
+      : n_(system.states()),
+        count_(features.rows()),
+        expert_(dense_entries(gain, {system.inputs(), n_}, "the expert's gain")),
+        seen_(dense_entries(features, {count_, n_}, "the matrix of features")),
+        covariances_(system, lesson.poll),
+        objective_(count_, system.inputs(), lesson.ridge, lesson.poll),
+        gain_(expert_.size()),
+        moments_(objective_.summary().size()) {
+    Vector rows = seen_;
+    for (const double entry : expert_) rows.push_back(-entry);
+    example_ = transpose_of(rows, n_);
+    spread_.resize(example_.size());
+  }
+
+  Objective& objective() override { return objective_; }
+
+  SampleEstimate visit(In weights, double expert_share, Index /*round*/) override {
+    fill(gain_, 0);
+    add_product(-1, weights, seen_, n_, gain_, true);
+    const double cost = covariances_.follow(gain_, expert_, expert_share);
+
+    const Index width = example_.size() / n_;
+    fill(spread_, 0);
+    fill(moments_, 0);
+    add_product(1, covariances_.mean(), example_, width, spread_);
+    add_product(1, seen_, spread_, width, Out(moments_).first(count_ * width));
+    for (Index i = 0; i < n_; ++i) {
+      const Range targets{i * width + count_, width - count_};
+      moments_.back() += dot(targets.of(In(example_)), targets.of(In(spread_)));
+    }
+    objective_.restore(moments_);
+    return {-cost};
+  }
+
+ private:
+  Index n_;
+  Index count_;
+  Vector expert_;
+  Vector seen_;
+  Covariances covariances_;
+  SquaredError objective_;
+  Vector gain_;
+  Vector moments_;
+  Vector example_;  // x' times this is the features, then the expert's action
+  Vector spread_;
+};
+
+}  // namespace
+
+std::unique_ptr<ImitationWorld> tabular_world(const TabularMdp& mdp, In expert,
+                                              const Matrix& features, const Lesson& lesson) {
+  return std::make_unique<TabularWorld>(mdp, expert, features, lesson);
+}
+
+std::unique_ptr<ImitationWorld> linear_world(const LinearQuadratic& system, const Matrix& gain,
+                                             const Matrix& features, const Lesson& lesson) {
+  return std::make_unique<LinearWorld>(system, gain, features, lesson);
+}
+
+}  // namespace poise

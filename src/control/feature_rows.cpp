@@ -1,0 +1,79 @@
+#include "control/feature_rows.hpp"
+
+#include <cmath>
+
+#include "core/check.hpp"
+#include "core/vectors.hpp"
+
+namespace poise {
+namespace {
+
+Matrix by_sparse_rows(const Matrix& matrix) {
+  Matrix sparse = matrix.to_sparse();
+  if (sparse.order() == Order::row_major) return sparse;
+  std::vector<Entry> entries;
+  entries.reserve(sparse.values().size());
+  for (Index j = 0; j < sparse.columns(); ++j) {
+    for (Index p = 0; p < sparse.line(j).size(); ++p) {
+      entries.push_back({static_cast<Index>(sparse.positions(j)[p]), j, sparse.line(j)[p]});
+    }
+  }
+  return Matrix::sparse({sparse.rows(), sparse.columns()}, entries);
+}
+
+}  // namespace
+
+FeatureRows::FeatureRows(const Matrix& matrix, Index states) : columns_(matrix.columns()) {
+  if (matrix.rows() != states || columns_ == 0) {
+    refuse("the features form ", matrix.rows(), " rows of ", columns_, "; give a row of at least ",
+           "one for each of the ", states, " states");
+  }
+  const Matrix sparse = by_sparse_rows(matrix);
+  for (Index i = 0; i < states; ++i) {
+    const In row = sparse.line(i);
+    if (!(dot(row, row) < 1e290)) {
+      refuse("the features of state ", i, " are not finite, or too large to square; bound them");
+    }
+    indices_.insert(indices_.end(), sparse.positions(i).begin(), sparse.positions(i).end());
+    values_.insert(values_.end(), row.begin(), row.end());
+    starts_.push_back(static_cast<std::int64_t>(values_.size()));
+  }
+}
+
+void FeatureRows::append(In row) {
+  for (Index j = 0; j < columns_; ++j) {
+    if (row[j] == 0) continue;
+    indices_.push_back(static_cast<std::int32_t>(j));
+    values_.push_back(row[j]);
+  }
+  starts_.push_back(static_cast<std::int64_t>(values_.size()));
+}
+
+void FeatureRows::truncate(Index rows) {
+  starts_.resize(rows + 1);
+  indices_.resize(static_cast<Index>(starts_.back()));
+  values_.resize(indices_.size());
+}
+
+void FeatureRows::read(Index row, Out out) const {
+  fill(out, 0);
+  for (auto p = static_cast<Index>(starts_[row]); p < static_cast<Index>(starts_[row + 1]); ++p) {
+    out[static_cast<Index>(indices_[p])] = values_[p];
+  }
+}
+
+void FeatureRows::normalize() {
+  for (Index i = 0; i < rows(); ++i) {
+    const Out row(values_.data() + starts_[i], values_.data() + starts_[i + 1]);
+    const double total = sum(row);
+    for (double& value : row) value = total > 0 ? value / total : 0;
+  }
+}
+
+void restride(In from, Index from_stride, Out to, Index to_stride, Index width) {
+  for (Index i = 0; i * from_stride < from.size(); ++i) {
+    for (Index a = 0; a < width; ++a) to[i * to_stride + a] = from[i * from_stride + a];
+  }
+}
+
+}  // namespace poise

@@ -1,0 +1,243 @@
+#include "poise/control/imitate.hpp"
+
+#include <array>
+
+#include "control/imitation_learners.hpp"
+#include "control/samples.hpp"
+#include "core/vectors.hpp"
+#include "poise/learners/response_learners.hpp"
+
+namespace poise {
+namespace {
+
+struct Task {
+  ActionSpace actions;
+  Index features = 0;
+  PolicyKind usual_policy = PolicyKind::linear;
+  bool sampled = false;
+  std::function<std::unique_ptr<ImitationWorld>(const Lesson&)> make_world;
+};
+
+void check_method(const ImitationOptions& options, const ActionSpace& actions) {
+  static constexpr std::array<std::string_view, 8> methods{
+      "auto", "cloning", "dagger", "greedy", "damped", "aggrevate", "gradient", "mirror-descent"};
+  const std::string& method = options.method;
+  if (std::find(methods.begin(), methods.end(), method) == methods.end()) {
+    refuse("method is '", method, "'; choose auto, cloning, dagger, greedy, damped, aggrevate, ",
+           "gradient or mirror-descent");
+  }
+  const auto only = [](bool misplaced, const char* option, const char* takers) {
+    if (misplaced) refuse(option, " is only for ", takers, "; name the method, or leave it out");
+  };
+  only(options.mixing != 0 && method != "dagger" && method != "aggrevate", "mixing",
+       "dagger and aggrevate");
+  only(options.damping && method != "damped", "damping", "damped");
+  only(options.step && method != "gradient" && method != "mirror-descent", "step",
+       "gradient and mirror-descent");
+  if (!(options.mixing >= 0 && options.mixing <= 1)) {
+    refuse("mixing is ", options.mixing, "; it must lie between 0 and 1");
+  }
+  if (options.step) check_positive(*options.step, "step");
+  if (method == "cloning" && !options.x0.empty()) refuse("cloning has no start; leave out x0");
+  if (method == "aggrevate" && !actions.is_discrete()) {
+    refuse("aggrevate tries every action, so it needs finitely many; use dagger or the default");
+  }
+}
+
+Lesson lesson_for(const Task& task, const ImitationOptions& options) {
+  check_method(options, task.actions);
+  Lesson lesson{.policy = options.policy.value_or(task.usual_policy), .ridge = options.ridge};
+  const bool softmax = lesson.policy == PolicyKind::softmax;
+  if (softmax && !task.actions.is_discrete()) {
+    refuse("a softmax policy needs finitely many actions; use a linear one");
+  }
+  // With no ridge, a softmax fit to an expert that it can match has no minimum.
+  if (softmax || options.ridge != 0) check_positive(options.ridge, softmax ? "a softmax policy's ridge" : "a ridge other than 0");
+  const Index outputs = task.actions.outputs();
+  if (task.features == 0 || std::max(task.features, outputs) > most_fitted_weights ||
+      (softmax && task.features * outputs > most_fitted_weights)) {
+    refuse("there are ", task.features, " features and ", outputs, " actions; the limit is ",
+           most_fitted_weights, " of each, and for a softmax policy of their product");
+  }
+  if (!options.x0.empty()) check_vector(options.x0, task.features * outputs, "x0");
+  const Index exact_rounds = options.method == "auto" ? 1000 : 100;
+  lesson.rounds = options.rounds.value_or(task.sampled ? 10 : exact_rounds);
+  if (lesson.rounds > 1'000'000) refuse("rounds is ", lesson.rounds, "; the limit is a million");
+  if (options.method == "cloning") lesson.rounds = 0;
+  return lesson;
+}
+
+std::string remedy(const ImitationResult& result, bool automatic) {
+  if (result.status == Status::interrupted) return "This is the policy of the finished rounds.";
+  if (result.status == Status::time_limit) return "Raise max_seconds.";
+  if (!automatic) return "The default method also settles where this one cycles or sticks.";
+  if (result.status == Status::call_limit) return "Raise rounds, or loosen tol.";
+  return "There may be no equilibrium: try a softmax policy, more ridge or other features.";
+}
+
+std::string report_of(const ImitationResult& result, const ImitationOptions& options,
+                      bool finished) {
+  const auto shown = [](const std::optional<SampleEstimate>& estimate) {
+    return estimate ? describe(*estimate) : "not measured";
+  };
+  std::string text = concat("Return ", shown(result.reward), "; the expert ",
+                            shown(result.expert_reward), "; behaviour cloning ",
+                            shown(result.cloning_reward), ".\n");
+  if (finished) {
+    text += concat("Finished ", result.rounds.size(), " rounds (");
+    if (result.expert_queries > 0) text += concat(result.expert_queries, " expert queries, ");
+    text += concat(to_text(result.seconds, result.seconds < 100 ? 2 : 6), " s).");
+  } else {
+    text += headline(result);
+  }
+  text += concat("\nGap to the best fit on its own states ", shown(result.gap),
+                 "; dynamic regret ", describe(result.dynamic_regret), ".");
+  if (result.reward && result.reward->interval) text += "\nRanges are 95% intervals from samples.";
+  if (result.stability) text += concat("\n", result.stability->summary());
+  if (result.reward && result.cloning_reward) {
+    const auto range = [](const SampleEstimate& estimate) {
+      const double rounding = 1e-6 * std::abs(estimate.value);
+      return estimate.interval.value_or(
+          Interval{estimate.value - rounding, estimate.value + rounding});
+    };
+    if (range(*result.reward).upper < range(*result.cloning_reward).lower) {
+      text += "\nThis policy earns less than cloning: agreeing with the expert is not the same as "
+              "earning. Try other features, or the method aggrevate.";
+    }
+  }
+  if (!finished && !result.converged()) text += concat("\n", remedy(result, options.method == "auto"));
+  return text;
+}
+
+class Imitation final {
+ public:
+  Imitation(const Task& task, const ImitationOptions& options)
+      : task_(task),
+        options_(options),
+        lesson_(lesson_for(task, options)),
+        all_rounds_(task.sampled && !options.stop.tol && !options.stop.atol),
+        clock_(stop_rule(), options.observer),
+        cloned_(task.features * task.actions.outputs()) {
+    lesson_.poll = clock_.poll();
+    world_ = task.make_world(lesson_);
+  }
+
+  ImitationResult run() && {
+    if (clock_.attempt([&] { prepare(); })) {
+      play();
+    } else {
+      result_.status = clock_.halted().value();
+      result_.x = result_.last = cloned_;
+      result_.certificate.measure = Measure::residual;
+      result_.expert_queries = world_->expert_queries();
+    }
+    result_.seconds = clock_.seconds();
+    result_.policy = {task_.actions, lesson_.policy, result_.x};
+    const bool finished =
+        result_.status == Status::call_limit && (all_rounds_ || options_.method == "cloning");
+    result_.report = report_of(result_, options_, finished);
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] StopRule stop_rule() const {
+    StopRule stop = options_.stop;
+    stop.max_calls = std::min(stop.max_calls, lesson_.rounds);
+    if (all_rounds_) stop.tol = 0;
+    return stop;
+  }
+
+  // Round 0 is the expert's own, and its fit is behaviour cloning.
+  void prepare() {
+    result_.expert_reward = world_->visit(cloned_, 1, 0);
+    Vector fit = cloned_;
+    world_->objective().minimize(fit);
+    if (!all_finite(fit)) refuse("the expert's own states overflow; shorten the horizon");
+    cloned_ = std::move(fit);
+
+    Index earlier_queries = 0;
+    if (options_.method == "aggrevate") {
+      earlier_queries = world_->expert_queries();
+      lesson_.advantages = true;
+      world_ = task_.make_world(lesson_);
+    }
+    loss_ = std::make_unique<ImitationLoss>(*world_, options_.mixing, earlier_queries);
+    learner_ = make_learner(options_.x0.empty() ? cloned_ : options_.x0);
+    // Otherwise the first round measures it.
+    if (options_.mixing > 0 || !options_.x0.empty()) {
+      result_.cloning_reward = world_->evaluate(cloned_);
+    }
+  }
+
+  std::unique_ptr<Learner> make_learner(In start) {
+    const std::string& method = options_.method;
+    const SetPtr over = unbounded_set(start.size());
+    if (method == "gradient" || method == "mirror-descent") {
+      const Vector metric = method == "gradient" ? Vector() : world_->objective().curvature();
+      return curved_descent(*loss_, start, metric, options_.step);
+    }
+    if (method == "aggrevate" || method == "cloning") {
+      return std::make_unique<FollowTheLeader>(over, start);
+    }
+    if (method != "dagger" && (method != "auto" || !task_.sampled)) {
+      return make_refit_learner(method, options_.damping, over, start, true);
+    }
+    std::unique_ptr<Learner> leader = method == "auto"
+                                          ? balanced_leader(*loss_, start)
+                                          : std::make_unique<FollowTheLeader>(over, start);
+    if (options_.x0.empty()) leader->tell_loss(*loss_);
+    return leader;
+  }
+
+  void play() {
+    const auto* settle = dynamic_cast<const Settle*>(learner_.get());
+    const bool plain = settle == nullptr;
+    static_cast<RefitResult&>(result_) = play_refits(
+        *loss_, *learner_, clock_, {.give_last = plain, .patient = plain, .all_rounds = all_rounds_});
+    loss_->report_to(result_);
+    if (!result_.cloning_reward) {
+      result_.cloning_reward = result_.rounds.empty() ? result_.reward : result_.rounds[0].reward;
+    }
+    if (!plain && result_.converged()) result_.stability = settle->stability();
+  }
+
+  const Task& task_;
+  const ImitationOptions& options_;
+  Lesson lesson_;
+  bool all_rounds_;
+  RefitClock clock_;
+  Vector cloned_;
+  std::unique_ptr<ImitationWorld> world_;
+  std::unique_ptr<ImitationLoss> loss_;
+  std::unique_ptr<Learner> learner_;
+  ImitationResult result_;
+};
+
+}  // namespace
+
+ImitationResult imitate(const RolloutSource& source, const RolloutOptions& rollouts,
+                        const ImitationOptions& options) {
+  check_rollouts(source, rollouts);
+  const Task task{source.actions, source.features, PolicyKind::linear, true,
+                  [&](const Lesson& lesson) { return sampled_world(source, rollouts, lesson); }};
+  return Imitation(task, options).run();
+}
+
+ImitationResult imitate(const TabularMdp& mdp, In expert, const Matrix& features,
+                        const ImitationOptions& options) {
+  const Task task{
+      ActionSpace::discrete(mdp.actions()), features.columns(), PolicyKind::softmax, false,
+      [&](const Lesson& lesson) { return tabular_world(mdp, expert, features, lesson); }};
+  return Imitation(task, options).run();
+}
+
+ImitationResult imitate(const LinearQuadratic& system, const Matrix& gain, const Matrix& features,
+                        const ImitationOptions& options) {
+  const Task task{
+      ActionSpace::box(Vector(system.inputs(), -infinity), Vector(system.inputs(), infinity)),
+      features.rows(), PolicyKind::linear, false,
+      [&](const Lesson& lesson) { return linear_world(system, gain, features, lesson); }};
+  return Imitation(task, options).run();
+}
+
+}  // namespace poise

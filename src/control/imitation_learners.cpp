@@ -1,0 +1,127 @@
+#include "control/imitation_learners.hpp"
+
+#include <cmath>
+
+#include "control/covariances.hpp"
+#include "core/vectors.hpp"
+#include "poise/learners/mirror_learners.hpp"
+#include "poise/learners/response_learners.hpp"
+
+namespace poise {
+namespace {
+
+Index side_of(In square) { return static_cast<Index>(std::lround(std::sqrt(square.size()))); }
+
+double trace_of(In square) {
+  double total = 0;
+  for (Index i = 0; i < square.size(); i += side_of(square) + 1) total += square[i];
+  return total;
+}
+
+// The matrix times each output's weights.
+Vector times(In square, In weights) {
+  Vector product(weights.size());
+  add_product(1, square, weights, weights.size() / side_of(square), product);
+  return product;
+}
+
+class BalancedLeader final : public ResponseLearner {
+ public:
+  BalancedLeader(const ImitationLoss& loss, In x0)
+      : ResponseLearner(unbounded_set(x0.size()), x0), loss_(loss) {}
+
+  void visit(Fields& fields) override {
+    ResponseLearner::visit(fields);
+    past_.visit(fields);
+  }
+
+ private:
+  void respond(Loss& loss, Minimizer& minimizer, Out next) override {
+    const double curvature = trace_of(loss_.objective().curvature());
+    if (!std::isnormal(curvature)) return;
+    past_.add(loss, static_cast<double>(rounds() + 1) / curvature);
+    past_.minimize(loss, minimizer, next);
+  }
+
+  const ImitationLoss& loss_;
+  PastLosses past_;
+};
+
+// R(x) = <x, M x> / 2, on the whole space.
+class MetricMirror final : public Mirror {
+ public:
+  explicit MetricMirror(Vector metric) : metric_(std::move(metric)), n_(side_of(metric_)) {
+    // A feature that the expert never met must still be free to move.
+    const double floor = 1e-6 * trace_of(metric_) / static_cast<double>(n_);
+    factor_.reset(n_);
+    for (Index i = 0; i < n_; ++i) {
+      double& diagonal = metric_[i * n_ + i];
+      diagonal += diagonal > 0 ? 1e-9 * diagonal : std::max(floor, 1e-100);
+      for (Index j = i; j < n_; ++j) factor_(i, j) = metric_[i * n_ + j];
+    }
+    factor_.factor();
+  }
+
+  void encode(In x, Out theta) const override { copy(times(metric_, x), theta); }
+  void decode(Out theta, Out x) const override {
+    Vector by_output = transpose_of(theta, theta.size() / n_);
+    for (Index at = 0; at < theta.size(); at += n_) factor_.solve(Out(by_output).subspan(at, n_));
+    copy(transpose_of(by_output, n_), x);
+  }
+  [[nodiscard]] double divergence(const MirrorPoint& to, const MirrorPoint& from) const override {
+    Vector move(to.x.size());
+    add_scaled(to.x, -1, from.x, move);
+    return dot(move, times(metric_, move)) / 2;
+  }
+  [[nodiscard]] double reach(const MirrorPoint& /*from*/) const override { return infinity; }
+  [[nodiscard]] bool bounded() const override { return false; }
+  [[nodiscard]] double convexity() const override { return 0; }
+
+ private:
+  Vector metric_;
+  Index n_;
+  CholeskyFactor factor_;
+};
+
+class MetricRegularizer final : public Regularizer {
+ public:
+  explicit MetricRegularizer(Vector metric) : metric_(std::move(metric)) {}
+  [[nodiscard]] std::unique_ptr<const Mirror> on(const SetPtr& /*set*/) const override {
+    return std::make_unique<MetricMirror>(metric_);
+  }
+
+ private:
+  Vector metric_;
+};
+
+// The step that would minimise the loss's quadratic bound along the mirror's direction.
+double allowed_step(ImitationLoss& loss, const Mirror& mirror) {
+  Vector gradient(loss.x().size());
+  Vector direction(gradient.size());
+  loss.gradient(loss.x(), gradient);
+  if (const double length = norm(gradient); length > 0) scale(1 / length, gradient, gradient);
+  mirror.decode(gradient, direction);
+  const double step =
+      dot(gradient, direction) / dot(direction, times(loss.objective().curvature(), direction));
+  return std::isnormal(step) && step > 0 ? step : 1e-300;
+}
+
+}  // namespace
+
+std::unique_ptr<Learner> balanced_leader(const ImitationLoss& loss, In x0) {
+  return std::make_unique<BalancedLeader>(loss, x0);
+}
+
+std::unique_ptr<Learner> curved_descent(ImitationLoss& loss, In x0, const Vector& metric,
+                                        std::optional<double> step) {
+  const SetPtr over = unbounded_set(x0.size());
+  MirrorOptions options{.x0 = {x0.begin(), x0.end()}};
+  if (!metric.empty()) options.mirror = std::make_shared<MetricRegularizer>(metric);
+  const std::shared_ptr<const Mirror> mirror = options.mirror->on(over);
+  options.step = step ? Step(*step) : Step::custom([&loss, mirror](Index n) {
+    return allowed_step(loss, *mirror) / std::sqrt(static_cast<double>(n));
+  });
+  return std::make_unique<MirrorDescent>(over, std::move(options));
+}
+
+}  // namespace poise

@@ -1,0 +1,91 @@
+#include "control/imitation_loss.hpp"
+
+#include <cmath>
+
+#include "control/samples.hpp"
+#include "core/vectors.hpp"
+
+namespace poise {
+namespace {
+
+Interval gap_interval(double gap, const SamplingError& error) {
+  const double t = student_quantile(error.freedom);
+  const double lower = error.held_out - t * error.held_out_error;
+  const double upper = gap + t * error.gap;
+  return {lower > 0 ? std::min(lower, gap) : 0, upper < infinity ? upper : infinity};
+}
+
+}  // namespace
+
+void ImitationLoss::query(In x, Index round) {
+  Measurement found{.round = {.weights = {x.begin(), x.end()}}, .error = {}, .charged = round > 0};
+  ImitationRound& played = found.round;
+  played.expert_share = round > 0 ? std::pow(mixing_, round) : 0;
+  played.reward = world_.visit(x, played.expert_share, rounds_ + 1);
+  fitted_ = played.weights;
+  played.gap.value = objective().minimize(fitted_);
+  restored_ = false;
+  played.residual = all_finite(fitted_) ? std::sqrt(squared_distance(x, fitted_)) : infinity;
+  played.expert_queries = expert_queries();
+  found.error = world_.sampling_error(x, fitted_);
+  if (found.error) played.gap.interval = gap_interval(played.gap.value, *found.error);
+  rounds_ += found.charged ? 1 : 0;
+  measured_.push_back(std::move(found));
+  measured_.back().certificate = grade(x).value;
+}
+
+bool ImitationLoss::best_response(Out y) {
+  if (restored_) return objective().best_response(y);
+  copy(fitted_, y);
+  return true;
+}
+
+void ImitationLoss::restore(In summary) {
+  objective().restore(summary);
+  restored_ = true;
+}
+
+Certificate ImitationLoss::grade(In x) const {
+  const Measurement& last = measured_.back();
+  Certificate found = Refit::grade(x);
+  if (last.error) {
+    const double value = found.value + 2 * last.error->refit;
+    found = {.measure = Measure::estimate, .value = value < infinity ? value : infinity};
+  }
+  // With the expert's help, the states were not the policy's own.
+  if (last.round.expert_share > 0) found.value = infinity;
+  return found;
+}
+
+SampleEstimate ImitationLoss::dynamic_regret() const {
+  SampleEstimate regret;
+  std::optional<SamplingError> total;
+  for (const Measurement& one : measured_) {
+    if (!one.charged) continue;
+    regret.value += one.round.gap.value;
+    if (!one.error) continue;
+    const SamplingError before = total.value_or(SamplingError{0, 0, 0, 0});
+    // One round may hold most of the error, so the sum claims only one round's freedom.
+    total = {.gap = std::hypot(before.gap, one.error->gap),
+             .held_out = before.held_out + one.error->held_out,
+             .held_out_error = std::hypot(before.held_out_error, one.error->held_out_error),
+             .freedom = one.error->freedom};
+  }
+  if (total) regret.interval = gap_interval(regret.value, *total);
+  return regret;
+}
+
+void ImitationLoss::report_to(ImitationResult& result) const {
+  result.dynamic_regret = dynamic_regret();
+  result.expert_queries = expert_queries();
+  for (const Measurement& one : measured_) {
+    if (one.charged) result.rounds.push_back(one.round);
+    if (one.round.expert_share > 0 || one.round.weights != result.x) continue;
+    if (!result.gap || one.certificate == result.certificate.value) {
+      result.gap = one.round.gap;
+      result.reward = one.round.reward;
+    }
+  }
+}
+
+}  // namespace poise

@@ -1,0 +1,94 @@
+#include "poise/control/linear_quadratic.hpp"
+
+#include <cmath>
+
+#include "control/covariances.hpp"
+#include "core/check.hpp"
+#include "core/vectors.hpp"
+
+namespace poise {
+namespace {
+
+CholeskyFactor shifted(In matrix, Index n, double shift) {
+  CholeskyFactor factor;
+  factor.reset(n);
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = i; j < n; ++j) factor(i, j) = matrix[i * n + j];
+    factor(i, i) += shift;
+  }
+  return factor;
+}
+
+Vector semidefinite(const std::optional<Matrix>& given, Index n, const char* name) {
+  Vector entries(n * n);
+  for (Index i = 0; i < n; ++i) entries[i * n + i] = 1;
+  if (!given) return entries;
+  entries = dense_entries(*given, {n, n}, name);
+  const double rounding = 1e-7 * norm(entries) + 1e-300;
+  const Vector turned = transpose_of(entries, n);
+  if (std::sqrt(squared_distance(entries, turned)) > rounding ||
+      !shifted(entries, n, rounding).factor()) {
+    refuse(name, " must be symmetric and positive semidefinite");
+  }
+  add_scaled(entries, 1, turned, entries);
+  scale(0.5, entries, entries);
+  return entries;
+}
+
+}  // namespace
+
+LinearQuadratic::LinearQuadratic(const LinearQuadraticTerms& terms)
+    : states_(terms.a.rows()), inputs_(terms.b.columns()), horizon_(terms.horizon) {
+  if (std::min(states_, inputs_) == 0 || std::max(states_, inputs_) > most_system_states) {
+    refuse("the system has ", states_, " states and ", inputs_, " inputs; each must lie between 1",
+           " and ", most_system_states);
+  }
+  if (horizon_ == 0) refuse("horizon is 0; an episode needs at least one step");
+  a_ = dense_entries(terms.a, {states_, states_}, "A");
+  b_ = dense_entries(terms.b, {states_, inputs_}, "B");
+  q_ = semidefinite(terms.q, states_, "Q");
+  r_ = semidefinite(terms.r, inputs_, "R");
+  noise_ = semidefinite(terms.noise, states_, "the covariance of the noise");
+  start_ = semidefinite(terms.start, states_, "the covariance of the start");
+}
+
+// Riccati's recursion, in the form P = Q + K'RK + M'PM with M = A - BK, which stays semidefinite.
+Matrix LinearQuadratic::optimal_gain() const {
+  const Index n = states_;
+  const Index m = inputs_;
+  Vector p = q_;
+  const auto product = [](In left, In right, Index rows, Index columns, bool transpose_left) {
+    Vector out(rows * columns);
+    add_product(1, left, right, columns, out, transpose_left);
+    return out;
+  };
+  const Index most_sweeps = std::clamp<Index>(4'000'000'000 / (n * n * n), 200, 1'000'000);
+  for (Index sweep = 0; sweep < most_sweeps && all_finite(p); ++sweep) {
+    const Vector pb = product(p, b_, n, m, false);
+    Vector curvature = r_;
+    add_product(1, b_, pb, m, curvature, true);
+    CholeskyFactor factor = shifted(curvature, m, 0);
+    factor.factor();
+    Vector turned_gain = product(a_, pb, n, m, true);
+    for (Index i = 0; i < n; ++i) factor.solve(Out(turned_gain).subspan(i * m, m));
+    Vector gain = transpose_of(turned_gain, m);
+
+    Vector loop = a_;
+    add_product(-1, b_, gain, n, loop);
+    Vector next = q_;
+    add_product(1, gain, product(r_, gain, m, n, false), n, next, true);
+    add_product(1, loop, product(p, loop, n, n, false), n, next, true);
+    if (std::sqrt(squared_distance(p, next)) <= 1e-13 * norm(p) && all_finite(next)) {
+      return Matrix::dense({m, n}, std::move(gain));
+    }
+    p = std::move(next);
+  }
+  refuse("Riccati's equation does not settle, so no control may hold this system; ",
+         "give the expert's gain yourself");
+}
+
+double LinearQuadratic::cost(const Matrix& gain) const {
+  return Covariances(*this).follow(dense_entries(gain, {inputs_, states_}, "the gain"));
+}
+
+}  // namespace poise

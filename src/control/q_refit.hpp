@@ -1,0 +1,55 @@
+#pragma once
+
+#include "control/occupancy.hpp"
+#include "control/refit_loop.hpp"
+#include "control/score_table.hpp"
+#include "poise/control/fitted_q.hpp"
+
+namespace poise {
+
+/// One step of fitted Q-iteration. Its tables go by state and action, and must outlive it.
+class QRefit final : public MapRefit {
+ public:
+  struct Data {
+    Index actions;
+    In rewards;
+    const Matrix& transitions;
+    /// The fixed weights, or else the MDP that a softmax policy explores.
+    In weights;
+    const TabularMdp* explored = nullptr;
+  };
+
+  QRefit(const Data& data, FeatureRows features, FittedQFit fit, const FittedQOptions& options,
+         Poll poll);
+
+  void apply(In x, Out image) override;
+
+  /// The policy that is greedy for the weights `x`, as probabilities.
+  [[nodiscard]] Vector greedy_policy(In x);
+
+ private:
+  void weigh(In weights);
+  void factor_normal_equations();
+  void average(Out image) const;
+  void regress(Out image);
+
+  Data data_;
+  FeatureRows features_;
+  FittedQFit fit_;
+  const FittedQOptions& options_;
+  Poll poll_;
+  Index width_;
+  ScoreTable scores_;
+  std::optional<Occupancy> occupancy_;
+  double margin_;
+
+  Vector values_;
+  Vector targets_;
+  Vector weights_;   // padded, and summing to 1
+  Vector weighted_;  // the targets times those
+  Vector sums_;      // by feature and action
+  Vector masses_;    // the same sums of the weights alone
+  std::vector<CholeskyFactor> factors_;
+};
+
+}  // namespace poise

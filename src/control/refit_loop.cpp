@@ -1,0 +1,233 @@
+#include "control/refit_loop.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "core/vectors.hpp"
+#include "poise/geometry/box.hpp"
+#include "poise/learners/response_learners.hpp"
+
+namespace poise {
+namespace {
+
+// A run with no guarantee is given up after this many rounds without a gain of 1%, or after as many
+// as it took to make the last.
+constexpr Index least_wait = 200;
+constexpr double most_growth = 1e15;
+
+struct Played {
+  Vector x;
+  Certificate certificate;
+  double residual = infinity;
+};
+
+class Rounds final : public Method {
+ public:
+  Rounds(Refit& refit, Learner& learner, RefitClock& clock, RefitRules rules)
+      : refit_(refit),
+        learner_(learner),
+        settle_(dynamic_cast<const Settle*>(&learner)),
+        clock_(clock),
+        rules_(rules) {}
+
+  Work step(double target) override {
+    clock_.progress.tolerance = target;
+    const Index before = residuals_.size();
+    std::optional<Status> failure;
+    if (!clock_.attempt([&] { failure = play(); })) failure = clock_.halted();
+    const double error = rules_.all_rounds ? infinity : estimate();
+    return {.calls = residuals_.size() - before, .estimate = error, .failure = failure};
+  }
+
+  [[nodiscard]] std::vector<Candidate> candidates() const override {
+    const bool averaged = settle_ != nullptr && settle_->in_noise();
+    if (kept_.x.empty() || averaged || (rules_.give_last && !overflowed_)) {
+      const In next = learner_.ask();
+      return {{averaged ? PointKind::average : PointKind::last, {next.begin(), next.end()}}};
+    }
+    return {{rules_.give_last ? PointKind::last : PointKind::best, kept_.x}};
+  }
+
+  /// The point to give if there is no time to measure another.
+  [[nodiscard]] const Played& kept() const { return kept_; }
+  Vector take_residuals() { return std::move(residuals_); }
+
+ private:
+  [[nodiscard]] double estimate() const {
+    return settle_ != nullptr ? settle_->residual() : kept_.certificate.value;
+  }
+
+  std::optional<Status> play() {
+    x_.assign(learner_.ask().begin(), learner_.ask().end());
+    refit_.query(x_, residuals_.size() + 1);
+    double residual = std::sqrt(squared_distance(x_, refit_.refitted()));
+    if (!(residual < 1e150)) residual = infinity;
+    residuals_.push_back(residual);
+    if (residual < infinity && (rules_.give_last || residual < kept_.residual)) {
+      kept_ = {x_, refit_.grade(x_), residual};
+    }
+    ++clock_.progress.calls;
+    clock_.progress.error = kept_.certificate.value;
+    overflowed_ = residual == infinity;
+    if (overflowed_ && (settle_ == nullptr || kept_.x.empty())) return Status::non_finite;
+    if (residuals_.size() == 1) first_size_ = norm(x_) + residual;
+    learner_.tell_loss(refit_);
+    return verdict();
+  }
+
+  std::optional<Status> verdict() {
+    const Index rounds = residuals_.size();
+    if (refit_.spent(clock_.progress.calls)) return Status::call_limit;
+    if (estimate() < 0.99 * record_ || (settle_ != nullptr && settle_->in_noise())) {
+      record_ = estimate();
+      record_at_ = rounds;
+    }
+    if (settle_ == nullptr && norm(x_) > most_growth * first_size_) return Status::diverging;
+    const Index idle = rounds - record_at_;
+    if (idle > 30 && record_ < 1e-13 * norm(kept_.x) && !rules_.all_rounds) return Status::stalled;
+    if (rules_.patient || idle <= std::max(least_wait, record_at_)) return std::nullopt;
+    if (overflowed_) return Status::non_finite;
+    if (record_ < 1e-6 * first_size_) return Status::stalled;
+    return growing() ? Status::diverging : Status::cycling;
+  }
+
+  // Whether the residuals have grown during the idle rounds, or the points have gone far away.
+  [[nodiscard]] bool growing() const {
+    const In idle = In(residuals_).subspan(record_at_);
+    Vector early(idle.begin(), idle.begin() + static_cast<std::ptrdiff_t>(idle.size() / 4));
+    Vector late(idle.end() - static_cast<std::ptrdiff_t>(idle.size() / 4), idle.end());
+    return median(late) > 1.5 * median(early) || norm(x_) > 20 * first_size_ + 2 * norm(kept_.x);
+  }
+
+  Refit& refit_;
+  Learner& learner_;
+  const Settle* settle_;
+  RefitClock& clock_;
+  RefitRules rules_;
+  Vector x_;
+  Vector residuals_;
+  Played kept_;
+  bool overflowed_ = false;
+  double first_size_ = 0;
+  double record_ = infinity;
+  Index record_at_ = 0;
+};
+
+// Grades points on fresh data. It serves one solve, and has no loss of its own to give out.
+class RefitProblem final : public Problem {
+ public:
+  RefitProblem(SetPtr over, Refit& refit, const Rounds& rounds, RefitClock& clock, double scale)
+      : over_(std::move(over)), refit_(refit), rounds_(rounds), clock_(clock), scale_(scale) {}
+
+  [[nodiscard]] const SetPtr& set() const override { return over_; }
+  [[nodiscard]] Traits traits() const override { return {.scale = scale_}; }
+  [[nodiscard]] std::unique_ptr<Loss> make_loss() const override { return nullptr; }
+
+  [[nodiscard]] Certificate certify(In x) const override {
+    const Played& kept = rounds_.kept();
+    const bool played = std::equal(x.begin(), x.end(), kept.x.begin(), kept.x.end());
+    Certificate found{.measure = Measure::residual, .calls = 0};
+    clock_.attempt(
+        [&] { found = refit_.certify(x, played ? std::optional(kept.residual) : std::nullopt); });
+    clock_.progress.calls += found.calls;
+    found.scale = scale_;
+    return found;
+  }
+
+ private:
+  SetPtr over_;
+  Refit& refit_;
+  const Rounds& rounds_;
+  RefitClock& clock_;
+  double scale_;
+};
+
+}  // namespace
+
+Certificate Refit::grade(In x) const {
+  const double residual = std::sqrt(squared_distance(x, refitted()));
+  if (!(residual < infinity)) return {.measure = Measure::residual};
+  const double rounding = epsilon * norm(x);
+  return {.measure = Measure::residual, .value = residual + rounding, .floor = 4 * rounding};
+}
+
+Certificate Refit::certify(In x, std::optional<double> /*earlier*/) {
+  query(x, 0);
+  return grade(x);
+}
+
+double MapRefit::value(In y) { return squared_distance(y, image_) / 2; }
+void MapRefit::gradient(In y, Out g) { add_scaled(y, -1, image_, g); }
+void MapRefit::restore(In summary) { copy(summary, image_); }
+
+bool MapRefit::best_response(Out y) {
+  copy(image_, y);
+  return true;
+}
+
+RefitClock::RefitClock(const StopRule& stop, Observer observer)
+    : stop_(stop), observer_(std::move(observer)), watch_(stop.max_seconds, observer_) {
+  if (!stop_.tol && !stop_.atol) stop_.tol = default_refit_tol;
+}
+
+void RefitClock::check() {
+  if (!halted_) halted_ = watch_.check(progress);
+  if (halted_) throw Halt(*halted_);
+}
+
+RefitResult play_refits(Refit& refit, Learner& learner, RefitClock& clock, RefitRules rules) {
+  Rounds rounds(refit, learner, clock, rules);
+  const RefitProblem problem(learner.set(), refit, rounds, clock, rules.scale);
+  RefitResult result;
+  static_cast<Result&>(result) = solve(problem, rounds, {.stop = clock.stop()});
+  if (!result.converged()) result.status = clock.halted().value_or(result.status);
+  if (result.certificate.value == infinity && !rounds.kept().x.empty()) {
+    result.x = rounds.kept().x;
+    result.point = rules.give_last ? PointKind::last : PointKind::best;
+    result.certificate = rounds.kept().certificate;
+  }
+  result.seconds = clock.seconds();
+  result.residuals = rounds.take_residuals();
+  result.last.assign(learner.ask().begin(), learner.ask().end());
+  return result;
+}
+
+std::unique_ptr<Learner> make_refit_learner(std::string_view method, std::optional<double> damping,
+                                            const SetPtr& over, In x0, bool exact) {
+  if (method == "damped") {
+    const double share = damping.value_or(0.5);
+    if (!(share > epsilon && share <= 1)) {
+      refuse("damping is ", share, "; it must be above 0 and at most 1, which is no damping");
+    }
+    return std::make_unique<Mann>(over, x0, 1 - share);
+  }
+  if (damping) refuse("only the method \"damped\" takes a damping; choose it, or leave that out");
+  if (method == "auto") return std::make_unique<Settle>(over, x0, exact);
+  if (method == "greedy") return std::make_unique<Greedy>(over, x0);
+  if (method == "follow-the-leader") return std::make_unique<FollowTheLeader>(over, x0);
+  return nullptr;
+}
+
+SetPtr unbounded_set(Index n) {
+  return std::make_shared<Box>(Vector(n, -infinity), Vector(n, infinity));
+}
+
+std::string headline(const Result& result) {
+  static constexpr std::array<std::string_view, 8> outcomes{
+      "Converged",
+      "Stopped at the time limit",
+      "Stopped at the limit on refits",
+      "Stalled at the accuracy of the fit",
+      "Interrupted",
+      "Stopped, as the refits were not settling",
+      "Stopped, as the refits were diverging",
+      "Stopped, as a refit was not finite"};
+  const bool estimated = result.certificate.measure == Measure::estimate;
+  return concat(outcomes.at(static_cast<Index>(result.status)), ": a refit moves x by ",
+                estimated ? "an estimated " : "", to_text(result.certificate.value, 2),
+                estimated ? " at most" : "", ", tolerance ", to_text(result.tolerance, 2), " (",
+                result.calls, result.calls == 1 ? " refit, " : " refits, ",
+                to_text(result.seconds, result.seconds < 100 ? 2 : 6), " s).");
+}
+
+}  // namespace poise

@@ -1,0 +1,109 @@
+// A learner plays a refit, under `solve`.
+#pragma once
+
+#include "control/cholesky_factor.hpp"
+#include "poise/control/settle.hpp"
+#include "solve/watch.hpp"
+
+namespace poise {
+
+/// A loss that `query` makes by collecting data, and whose best response is the refit T(x).
+class Refit : public Loss {
+ public:
+  /// T at the last query.
+  [[nodiscard]] virtual In refitted() const = 0;
+
+  /// What the last query, at `x`, shows about it.
+  [[nodiscard]] virtual Certificate grade(In x) const;
+
+  /// Measures `x` on fresh data. `earlier` is its residual when it was last played, if it was.
+  virtual Certificate certify(In x, std::optional<double> earlier);
+
+  /// Whether to stop after `calls` for a reason of its own.
+  [[nodiscard]] virtual bool spent(Index /*calls*/) const { return false; }
+};
+
+/// f_x(y) = |y - T(x)|^2 / 2, for a T that the subclass computes.
+class MapRefit : public Refit {
+ public:
+  explicit MapRefit(Index n) : image_(n) {}
+
+  /// Writes T(x).
+  virtual void apply(In x, Out image) = 0;
+
+  void query(In x, Index /*round*/) final { apply(x, image_); }
+  [[nodiscard]] In refitted() const final { return image_; }
+  double value(In y) final;
+  void gradient(In y, Out g) final;
+  bool best_response(Out y) final;
+  [[nodiscard]] In summary() const final { return image_; }
+  void restore(In summary) final;
+  [[nodiscard]] bool averages() const final { return true; }
+
+ private:
+  Vector image_;
+};
+
+/// The limits of one run, which also reach inside a long round.
+class RefitClock final {
+ public:
+  /// With neither tolerance given, `tol` is `default_refit_tol`.
+  RefitClock(const StopRule& stop, Observer observer);
+  RefitClock(const RefitClock&) = delete;
+  RefitClock& operator=(const RefitClock&) = delete;
+
+  /// Throws `Halt` if the run must stop, or has been stopped.
+  void check();
+  [[nodiscard]] Poll poll() {
+    return [this] { check(); };
+  }
+
+  /// Runs `work`, and returns whether it finished without a `Halt`.
+  template <class Job>
+  bool attempt(const Job& work) {
+    try {
+      check();
+      work();
+      return true;
+    } catch (const Halt& halt) {
+      halted_ = halt.status;
+      return false;
+    }
+  }
+
+  [[nodiscard]] std::optional<Status> halted() const { return halted_; }
+  [[nodiscard]] double seconds() const { return watch_.seconds(); }
+  [[nodiscard]] const StopRule& stop() const { return stop_; }
+  Progress progress;
+
+ private:
+  StopRule stop_;
+  Observer observer_;
+  Watch watch_;
+  std::optional<Status> halted_;
+};
+
+struct RefitRules {
+  /// Give the last point, and not the one with the least residual.
+  bool give_last = false;
+  /// Never give up for want of progress.
+  bool patient = false;
+  /// Stop only at a limit.
+  bool all_rounds = false;
+  /// What `tol` is multiplied by.
+  double scale = 1;
+};
+
+/// Fills in all of the result but its stability and report.
+RefitResult play_refits(Refit& refit, Learner& learner, RefitClock& clock, RefitRules rules);
+
+/// "auto", "greedy", "damped" or "follow-the-leader"; null for any other name.
+std::unique_ptr<Learner> make_refit_learner(std::string_view method, std::optional<double> damping,
+                                            const SetPtr& over, In x0, bool exact);
+
+SetPtr unbounded_set(Index n);
+
+/// "Converged: residual 1e-09, tolerance 1e-08 (12 refits, 0.1 s).", or how else it ended.
+std::string headline(const Result& result);
+
+}  // namespace poise

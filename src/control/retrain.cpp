@@ -1,0 +1,182 @@
+#include "poise/control/retrain.hpp"
+
+#include <cmath>
+
+#include "control/refit_loop.hpp"
+#include "control/samples.hpp"
+#include "control/slope_estimate.hpp"
+#include "core/vectors.hpp"
+
+namespace poise {
+namespace {
+
+// The refits that may go into the verdict on stability.
+constexpr Index most_probes = 6;
+
+// The caller's refit. Whether it is noisy shows when a point is measured again.
+class Retraining final : public MapRefit {
+ public:
+  Retraining(const Map& refit, const Learner& learner, const RetrainOptions& options,
+             RefitClock& clock)
+      : MapRefit(learner.ask().size()),
+        refit_(refit),
+        over_(*learner.set()),
+        settle_(dynamic_cast<const Settle*>(&learner)),
+        options_(options),
+        clock_(clock),
+        raw_(over_.dim()) {}
+
+  void apply(In x, Out image) override {
+    clock_.check();
+    refit_(x, raw_);
+    ++calls_;
+    if (all_finite(raw_)) {
+      over_.project(raw_, image);
+    } else {
+      copy(raw_, image);
+    }
+  }
+
+  [[nodiscard]] Certificate grade(In x) const override {
+    Certificate found = MapRefit::grade(x);
+    if (settle_ != nullptr && settle_->noise() > 0) {
+      found = {.measure = Measure::estimate, .value = found.value + 2 * settle_->noise()};
+    }
+    return found;
+  }
+
+  Certificate certify(In x, std::optional<double> earlier) override {
+    query(x, 0);
+    const Certificate first = MapRefit::grade(x);
+    const double doubt = 1e-3 * std::max(first.value, clock_.progress.tolerance);
+    const bool repeated = earlier && std::abs(first.value - *earlier) <= doubt + first.floor;
+    const bool quiet = settle_ == nullptr || settle_->noise() <= doubt;
+    noise_ = 0;
+    residual_.resize(x.size());
+    add_scaled(refitted(), -1, x, residual_);
+    measured_at_.assign(x.begin(), x.end());
+    return (repeated && quiet) || first.value == infinity ? first : certify_by_samples(x, first);
+  }
+
+  [[nodiscard]] bool spent(Index calls) const override {
+    if (settle_ == nullptr || !settle_->in_noise()) return false;
+    const Index most = options_.stop.max_calls;
+    const double reach = 3 * settle_->noise() / std::sqrt(static_cast<double>(most) / 5);
+    const bool hopeless = reach > clock_.progress.tolerance;
+    return calls + batch() + most_probes >=
+           (hopeless ? std::min(most, options_.max_noisy_calls) : most);
+  }
+
+  // Uses the last certificate's residual, so it is for the point certified last.
+  std::optional<Stability> stability(In x, Index probes) {
+    const auto probe = [&](In point, Out image) { apply(point, image); };
+    if (settle_ != nullptr) return settle_->stability(probe, probes);
+    if (!std::equal(x.begin(), x.end(), measured_at_.begin(), measured_at_.end())) return {};
+    return SlopeEstimate({x, residual_}, noise_).stability(over_, probe, probes);
+  }
+
+  [[nodiscard]] Index calls() const { return calls_; }
+  [[nodiscard]] double noise() const {
+    return noise_ == 0 && settle_ != nullptr ? settle_->noise() : noise_;
+  }
+
+ private:
+  [[nodiscard]] Index batch() const { return std::max<Index>(6, calls_ / 4); }
+
+  Certificate certify_by_samples(In x, Certificate first) {
+    const Index left = options_.stop.max_calls - std::min(options_.stop.max_calls, calls_);
+    const Index count = std::max<Index>(2, std::min(batch(), left + 1));
+    Vector change(x.size());
+    double squares = 0;
+    for (Index k = 2; k <= count; ++k) {
+      query(x, 0);
+      const double share = 1 / static_cast<double>(k);
+      add_scaled(refitted(), -1, x, change);
+      add_scaled(change, -1, residual_, change);
+      add_scaled(residual_, share, change, residual_);
+      squares += (1 - share) * dot(change, change);
+      // Two more refits that agree to the bit show that there is no noise after all.
+      if (squares == 0 && k >= 3 && noise() == 0) {
+        first.calls = k;
+        return first;
+      }
+    }
+    first.calls = count;
+    if (squares == 0 && noise() == 0) return first;
+    if (!(squares < infinity)) return {.measure = Measure::estimate, .calls = count};
+    noise_ = squares > 0 ? std::sqrt(squares / static_cast<double>(count - 1)) : noise();
+    const double half_width =
+        student_quantile(count - 1) * noise_ / std::sqrt(static_cast<double>(count));
+    return {.measure = Measure::estimate, .value = norm(residual_) + half_width, .calls = count};
+  }
+
+  const Map& refit_;
+  const Set& over_;
+  const Settle* settle_;
+  const RetrainOptions& options_;
+  RefitClock& clock_;
+  Vector raw_;
+  Index calls_ = 0;
+  Vector measured_at_;
+  Vector residual_;
+  double noise_ = 0;
+};
+
+std::string remedy(const RetrainResult& result, bool automatic, bool settled) {
+  if (result.status == Status::interrupted) return "These are the best parameters so far.";
+  if (result.status == Status::time_limit) return "Raise max_seconds, or loosen tol.";
+  if (result.status == Status::non_finite && result.residuals.size() <= 1) {
+    return "Start from parameters at which the fit works.";
+  }
+  if (!automatic) return "The default method also settles where this one cycles or diverges.";
+  if (settled) {
+    return "x has settled as far as this noise allows. For more digits, collect more data for "
+           "each refit or raise max_calls; or loosen tol.";
+  }
+  if (result.status == Status::call_limit) return "Raise max_calls, or loosen tol.";
+  if (result.status == Status::stalled) return "Tighten the fit's own tolerance, or loosen tol.";
+  return "There may be no stable parameters, or the fit may jump or be inexact. Regularise it, "
+         "tighten its tolerance, or keep the parameters in a set with over.";
+}
+
+}  // namespace
+
+RetrainResult retrain(const Map& refit, In x0, const RetrainOptions& options) {
+  if (x0.empty()) refuse("the starting parameters are empty; give at least one");
+  const SetPtr over = options.over ? options.over : unbounded_set(x0.size());
+  check_vector(x0, over->dim(), "the starting parameters");
+  Vector start(x0.size());
+  over->project(x0, start);
+  const auto learner = make_refit_learner(options.method, options.damping, over, start, false);
+  if (!learner) {
+    refuse("method is '", options.method, "'; choose auto, greedy, damped or follow-the-leader");
+  }
+  const auto* settle = dynamic_cast<const Settle*>(learner.get());
+  RefitClock clock(options.stop, options.observer);
+  Retraining retraining(refit, *learner, options, clock);
+  RetrainResult result{play_refits(retraining, *learner, clock, {.patient = settle == nullptr})};
+  result.noise = retraining.noise();
+
+  const bool settled = settle != nullptr && settle->in_noise();
+  const bool near = result.certificate.value <= 1e-3 * norm(result.x);
+  if (result.converged() || settled || near) {
+    const Index left = options.stop.max_calls - std::min(options.stop.max_calls, retraining.calls());
+    clock.attempt(
+        [&] { result.stability = retraining.stability(result.x, std::min(left, most_probes)); });
+    // The answer stands if the clock ran out just now, but Ctrl-C must not be swallowed.
+    if (clock.halted() == Status::interrupted) result.status = Status::interrupted;
+  }
+  result.calls = retraining.calls();
+  result.seconds = clock.seconds();
+
+  result.report = headline(result);
+  if (result.certificate.measure == Measure::estimate) {
+    result.report += concat("\nThe refits are noisy: each is off by about ",
+                            to_text(result.noise, 2), ".");
+  }
+  if (result.stability) result.report += concat("\n", result.stability->summary());
+  if (!result.converged()) result.report += concat("\n", remedy(result, settle != nullptr, settled));
+  return result;
+}
+
+}  // namespace poise

@@ -1,0 +1,26 @@
+// Means of samples, and their wording.
+#pragma once
+
+#include <string>
+
+#include "control/cholesky_factor.hpp"
+#include "poise/control/simulator.hpp"
+
+namespace poise {
+
+/// The 97.5% point of Student's t.
+double student_quantile(Index freedom);
+
+/// The mean return, with Student's interval, which for one episode is the whole line.
+SampleEstimate mean_reward(std::span<const EpisodeLog> logs);
+
+/// "3.21", or "3.21 (3.02 to 3.4)".
+std::string describe(const SampleEstimate& estimate);
+
+void check_rollouts(const RolloutSource& source, const RolloutOptions& rollouts);
+
+/// The logs of the `batch`-th batch of episodes of a run.
+std::vector<EpisodeLog> collect_batch(const RolloutSource& source, const RolloutOptions& rollouts,
+                                      Index batch, RolloutPlan plan, const Poll& poll);
+
+}  // namespace poise

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "poise/control/settle.hpp"
+
+namespace poise {
+
+/// The slope of T at a point, within the directions along which it has been seen to change: the
+/// Rayleigh-Ritz method on secants, continued by Arnoldi's method on finite differences.
+class SlopeEstimate final {
+ public:
+  /// A point with its residual T(x) - x, and the variance of that. They must outlive this.
+  struct Sample {
+    In x;
+    In r;
+    double variance = 0;
+  };
+
+  /// `noise` is that of one refit.
+  SlopeEstimate(Sample center, double noise) : center_(center), noise_(noise) {}
+
+  void offer(Sample sample) { offered_.push_back(sample); }
+
+  /// Calls `probe` at most `probes` times, on the set. Empty if nothing is known.
+  std::optional<Stability> stability(const Set& over, const Settle::Probe& probe, Index probes);
+
+ private:
+  /// `bend` is the length over which T is taken to be far from linear.
+  bool add(const Sample& sample, double bend, double worst);
+  void explore(const Set& over, const Settle::Probe& probe, Index probes, double bend);
+  [[nodiscard]] double error_of(const Sample& sample) const;
+
+  Sample center_;
+  double noise_;
+  std::vector<Sample> offered_;
+  // Orthonormal directions, how the residual changes along each, and how wrong that may be.
+  std::vector<Vector> directions_;
+  std::vector<Vector> images_;
+  Vector errors_;
+};
+
+}  // namespace poise

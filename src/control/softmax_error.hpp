@@ -1,0 +1,75 @@
+#pragma once
+
+#include "control/feature_rows.hpp"
+#include "control/objective.hpp"
+
+namespace poise {
+
+/// The loss of a softmax policy on examples that it keeps, in groups. Its summary is the weight
+/// that each group gives to every one of its examples.
+///
+/// It is minimised by Newton's method. A factor of the Hessian serves for as long as it gains a
+/// digit and a half a step, also into the next fit.
+class SoftmaxError final : public Objective {
+ public:
+  enum class Kind : std::uint8_t {
+    cross_entropy,  ///< the targets are the expert's probabilities
+    /// The targets are advantages, at most 0, and the loss is what the policy expects to lose. It
+    /// is not convex. The ridge is taken in hundredths of the largest loss.
+    disadvantage,
+  };
+
+  /// `groups` is the most that there will be.
+  SoftmaxError(Index features, Index actions, Kind kind, double ridge, Index groups, Poll poll);
+
+  /// Each example is a group. `targets` has a row for each.
+  void assign(FeatureRows features, In targets);
+  /// Replaces the groups from `group` on by one, whose `rows` each hold features, then targets.
+  void set_group(Index group, In rows);
+  /// Makes this the loss on the groups from `first` on, without changing the summary.
+  void weigh(Index first, In weights);
+
+  double value(In y) override { return evaluate(y, gradient_, false); }
+  void gradient(In y, Out g) override { evaluate(y, g, false); }
+  double minimize(Out y) override;
+  Vector curvature() override;
+  [[nodiscard]] In summary() const override { return summary_; }
+  void restore(In summary) override;
+
+ private:
+  void note_targets(In targets);
+  /// With `second_order` it also sums the Hessian's blocks.
+  double evaluate(In y, Out g, bool second_order);
+  /// Turns the scores of a chunk into the loss's derivatives, and returns the chunk's loss.
+  double differentiate(Range chunk, bool second_order);
+  void factor_hessian();
+
+  Index actions_;
+  Index width_;
+  Kind kind_;
+  double given_ridge_;
+  double ridge_;
+  Poll poll_;
+
+  FeatureRows features_;
+  Vector targets_;
+  std::vector<Index> group_starts_{0};
+  double largest_loss_ = 0;
+  Vector summary_;
+  std::vector<Index> rows_;  // those with weight
+  Vector weights_;
+
+  Vector table_;
+  Vector table_gradient_;
+  Vector scores_;
+  Vector second_derivatives_;
+  Vector blocks_;  // for each pair of features, an entry for each pair of actions
+  CholeskyFactor factor_;
+  double shift_ = 0;
+  Vector gradient_;
+  Vector step_;
+  Vector trial_;
+  Vector trial_gradient_;
+};
+
+}  // namespace poise

@@ -1,0 +1,83 @@
+#include "control/squared_error.hpp"
+
+#include <cmath>
+
+#include "core/vectors.hpp"
+
+namespace poise {
+
+SquaredError::SquaredError(Index features, Index outputs, double ridge, Poll poll)
+    : features_(features),
+      outputs_(outputs),
+      ridge_(ridge),
+      poll_(std::move(poll)),
+      moments_(moment_count(features, outputs)),
+      column_(features),
+      gradient_(features * outputs) {}
+
+void SquaredError::add_example(In row, Index features, double weight, Out moments) {
+  for (Index j = 0; j < features; ++j) {
+    if (row[j] == 0) continue;
+    const Out line = moments.subspan(j * row.size(), row.size());
+    add_scaled(line, weight * row[j], row, line);
+  }
+  moments.back() += weight * dot(row.subspan(features), row.subspan(features));
+}
+
+void SquaredError::restore(In summary) { copy(summary, moments_); }
+
+void SquaredError::gradient(In y, Out g) {
+  for (Index a = 0; a < outputs_; ++a) {
+    for (Index j = 0; j < features_; ++j) column_[j] = y[j * outputs_ + a];
+    for (Index j = 0; j < features_; ++j) {
+      g[j * outputs_ + a] =
+          dot(line(j).first(features_), column_) + ridge_ * column_[j] - line(j)[features_ + a];
+    }
+  }
+}
+
+double SquaredError::value(In y) {
+  gradient(y, gradient_);
+  double total = moments_.back() + dot(y, gradient_);
+  for (Index j = 0; j < features_; ++j) {
+    total -= dot(line(j).subspan(features_), y.subspan(j * outputs_, outputs_));
+  }
+  return total / 2;
+}
+
+double SquaredError::minimize(Out y) {
+  if (!all_finite(moments_)) {
+    fill(y, NAN);
+    return infinity;
+  }
+  gradient(y, gradient_);
+  factor_.reset(features_);
+  for (Index j = 0; j < features_; ++j) {
+    copy(line(j).subspan(j, features_ - j), {&factor_(j, j), features_ - j});
+    factor_(j, j) += ridge_;
+  }
+  factor_.factor(poll_);
+  // The gain is taken from the gradient, since a difference of values would lose half its digits.
+  double gain = 0;
+  for (Index a = 0; a < outputs_; ++a) {
+    for (Index j = 0; j < features_; ++j) column_[j] = line(j)[features_ + a];
+    factor_.solve(column_);
+    for (Index j = 0; j < features_; ++j) {
+      double& weight = y[j * outputs_ + a];
+      gain += gradient_[j * outputs_ + a] * (weight - column_[j]) / 2;
+      weight = column_[j];
+    }
+  }
+  return std::max(gain, 0.0);
+}
+
+Vector SquaredError::curvature() {
+  Vector matrix(features_ * features_);
+  for (Index j = 0; j < features_; ++j) {
+    copy(line(j).first(features_), Out(matrix).subspan(j * features_));
+    matrix[j * features_ + j] += ridge_;
+  }
+  return matrix;
+}
+
+}  // namespace poise

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "control/objective.hpp"
+
+namespace poise {
+
+/// Half the squared distance of the scores from the targets. Its summary is the mean moments of
+/// the examples: for each feature its products with every feature and every target, and last the
+/// squared length of the targets.
+class SquaredError final : public Objective {
+ public:
+  SquaredError(Index features, Index outputs, double ridge, Poll poll);
+
+  static Index moment_count(Index features, Index outputs) {
+    return features * (features + outputs) + 1;
+  }
+  /// `row` holds the features, then the targets.
+  static void add_example(In row, Index features, double weight, Out moments);
+
+  double value(In y) override;
+  void gradient(In y, Out g) override;
+  double minimize(Out y) override;
+  Vector curvature() override;
+  [[nodiscard]] In summary() const override { return moments_; }
+  void restore(In summary) override;
+
+ private:
+  [[nodiscard]] In line(Index j) const {
+    return In(moments_).subspan(j * (features_ + outputs_), features_ + outputs_);
+  }
+
+  Index features_;
+  Index outputs_;
+  double ridge_;
+  Poll poll_;
+  Vector moments_;
+  CholeskyFactor factor_;
+  Vector column_;
+  Vector gradient_;
+};
+
+}  // namespace poise

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <array>
+
+#include "core/check.hpp"
+#include "poise/control/refit.hpp"
+
+namespace poise {
+namespace {
+
+using Complex = std::complex<double>;
+
+// The rate of the damped iteration is convex in h, so a ternary search finds its least value. An
+// eigenvalue of 0 stands for the directions that were not explored.
+double fastest_damping(const std::vector<Complex>& eigenvalues, double limit) {
+  const auto rate = [&](double h) {
+    double worst = eigenvalues.size() == 1 ? 0 : (1 - h) * (1 - h);
+    for (const Complex value : eigenvalues) worst = std::max(worst, std::norm(1 - h + h * value));
+    return worst;
+  };
+  // The margin is for the error in the eigenvalues.
+  Interval range{0, std::min(1.0, 0.8 * limit)};
+  if (rate(range.upper) <= rate(0.999 * range.upper)) return range.upper;
+  for (int k = 0; k < 30; ++k) {
+    const double third = (range.upper - range.lower) / 3;
+    if (rate(range.lower + third) < rate(range.upper - third)) {
+      range.upper -= third;
+    } else {
+      range.lower += third;
+    }
+  }
+  return range.upper;
+}
+
+std::string to_text(Complex value) {
+  const std::string real = poise::to_text(value.real(), 3);
+  if (std::abs(value.imag()) <= 1e-3 * std::abs(value)) return real;
+  return concat(real, " +- ", poise::to_text(std::abs(value.imag()), 3), "i");
+}
+
+bool lower_real_part(Complex a, Complex b) { return a.real() < b.real(); }
+
+}  // namespace
+
+std::string_view name(Stability::Verdict verdict) {
+  static constexpr std::array<std::string_view, 3> names{"converges", "oscillates", "leaves"};
+  return names.at(static_cast<Index>(verdict));
+}
+
+Stability Stability::from(std::vector<Complex> eigenvalues) {
+  if (eigenvalues.empty()) refuse("there are no eigenvalues to judge; give at least one");
+  std::stable_sort(eigenvalues.begin(), eigenvalues.end(),
+                   [](Complex a, Complex b) { return std::norm(a) > std::norm(b); });
+  double limit = infinity;
+  for (const Complex value : eigenvalues) {
+    if (value.real() >= 1) return {Verdict::leaves, std::move(eigenvalues), {}, {}};
+    limit = std::min(limit, 2 * (1 - value.real()) / std::norm(1.0 - value));
+  }
+  // A slope of exactly -1 must not pass for convergent by rounding.
+  const Verdict verdict = limit > 1 + 1e-6 ? Verdict::converges : Verdict::oscillates;
+  const double damping = fastest_damping(eigenvalues, limit);
+  return {verdict, std::move(eigenvalues), damping, limit};
+}
+
+std::string Stability::summary() const {
+  if (!damping || !damping_limit) {
+    const Complex worst = *std::max_element(eigenvalues.begin(), eigenvalues.end(), lower_real_part);
+    return concat("Plain retraining would leave this equilibrium (estimated slope ", to_text(worst),
+                  "), and no damping would hold it.");
+  }
+  if (verdict == Verdict::converges) {
+    return concat("Plain retraining would converge here (estimated slope ", to_text(eigenvalues[0]),
+                  "); no damping is needed.");
+  }
+  return concat("Plain retraining would oscillate here (estimated slope ", to_text(eigenvalues[0]),
+                "). A damping below ", poise::to_text(*damping_limit, 2), " is safe; try ",
+                poise::to_text(*damping, 2), ".");
+}
+
+}  // namespace poise
