@@ -41,6 +41,13 @@ def hats(rows, columns, knots):
     return (r[:, :, None] * c[:, None, :]).reshape(rows * columns, -1)
 
 
+def lake(side):
+    """A map with a few holes."""
+    cells = np.where(np.random.default_rng(0).random((side, side)) < 0.03, "H", "F")
+    cells[0, 0], cells[-1, -1] = "S", "G"
+    return ["".join(row) for row in cells]
+
+
 def taxi_features():
     """The row, the column and the present target, and whether the taxi is there, empty or full."""
     stands = [(0, 0), (0, 4), (4, 0), (4, 3)]

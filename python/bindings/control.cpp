@@ -33,7 +33,7 @@ nb::object to_tuple(const std::optional<Stability>& stability) {
     eigenvalues.append(nb::steal(PyComplex_FromDoubles(value.real(), value.imag())));
   }
   return nb::make_tuple(name(stability->verdict), nb::tuple(eigenvalues), stability->damping,
-                        stability->damping_limit, stability->summary());
+                        stability->damping_limit, stability->doubt, stability->summary());
 }
 
 Keywords refit_keywords(const RefitResult& result) {

@@ -61,6 +61,19 @@ void read_features(nb::handle source, Out out) {
   std::copy(numbers.view().begin(), numbers.view().end(), out.begin());
 }
 
+// Writes into a new array of float32 or float64.
+nb::object filled(nb::object array, In values) {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_WRITABLE) != 0) throw nb::python_error();
+  if (static_cast<Index>(buffer.len) == values.size_bytes()) {
+    std::copy(values.begin(), values.end(), static_cast<double*>(buffer.buf));
+  } else if (2 * static_cast<Index>(buffer.len) == values.size_bytes()) {
+    std::copy(values.begin(), values.end(), static_cast<float*>(buffer.buf));
+  }
+  PyBuffer_Release(&buffer);
+  return array;
+}
+
 bool is_true(nb::handle flag) {
   const int truth = PyObject_IsTrue(flag.ptr());
   if (truth < 0) throw nb::python_error();
@@ -76,6 +89,7 @@ class Observed final : public Situation {
         expert_(world.attr("expert")),
         encode_(world.attr("actions").attr("encode")),
         decode_(world.attr("actions").attr("decode")),
+        blank_(world.attr("actions").attr("blank")),
         plain_(is_true(world.attr("actions").attr("plain"))),
         discrete_(actions.is_discrete()) {}
 
@@ -95,7 +109,7 @@ class Observed final : public Situation {
   }
 
   [[nodiscard]] nb::object decode(In action) const {
-    if (!discrete_) return decode_(to_array(action));
+    if (!discrete_) return blank_.is_none() ? decode_(to_array(action)) : filled(blank_(), action);
     const nb::int_ number(static_cast<Index>(action[0]));
     return plain_ ? nb::object(number) : decode_(number);
   }
@@ -120,6 +134,7 @@ class Observed final : public Situation {
   nb::object expert_;
   nb::object encode_;
   nb::object decode_;
+  nb::object blank_;
   bool plain_;
   bool discrete_;
 };

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/check.hpp"
-#include "core/product_kernels.hpp"
 #include "core/vectors.hpp"
 
 namespace poise {
@@ -24,26 +23,9 @@ Vector dense_entries(const Matrix& matrix, Shape shape, const char* name) {
 }
 
 void add_product(double factor, In a, In b, Index columns, Out out, bool transpose_a) {
-  const Index rows = out.size() / columns;
-  const Index inner = b.size() / columns;
-  if (rows * inner * columns > 512) {
-    Vector scaled(a.size());
-    scale(-factor, a, scaled);
-    const Index length = transpose_a ? rows : inner;
-    kernels<ProductKernels>().subtract_product(
-        {out.data(), rows, columns, columns}, {scaled.data(), a.size() / length, length, length},
-        transpose_a, {b.data(), inner, columns, columns});
-    return;
-  }
-  for (Index i = 0; i < rows; ++i) {
-    for (Index j = 0; j < columns; ++j) {
-      double total = 0;
-      for (Index k = 0; k < inner; ++k) {
-        total += a[transpose_a ? k * rows + i : i * inner + k] * b[k * columns + j];
-      }
-      out[i * columns + j] += factor * total;
-    }
-  }
+  const Index down = transpose_a ? 1 : b.size() / columns;
+  const Index across = transpose_a ? out.size() / columns : 1;
+  kernels<RowKernels>().add_product(factor, a.data(), down, across, b, columns, out);
 }
 
 Vector transpose_of(In matrix, Index columns) {

@@ -4,12 +4,17 @@
 
 namespace poise {
 
-std::vector<std::complex<double>> eigenvalues(In matrix, Index n) {
+std::vector<Eigenpair> eigenpairs(In matrix, Index n) {
   const auto size = static_cast<Eigen::Index>(n);
-  const Eigen::MatrixXd square = Eigen::MatrixXd::Map(matrix.data(), size, size);
-  const Eigen::EigenSolver<Eigen::MatrixXd> solver(square, false);
+  const Eigen::MatrixXd square = Eigen::MatrixXd::Map(matrix.data(), size, size).transpose();
+  const Eigen::EigenSolver<Eigen::MatrixXd> solver(square);
   if (solver.info() != Eigen::Success) return {};
-  return {solver.eigenvalues().begin(), solver.eigenvalues().end()};
+  const Eigen::MatrixXcd vectors = solver.eigenvectors();
+  std::vector<Eigenpair> pairs;
+  for (Eigen::Index j = 0; j < size; ++j) {
+    pairs.push_back({solver.eigenvalues()[j], {&vectors(0, j), &vectors(0, j) + size}});
+  }
+  return pairs;
 }
 
 }  // namespace poise

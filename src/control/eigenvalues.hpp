@@ -6,7 +6,13 @@
 
 namespace poise {
 
-/// The eigenvalues of a square matrix of `n` rows; none if they cannot be computed.
-std::vector<std::complex<double>> eigenvalues(In matrix, Index n);
+struct Eigenpair {
+  std::complex<double> value;
+  /// Of length 1.
+  std::vector<std::complex<double>> vector;
+};
+
+/// Those of a row-major square matrix of `n` rows; none if they cannot be computed.
+std::vector<Eigenpair> eigenpairs(In matrix, Index n);
 
 }  // namespace poise

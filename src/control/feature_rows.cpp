@@ -9,8 +9,7 @@ namespace poise {
 namespace {
 
 Matrix by_sparse_rows(const Matrix& matrix) {
-  Matrix sparse = matrix.to_sparse();
-  if (sparse.order() == Order::row_major) return sparse;
+  const Matrix sparse = matrix.to_sparse();
   std::vector<Entry> entries;
   entries.reserve(sparse.values().size());
   for (Index j = 0; j < sparse.columns(); ++j) {
@@ -28,13 +27,17 @@ FeatureRows::FeatureRows(const Matrix& matrix, Index states) : columns_(matrix.c
     refuse("the features form ", matrix.rows(), " rows of ", columns_, "; give a row of at least ",
            "one for each of the ", states, " states");
   }
-  const Matrix sparse = by_sparse_rows(matrix);
+  const Matrix by_rows = matrix.order() == Order::row_major ? matrix : by_sparse_rows(matrix);
   for (Index i = 0; i < states; ++i) {
-    const In row = sparse.line(i);
+    const In row = by_rows.line(i);
     if (!(dot(row, row) < 1e290)) {
       refuse("the features of state ", i, " are not finite, or too large to square; bound them");
     }
-    indices_.insert(indices_.end(), sparse.positions(i).begin(), sparse.positions(i).end());
+    if (!by_rows.is_sparse()) {
+      append(row);
+      continue;
+    }
+    indices_.insert(indices_.end(), by_rows.positions(i).begin(), by_rows.positions(i).end());
     values_.insert(values_.end(), row.begin(), row.end());
     starts_.push_back(static_cast<std::int64_t>(values_.size()));
   }

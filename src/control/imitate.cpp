@@ -198,7 +198,14 @@ class Imitation final {
     if (!result_.cloning_reward) {
       result_.cloning_reward = result_.rounds.empty() ? result_.reward : result_.rounds[0].reward;
     }
-    if (!plain && result_.converged()) result_.stability = settle->stability();
+    if (plain || !result_.converged()) return;
+    const auto probe = [&](In x, Out refit) {
+      loss_->query(x, 0);
+      ++result_.calls;
+      copy(loss_->refitted(), refit);
+    };
+    clock_.attempt([&] { result_.stability = settle->stability(probe, most_probes); });
+    if (clock_.halted() == Status::interrupted) result_.status = Status::interrupted;
   }
 
   const Task& task_;

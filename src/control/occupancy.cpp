@@ -1,7 +1,5 @@
 #include "control/occupancy.hpp"
 
-#include <array>
-
 #include "core/vectors.hpp"
 
 namespace poise {
@@ -55,50 +53,35 @@ Occupancy::Occupancy(const TabularMdp& mdp, Poll poll) : mdp_(mdp), poll_(std::m
       first_link[states_[place + k]] = end + k;
     }
     end += together * links[states_[place]];
-    ends_.push_back(end);
+    links_.ends.push_back(end);
   }
-  sources_.resize(end);
-  chances_.resize(end);
+  links_.columns.resize(end);
+  links_.values.resize(end);
   std::fill(links.begin(), links.end(), 0);
   std::fill(last_source.begin(), last_source.end(), unreached);
   for (Index place = 0; place < states_.size(); ++place) {
     for_each_way(mdp, states_[place], [&](Index pair, Index to, double probability) {
       link(states_[place], to);
       const auto at = static_cast<std::uint32_t>(first_link[to] + together * (links[to] - 1));
-      sources_[at] = static_cast<std::uint32_t>(place);
+      links_.columns[at] = static_cast<std::uint32_t>(place);
       contributions_.push_back({at, static_cast<std::uint32_t>(pair), probability});
     });
   }
-  now_ = next_ = total_ = Vector(ends_.size() * together);
-}
-
-void Occupancy::pull() {
-  const double* const now = now_.data();
-  double* out = next_.data();
-  Index link = 0;
-  for (const Index end : ends_) {
-    std::array<double, together> sums{};
-    for (; link < end; link += together) {
-      for (Index k = 0; k < together; ++k) sums[k] += chances_[link + k] * now[sources_[link + k]];
-    }
-    // Dropping what is negligible keeps slow subnormal numbers out of the products.
-    for (const double mass : sums) *out++ = mass > 1e-150 ? mass : 0;
-  }
-  std::swap(now_, next_);
+  now_ = next_ = total_ = Vector(links_.ends.size() * together);
 }
 
 double Occupancy::follow(In policy, Out distribution) {
-  fill(chances_, 0);
+  fill(links_.values, 0);
   for (const auto& [link, pair, probability] : contributions_) {
-    if (policy[pair] > 1e-100) chances_[link] += policy[pair] * probability;
+    if (policy[pair] > 1e-100) links_.values[link] += policy[pair] * probability;
   }
   fill(now_, 0);
   for (Index place = 0; place < states_.size(); ++place) now_[place] = mdp_.start()[states_[place]];
   total_ = now_;
-  const Index steps_per_poll = 1 + (1U << 16U) / (chances_.size() + 1);
+  const Index steps_per_poll = 1 + (1U << 16U) / (links_.values.size() + 1);
   for (Index step = 1, until_poll = steps_per_poll; step < mdp_.horizon(); ++step) {
-    pull();
-    add_scaled(total_, 1, now_, total_);
+    kernels<RowKernels>().flow(links_, now_.data(), next_.data(), total_.data());
+    std::swap(now_, next_);
     if (--until_poll > 0) continue;
     until_poll = steps_per_poll;
     if (poll_) poll_();

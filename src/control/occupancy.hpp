@@ -8,8 +8,7 @@ namespace poise {
 /// Where a policy spends its time in a tabular MDP, exactly.
 ///
 /// A step pulls mass along links into each state that can be reached at all. The states are sorted
-/// by their number of links and taken four at a time, so the loop has four independent sums and no
-/// branch that depends on the state.
+/// by their number of links, so that the slices need little padding.
 class Occupancy final {
  public:
   /// The MDP must outlive this.
@@ -26,15 +25,11 @@ class Occupancy final {
     double probability;
   };
 
-  void pull();
-
   const TabularMdp& mdp_;
   Poll poll_;
   std::vector<Index> states_;           // by place
-  std::vector<Index> ends_;             // of the links of each four places
-  std::vector<std::uint32_t> sources_;  // places, by link
+  Slices links_;  // to places from places
   std::vector<Contribution> contributions_;
-  Vector chances_;
   Vector now_;
   Vector next_;
   Vector total_;

@@ -2,10 +2,45 @@
 
 #include <cmath>
 
-#include "control/outcomes.hpp"
 #include "core/vectors.hpp"
 
 namespace poise {
+namespace {
+
+// The share of a softmax policy's data that is spread evenly. Without it, the weights of states and
+// actions that the policy shuns would rest on ratios of vanishing numbers, and jump about.
+constexpr double even_share = 0.01;
+
+// The rows of each state are padded, as its scores are.
+Slices slices_of(const Matrix& transitions, Index actions) {
+  Slices slices;
+  slices.columns.reserve(transitions.values().size());
+  slices.values.reserve(transitions.values().size());
+  for (Index first = 0; first < transitions.rows(); first += actions) {
+    for (Index a = 0; a < actions; a += 4) {
+      const Index start = slices.values.size();
+      const Index count = std::min<Index>(4, actions - a);
+      Index end = start;
+      for (Index k = 0; k < count; ++k) {
+        end = std::max(end, start + 4 * transitions.line(first + a + k).size());
+      }
+      slices.columns.resize(end);
+      slices.values.resize(end);
+      slices.ends.push_back(end);
+      for (Index k = 0; k < count; ++k) {
+        const In line = transitions.line(first + a + k);
+        const auto positions = transitions.positions(first + a + k);
+        for (Index p = 0; p < line.size(); ++p) {
+          slices.columns[start + 4 * p + k] = static_cast<std::uint32_t>(positions[p]);
+          slices.values[start + 4 * p + k] = line[p];
+        }
+      }
+    }
+  }
+  return slices;
+}
+
+}  // namespace
 
 QRefit::QRefit(const Data& data, FeatureRows features, FittedQFit fit,
                const FittedQOptions& options, Poll poll)
@@ -18,10 +53,13 @@ QRefit::QRefit(const Data& data, FeatureRows features, FittedQFit fit,
       width_(padded(data.actions)),
       scores_(features_, data.actions),
       margin_(1e-6 * std::max(survey(data.rewards).most, -survey(data.rewards).least)),
+      transitions_(slices_of(data.transitions, data.actions)),
+      rewards_(features_.rows() * width_),
       values_(features_.rows()),
-      targets_(data.rewards.size()),
+      by_pair_(data.rewards.size()),
       weighted_(features_.rows() * width_),
       sums_(features_.columns() * width_) {
+  restride(data.rewards, data.actions, rewards_, width_, data.actions);
   if (fit == FittedQFit::averager) features_.normalize();
   if (data.explored != nullptr) occupancy_.emplace(*data.explored, poll_);
 }
@@ -35,7 +73,7 @@ void QRefit::weigh(In weights) {
     return;
   }
   masses_.assign(sums_.size(), 0);
-  kernels<RowKernels>().spread(scores_.all_rows(), weights_.data(), width_, masses_.data());
+  kernels<RowKernels>().spread(scores_.all_rows(), nullptr, weights_.data(), width_, masses_.data());
 }
 
 void QRefit::factor_normal_equations() {
@@ -64,22 +102,22 @@ void QRefit::factor_normal_equations() {
 void QRefit::apply(In x, Out image) {
   const Index actions = data_.actions;
   if (occupancy_) {
-    scores_.probabilities(x, PolicyKind::softmax, options_.temperature.value(), targets_);
-    occupancy_->follow(targets_, values_);
-    for (Index pair = 0; pair < targets_.size(); ++pair) targets_[pair] *= values_[pair / actions];
-    weigh(targets_);
+    scores_.probabilities(x, PolicyKind::softmax, options_.temperature.value(), by_pair_);
+    occupancy_->follow(by_pair_, values_);
+    const double floor = even_share / static_cast<double>(by_pair_.size());
+    for (Index s = 0; s < values_.size(); ++s) {
+      for (double& weight : Out(by_pair_).subspan(s * actions, actions)) {
+        weight = (1 - even_share) * values_[s] * weight + floor;
+      }
+    }
+    weigh(by_pair_);
   } else if (weights_.empty()) {
     weigh(data_.weights);
   }
   scores_.top_scores(x, values_);
-  back_up(data_.transitions, data_.rewards, options_.discount, values_, targets_);
-  for (Index s = 0; s < values_.size(); ++s) {
-    for (Index a = 0; a < actions; ++a) {
-      weighted_[s * width_ + a] = weights_[s * width_ + a] * targets_[s * actions + a];
-    }
-  }
+  kernels<RowKernels>().back_up(transitions_, values_.data(), options_.discount, rewards_.data(), weights_.data(), weighted_.data());
   fill(sums_, 0);
-  kernels<RowKernels>().spread(scores_.all_rows(), weighted_.data(), width_, sums_.data());
+  kernels<RowKernels>().spread(scores_.all_rows(), nullptr, weighted_.data(), width_, sums_.data());
   if (fit_ == FittedQFit::averager) {
     average(image);
   } else {
@@ -116,7 +154,7 @@ void QRefit::regress(Out image) {
 }
 
 Vector QRefit::greedy_policy(In x) {
-  Vector policy(targets_.size());
+  Vector policy(by_pair_.size());
   scores_.probabilities(x, PolicyKind::linear, 1, policy);
   return policy;
 }

@@ -43,8 +43,10 @@ class QRefit final : public MapRefit {
   std::optional<Occupancy> occupancy_;
   double margin_;
 
+  Slices transitions_;
+  Vector rewards_;  // padded
   Vector values_;
-  Vector targets_;
+  Vector by_pair_;
   Vector weights_;   // padded, and summing to 1
   Vector weighted_;  // the targets times those
   Vector sums_;      // by feature and action

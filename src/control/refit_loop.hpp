@@ -83,6 +83,9 @@ class RefitClock final {
   std::optional<Status> halted_;
 };
 
+/// The exact refits that may go into the verdict on stability.
+inline constexpr Index most_probes = 6;
+
 struct RefitRules {
   /// Give the last point, and not the one with the least residual.
   bool give_last = false;

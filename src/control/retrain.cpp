@@ -10,8 +10,7 @@
 namespace poise {
 namespace {
 
-// The refits that may go into the verdict on stability.
-constexpr Index most_probes = 6;
+constexpr Index most_noisy_probes = 24;
 
 // The caller's refit. Whether it is noisy shows when a point is measured again.
 class Retraining final : public MapRefit {
@@ -59,11 +58,11 @@ class Retraining final : public MapRefit {
   }
 
   [[nodiscard]] bool spent(Index calls) const override {
-    if (settle_ == nullptr || !settle_->in_noise()) return false;
+    if (settle_ == nullptr || !(settle_->residual() < 10 * settle_->noise())) return false;
     const Index most = options_.stop.max_calls;
     const double reach = 3 * settle_->noise() / std::sqrt(static_cast<double>(most) / 5);
     const bool hopeless = reach > clock_.progress.tolerance;
-    return calls + batch() + most_probes >=
+    return calls + batch() + most_noisy_probes >=
            (hopeless ? std::min(most, options_.max_noisy_calls) : most);
   }
 
@@ -161,8 +160,9 @@ RetrainResult retrain(const Map& refit, In x0, const RetrainOptions& options) {
   const bool near = result.certificate.value <= 1e-3 * norm(result.x);
   if (result.converged() || settled || near) {
     const Index left = options.stop.max_calls - std::min(options.stop.max_calls, retraining.calls());
-    clock.attempt(
-        [&] { result.stability = retraining.stability(result.x, std::min(left, most_probes)); });
+    const bool noisy = result.certificate.measure == Measure::estimate;
+    const Index probes = std::min(left, noisy ? most_noisy_probes : most_probes);
+    clock.attempt([&] { result.stability = retraining.stability(result.x, probes); });
     // The answer stands if the clock ran out just now, but Ctrl-C must not be swallowed.
     if (clock.halted() == Status::interrupted) result.status = Status::interrupted;
   }

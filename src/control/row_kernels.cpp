@@ -68,11 +68,12 @@ void combine(const ChosenRows& phi, const double* table, Index width, double* ou
   });
 }
 
-void spread(const ChosenRows& phi, const double* in, Index width, double* table) {
+void spread(const ChosenRows& phi, const double* weights, const double* in, Index width, double* table) {
   in_runs(0, width, [=]<Index N>(Index start) {
     for (Index i = 0; i < phi.rows.size(); ++i) {
       const SparseRow row = row_of(phi, i);
-      const Packs<N> term = load<N>(in + i * width + start);
+      Packs<N> term = load<N>(in + i * width + start);
+      if (weights != nullptr) term = packs<N>([&](Index k) { return weights[i] * term[k]; });
       for (Index p = 0; p < row.size; ++p) {
         double* const to = table + row.column(p) * width + start;
         store(to, add_times(load<N>(to), row.values[p], term));
@@ -98,10 +99,129 @@ void spread_pairs(const ChosenRows& phi, const double* in, Index width, double* 
   });
 }
 
-void exponentials(Out values) {
+// `Width` is that of the rows if it is known, which unrolls their loops, and otherwise 0.
+template <Index Width>
+void softmax_of(Out scores, Index count, Out logs, Out room) {
+  const Index width = Width > 0 ? Width : padded(count);
+  std::array<double, 4> padding{};
+  for (Index a = count; a < width; ++a) padding[a % 4] = -infinity;
+  for (Index i = 0; i < logs.size(); ++i) {
+    double* const row = scores.data() + i * width;
+    for (Index a = 0; a < 4; a += pack) {
+      const Whole at{width - 4 + a};
+      at.store(row, at.load(row) + Whole{a}.load(padding.data()));
+    }
+    Doubles top = Whole{0}.load(row);
+    for (Index a = pack; a < width; a += pack) top = max(top, Whole{a}.load(row));
+    top = across(top, max<Doubles>);
+    for (Index a = 0; a < width; a += pack) Whole{a}.store(row, Whole{a}.load(row) - top);
+    logs[i] = top[0];
+  }
   map_in_step(
-      values, [=](auto at) { return at.load(values.data()); },
+      scores, [=](auto at) { return at.load(scores.data()); },
       [](const auto& z) { return exp_nonpositive(z); });
+  for (Index i = 0; i < logs.size(); ++i) {
+    double* const row = scores.data() + i * width;
+    Doubles total = Whole{0}.load(row);
+    for (Index a = pack; a < width; a += pack) total += Whole{a}.load(row);
+    room[i] = sum_of(total);
+    const double inverse = 1 / room[i];
+    for (Index a = 0; a < width; a += pack) Whole{a}.store(row, Whole{a}.load(row) * inverse);
+  }
+  map_in_step(
+      room, [=](auto at) { return at.load(room.data(), 1) - 1; },
+      [](const auto& y) { return log1p_nonnegative(y); });
+  sweep(logs.size(), [=](auto at) { at.store(logs.data(), at.load(logs.data()) + at.load(room.data())); });
+}
+
+void softmax(Out scores, Index count, Out logs, Out room) {
+  const auto wide = count <= 8 ? softmax_of<8> : softmax_of<0>;
+  (count <= 4 ? softmax_of<4> : wide)(scores, count, logs, room);
+}
+
+// Calls `finish(at, sums)` on each pack of the product.
+template <class Finish>
+[[gnu::always_inline]] inline void multiply(const Slices& matrix, const double* x, Finish finish) {
+  const std::uint32_t* const columns = matrix.columns.data();
+  const double* const values = matrix.values.data();
+  Index entry = 0;
+  Index row = 0;
+  for (const Index end : matrix.ends) {
+    Packs<4 / pack> sums{};
+    for (; entry < end; entry += 4) {
+      for (Index k = 0; k < 4 / pack; ++k) {
+        const std::uint32_t* const from = columns + entry + k * pack;
+        sums[k] += Whole{entry + k * pack}.load(values) * [=]<Index... K>(std::index_sequence<K...>) {
+          return Doubles{x[from[K]]...};
+        }(std::make_index_sequence<pack>());
+      }
+    }
+    for (Index k = 0; k < 4 / pack; ++k, row += pack) finish(Whole{row}, sums[k]);
+  }
+}
+
+void back_up(const Slices& matrix, const double* x, double factor, const double* offsets,
+             const double* weights, double* out) {
+  multiply(matrix, x, [=](Whole at, Doubles sums) {
+    at.store(out, at.load(weights) * (at.load(offsets) + factor * sums));
+  });
+}
+
+void flow(const Slices& matrix, const double* x, double* out, double* total) {
+  multiply(matrix, x, [=](Whole at, Doubles sums) {
+    at.store(out, sums > 1e-150 ? sums : Doubles{});
+    at.store(total, at.load(total) + sums);
+  });
+}
+
+// A block of `Rows` rows and N packs stays in registers, and nothing is packed: the matrices are
+// small enough for the cache.
+template <Index Rows, Index N, class Last>
+[[gnu::always_inline]] inline void add_block(double factor, const double* a, Index down,
+                                             Index across, const double* b, Index inner,
+                                             Index columns, double* out, Last last) {
+  const auto load_row = [=](const double* row) {
+    return packs<N>([=](Index k) { return k + 1 < N ? Whole{k * pack}.load(row) : last.load(row); });
+  };
+  std::array<Packs<N>, Rows> sums{};
+  for (Index k = 0; k < inner; ++k) {
+    const Packs<N> row = load_row(b + k * columns);
+#pragma GCC unroll 4
+    for (Index i = 0; i < Rows; ++i) sums[i] = add_times(sums[i], a[i * down + k * across], row);
+  }
+#pragma GCC unroll 4
+  for (Index i = 0; i < Rows; ++i) {
+    const Packs<N> row = add_times(load_row(out + i * columns), factor, sums[i]);
+    for (Index k = 0; k + 1 < N; ++k) Whole{k * pack}.store(out + i * columns, row[k]);
+    last.store(out + i * columns, row[N - 1]);
+  }
+}
+
+template <Index Rows>
+void add_rows(double factor, const double* a, Index down, Index across, In b, Index columns,
+              double* out) {
+  const Index inner = b.size() / columns;
+  Index j = 0;
+  const auto block = [&]<Index N>(auto last) {
+    add_block<Rows, N>(factor, a, down, across, b.data() + j, inner, columns, out + j, last);
+    j += N * pack;
+  };
+  while (j + 3 * pack <= columns) block.template operator()<3>(Whole{2 * pack});
+  if (j + 2 * pack <= columns) block.template operator()<2>(Whole{pack});
+  if (j + pack <= columns) block.template operator()<1>(Whole{0});
+  if (j < columns) block.template operator()<1>(Tail{0, columns - j});
+}
+
+void add_product(double factor, const double* a, Index down, Index across, In b, Index columns,
+                 Out out) {
+  const Index rows = out.size() / columns;
+  Index i = 0;
+  for (; i + 4 <= rows; i += 4) {
+    add_rows<4>(factor, a + i * down, down, across, b, columns, out.data() + i * columns);
+  }
+  for (; i < rows; ++i) {
+    add_rows<1>(factor, a + i * down, down, across, b, columns, out.data() + i * columns);
+  }
 }
 
 void eliminate(double* upper, Index stride, Index i) {
@@ -114,7 +234,7 @@ void eliminate(double* upper, Index stride, Index i) {
   });
 }
 
-constexpr RowKernels table{combine, spread, spread_pairs, exponentials, eliminate};
+constexpr RowKernels table{combine, spread, spread_pairs, softmax, back_up, flow, add_product, eliminate};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

@@ -14,16 +14,37 @@ struct ChosenRows {
   std::span<const Index> rows;
 };
 
+/// A sparse matrix whose rows are taken four at a time. The entries of a slice are interleaved and
+/// padded with zeros, so its rows are summed together, with no branch that depends on the row.
+struct Slices {
+  /// Where each slice's entries end.
+  std::vector<Index> ends;
+  std::vector<std::uint32_t> columns;
+  Vector values;
+};
+
 /// Every `width` and `stride` is padded.
 struct RowKernels {
   /// out_i = sum_j phi_ij table_j.
   void (*combine)(const ChosenRows& phi, const double* table, Index width, double* out);
-  /// table_j += sum_i phi_ij in_i.
-  void (*spread)(const ChosenRows& phi, const double* in, Index width, double* table);
+  /// table_j += sum_i phi_ij weights_i in_i. Null weights are 1.
+  void (*spread)(const ChosenRows& phi, const double* weights, const double* in, Index width,
+                 double* table);
   /// table_{j (j + 1) / 2 + l} += sum_i phi_ij phi_il in_i, for l <= j.
   void (*spread_pairs)(const ChosenRows& phi, const double* in, Index width, double* table);
-  /// Replaces values of at most 0 by their exponentials.
-  void (*exponentials)(Out values);
+  /// Replaces each row of `count` scores by their softmax, and writes the logarithm of the sum of
+  /// their exponentials to `logs`. `room` is as long as that.
+  void (*softmax)(Out scores, Index count, Out logs, Out room);
+  /// out = weights * (offsets + factor * matrix x), entry by entry.
+  void (*back_up)(const Slices& matrix, const double* x, double factor, const double* offsets,
+                  const double* weights, double* out);
+  /// out = matrix x, without entries below 1e-150, which would soon be slow subnormals; and
+  /// total += out.
+  void (*flow)(const Slices& matrix, const double* x, double* out, double* total);
+  /// out += factor a b, for row-major `b` and `out`. Entry (i, k) of the first factor is
+  /// a[i * down + k * across].
+  void (*add_product)(double factor, const double* a, Index down, Index across, In b, Index columns,
+                      Out out);
   /// row[j] -= sum_{k < i} upper[k][i] upper[k][j], from the pack that holds j = i on, where `row`
   /// is upper[i].
   void (*eliminate)(double* upper, Index stride, Index i);

@@ -5,15 +5,6 @@
 #include "core/vectors.hpp"
 
 namespace poise {
-namespace {
-
-double top_of(const double* scores, Index count) {
-  double top = scores[0];
-  for (Index a = 1; a < count; ++a) top = std::max(top, scores[a]);
-  return top;
-}
-
-}  // namespace
 
 ScoreTable::ScoreTable(const FeatureRows& features, Index actions)
     : features_(features),
@@ -32,7 +23,10 @@ void ScoreTable::score(In weights) {
 
 void ScoreTable::top_scores(In weights, Out out) {
   score(weights);
-  for (Index s = 0; s < out.size(); ++s) out[s] = top_of(&scores_[s * width_], actions_);
+  for (Index s = 0; s < out.size(); ++s) out[s] = scores_[s * width_];
+  for (Index a = 1; a < actions_; ++a) {
+    for (Index s = 0; s < out.size(); ++s) out[s] = std::max(out[s], scores_[s * width_ + a]);
+  }
 }
 
 void ScoreTable::probabilities(In weights, PolicyKind kind, double temperature, Out out) {
@@ -45,18 +39,11 @@ void ScoreTable::probabilities(In weights, PolicyKind kind, double temperature, 
     }
     return;
   }
-  const double sharpness = 1 / temperature;
-  for (Index s = 0; s < rows_.size(); ++s) {
-    double* const z = &scores_[s * width_];
-    const double top = top_of(z, actions_);
-    for (Index a = 0; a < actions_; ++a) z[a] = (z[a] - top) * sharpness;
-  }
-  kernels<RowKernels>().exponentials(scores_);
-  for (Index s = 0; s < rows_.size(); ++s) {
-    const double* const p = &scores_[s * width_];
-    const double inverse = 1 / std::accumulate(p, p + actions_, 0.0);
-    for (Index a = 0; a < actions_; ++a) out[s * actions_ + a] = p[a] * inverse;
-  }
+  if (temperature != 1) scale(1 / temperature, scores_, scores_);
+  room_.resize(2 * rows_.size());
+  kernels<RowKernels>().softmax(scores_, actions_, Out(room_).first(rows_.size()),
+                                Out(room_).last(rows_.size()));
+  restride(scores_, width_, out, actions_, actions_);
 }
 
 }  // namespace poise

@@ -27,6 +27,7 @@ class ScoreTable final {
   std::vector<Index> rows_;
   Vector table_;
   Vector scores_;
+  Vector room_;
 };
 
 }  // namespace poise

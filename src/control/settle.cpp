@@ -1,6 +1,7 @@
 #include "poise/control/settle.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "control/cholesky_factor.hpp"
 #include "control/slope_estimate.hpp"
@@ -10,18 +11,26 @@
 
 namespace poise {
 namespace {
-double knob(const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; }
 
 // Chosen on seeded families of retraining, imitation and value iteration, whose refits depend
 // little on them.
-const Index most_memory = knob("MEM", 30);
-const Index patience = knob("PAT", 10);  // the points that a burst may go without gaining a tenth
-const Index first_stretch = knob("STR", 4);
-const double distrust = knob("DIS", 1e-12);  // the variance, relative to |r|^2, of an exact residual
-const double blow_up = knob("BLO", 30);  // a rise of the error that ends a burst
-const double lag = knob("LAG", 0.5);
+constexpr Index most_memory = 30;
+constexpr Index patience = 20;  // the points that a burst may go without gaining a tenth
+constexpr Index first_stretch = 4;
+constexpr double blow_up = 100;  // a rise of the residual that shows a step to be too long
 constexpr double longest_leap = 1e6;  // in residuals
 constexpr double batch_growth = 1.3;
+
+// T is not affine, so a point far from the best tells little about it. This is the variance that
+// its residual is given, relative to its square. `nearness` is the least residual over its own.
+// Points that are all but as good are trusted fully, which allows the leaps that a slope near 1
+// needs.
+double distrust(double nearness) {
+  double staleness = nearness < 1 ? 1 - nearness : 0;
+  staleness *= staleness * staleness;
+  for (int k = 0; k < 3; ++k) staleness *= staleness;
+  return 1e-12 + 1e-3 * staleness;
+}
 
 Index memory_for(Index n) { return std::clamp<Index>((1U << 23U) / n, 4, most_memory); }
 
@@ -48,13 +57,22 @@ double Settle::tell_loss(Loss& loss) {
 
 double Settle::noise() const { return freedom_ > 0 ? std::sqrt(squares_ / freedom_) : 0; }
 
+double Settle::variance_of(const Reading& reading) const {
+  return freedom_ > 0 ? squares_ / freedom_ / reading.refits : 0;
+}
+
+double Settle::error_of(const Reading& reading) const {
+  return reading.size + 2 * std::sqrt(variance_of(reading));
+}
+
 void Settle::tell_refit(In refit) {
   if (refit.size() != x_.size()) {
     refuse("the refit has ", refit.size(), " parameters; it must have ", x_.size());
   }
   ++rounds_;
   add_scaled(refit, -1, x_, scratch_);
-  if (!(dot(scratch_, scratch_) < 1e300)) {
+  const double usual = error_of(steps_left_ > 0 ? walker_ : best_) + noise();
+  if (!(norm(scratch_) < 1e150) || (drawn_ == 0 && norm(scratch_) > blow_up * usual && usual > 0)) {
     retreat();
     return;
   }
@@ -69,28 +87,26 @@ void Settle::tell_refit(In refit) {
     ++freedom_;
   }
   if (static_cast<double>(drawn_ + 1) <= wanted_) return;
-  const double variance = noise() * noise() / static_cast<double>(drawn_);
-  drawn_ = 0;
-  conclude({x_, mean_, variance, norm(mean_) + 2 * std::sqrt(variance)});
+  conclude({x_, mean_, static_cast<double>(std::exchange(drawn_, 0)), norm(mean_)});
 }
 
 void Settle::conclude(Reading reading) {
-  const double size = norm(reading.r);
-  hidden_ = size * size < 6 * reading.variance ? hidden_ + 1 : 0;
-  if (in_noise()) {
+  // It takes more to leave the noise than to enter it, or chance would switch to and fro.
+  in_noise_ = reading.size * reading.size < (in_noise_ ? 30 : 6) * variance_of(reading);
+  if (in_noise_) {
     wanted_ = std::max(2.0, wanted_ * batch_growth);
   } else if (wanted_ <= 2) {
-    wanted_ = 100 * noise() > size ? 2 : 1;
+    wanted_ = 100 * noise() > reading.size ? 2 : 1;
   }
   // The noise may differ from place to place, so its old measurements fade.
   squares_ *= 0.75;
   freedom_ *= 0.75;
 
   if (!history_.empty()) adapt_mixing(history_.back(), reading);
-  if (reading.error < best_.error || in_noise()) best_ = reading;
+  if (error_of(reading) < error_of(best_) || in_noise()) best_ = reading;
   const bool walking = steps_left_ > 0;
   if (walking) judge_step(reading);
-  const double error = reading.error;
+  const double error = error_of(reading);
   remember(std::move(reading));
   if (!walking) judge_burst(error);
   if (steps_left_ == 0) {
@@ -104,9 +120,9 @@ void Settle::conclude(Reading reading) {
 // The mixing follows, with a lag, the inverse of the residual's slope along the way just taken.
 void Settle::adapt_mixing(const Reading& from, const Reading& to) {
   const double change = squared_distance(from.r, to.r);
-  if (!(change > 4 * (from.variance + to.variance))) return;
+  if (!(change > 4 * (variance_of(from) + variance_of(to)))) return;
   const double reach = std::sqrt(squared_distance(from.x, to.x) / change);
-  if (reach > 0) mixing_ = std::min(1.0, mixing_ * std::pow(reach / mixing_, lag));
+  if (reach > 0) mixing_ = std::min(1.0, mixing_ * std::sqrt(std::sqrt(reach / mixing_)));
 }
 
 void Settle::remember(Reading reading) {
@@ -130,8 +146,8 @@ void Settle::judge_burst(double error) {
     idle_ = 0;
     return;
   }
-  if (++idle_ <= patience && error <= blow_up * best_.error) return;
-  if (best_.error < 0.5 * walked_to_) {
+  if (++idle_ <= patience + stretch_) return;
+  if (residual() < 0.5 * walked_to_) {
     walker_ = best_;
     stretch_ = first_stretch;
   } else {
@@ -151,19 +167,21 @@ void Settle::judge_step(const Reading& reading) {
   if (!in_noise() && after > 0.9 * before && along < 0.7 * std::sqrt(before * after)) damping_ /= 2;
   walker_ = reading;
   if (--steps_left_ > 0) return;
-  walked_to_ = best_.error;
-  milestone_ = reading.error;
+  walked_to_ = residual();
+  milestone_ = error_of(reading);
   idle_ = 0;
 }
 
 void Settle::extrapolate() {
   const Index count = history_.size();
   const Reading& last = history_.back();
+  double least = infinity;
+  for (const Reading& reading : history_) least = std::min(least, error_of(reading));
   CholeskyFactor gram;
   gram.reset(count);
   for (Index i = 0; i < count; ++i) {
     for (Index j = 0; j <= i; ++j) gram(j, i) = gram_[i * (i + 1) / 2 + j];
-    gram(i, i) += distrust * gram(i, i) + history_[i].variance;
+    gram(i, i) += distrust(least / error_of(history_[i])) * gram(i, i) + variance_of(history_[i]);
   }
   gram.factor({}, 0);
   Vector weights(count, 1);
@@ -173,12 +191,15 @@ void Settle::extrapolate() {
   // Offsets from the last point keep large weights from magnifying the rounding of x.
   fill(scratch_, 0);
   for (Index i = 0; i < count; ++i) {
-    add_scaled(history_[i].x, -1, last.x, mean_);
-    add_scaled(mean_, mixing_, history_[i].r, mean_);
-    add_scaled(scratch_, weights[i], mean_, scratch_);
+    const Reading& old = history_[i];
+    const double weight = weights[i];
+    const double mixing = mixing_;
+    for (Index j = 0; j < x_.size(); ++j) {
+      scratch_[j] += weight * (old.x[j] - last.x[j] + mixing * old.r[j]);
+    }
   }
-  const double longest = std::max(longest_leap * last.error, norm(last.x));
-  if (!(norm(scratch_) <= longest) || last.error == 0) scale(mixing_, last.r, scratch_);
+  const double longest = std::max(longest_leap * error_of(last), norm(last.x));
+  if (!(norm(scratch_) <= longest) || error_of(last) == 0) scale(mixing_, last.r, scratch_);
   add_scaled(last.x, 1, scratch_, scratch_);
   move_to(scratch_);
 }
@@ -186,7 +207,7 @@ void Settle::extrapolate() {
 void Settle::retreat() {
   drawn_ = 0;
   if (best_.x.empty()) return;
-  if (steps_left_ > 0) damping_ /= 2;
+  (steps_left_ > 0 ? damping_ : mixing_) /= 2;
   const In safe = steps_left_ > 0 ? walker_.x : best_.x;
   add_scaled(x_, -1, safe, scratch_);
   add_scaled(safe, 0.25, scratch_, scratch_);
@@ -197,8 +218,8 @@ void Settle::move_to(In point) { set_->project(point, x_); }
 
 std::optional<Stability> Settle::stability(const Probe& probe, Index probes) const {
   if (best_.x.empty()) return std::nullopt;
-  SlopeEstimate slope({best_.x, best_.r, best_.variance}, noise());
-  for (const Reading& reading : history_) slope.offer({reading.x, reading.r, reading.variance});
+  SlopeEstimate slope({best_.x, best_.r, variance_of(best_)}, noise());
+  for (const Reading& reading : history_) slope.offer({reading.x, reading.r, variance_of(reading)});
   return slope.stability(*set_, probe, probes);
 }
 
@@ -211,18 +232,17 @@ void Settle::visit(Fields& fields) {
     if (reading.x.empty()) return;
     table.insert(table.end(), reading.x.begin(), reading.x.end());
     table.insert(table.end(), reading.r.begin(), reading.r.end());
-    table.insert(table.end(), {reading.variance, reading.error});
+    table.insert(table.end(), {reading.refits, reading.size});
   };
   pack(best_);
   pack(walker_.x.empty() ? best_ : walker_);
   for (const Reading& reading : history_) pack(reading);
   fields.growing("readings", table);
-  if (table.size() % (2 * n + 2) != 0 || table.size() == 2 * n + 2) {
-    refuse("the saved state does not fit ", n, " parameters; load it into the same kind of object");
-  }
+  const Index count = table.size() / (2 * n + 2);
+  fields.require(table.size() == count * (2 * n + 2) && count != 1);
   best_ = walker_ = {};
   forget(history_.size());
-  for (Index k = 0; k * (2 * n + 2) < table.size(); ++k) {
+  for (Index k = 0; k < count; ++k) {
     const double* const at = &table[k * (2 * n + 2)];
     Reading reading{{at, at + n}, {at + n, at + 2 * n}, at[2 * n], at[2 * n + 1]};
     if (k < 2) {
@@ -239,7 +259,7 @@ void Settle::visit(Fields& fields) {
   fields("mean", mean_);
   fields("squares", squares_);
   fields("freedom", freedom_);
-  fields("hidden", hidden_);
+  fields("in_noise", in_noise_);
   fields("mixing", mixing_);
   fields("milestone", milestone_);
   fields("idle", idle_);
@@ -247,6 +267,7 @@ void Settle::visit(Fields& fields) {
   fields("walked_to", walked_to_);
   fields("stretch", stretch_);
   fields("steps_left", steps_left_);
+  fields.require(steps_left_ == 0 || count > 0);
 }
 
 }  // namespace poise

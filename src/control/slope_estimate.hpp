@@ -1,5 +1,6 @@
 #pragma once
 
+#include "control/eigenvalues.hpp"
 #include "poise/control/settle.hpp"
 
 namespace poise {
@@ -24,10 +25,26 @@ class SlopeEstimate final {
   std::optional<Stability> stability(const Set& over, const Settle::Probe& probe, Index probes);
 
  private:
+  struct Prober {
+    const Set& over;
+    const Settle::Probe& probe;
+    double length;
+    Index repeats;
+  };
+  struct Judgement {
+    Stability stability;
+    Vector unexplained;
+  };
+
+  /// The most that the residual has been seen to change for a step of 1, beyond doubt.
+  [[nodiscard]] double steepest() const;
+  void measure(const Prober& prober, Vector direction);
   /// `bend` is the length over which T is taken to be far from linear.
   bool add(const Sample& sample, double bend, double worst);
-  void explore(const Set& over, const Settle::Probe& probe, Index probes, double bend);
+  std::optional<Judgement> explore(const Set& over, const Settle::Probe& probe, Index probes, double bend);
   [[nodiscard]] double error_of(const Sample& sample) const;
+  double doubt_about(const Eigenpair& pair, Vector& unexplained) const;
+  [[nodiscard]] std::optional<Judgement> judge() const;
 
   Sample center_;
   double noise_;

@@ -7,10 +7,9 @@
 
 namespace poise {
 namespace {
-double knob(const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; }
 
 constexpr Index most_iterations = 500;
-const double chord_gain = knob("CHO", 0.03);
+constexpr double chord_gain = 0.03;
 
 constexpr Index pairs(Index n) { return n * (n + 1) / 2; }
 
@@ -32,11 +31,22 @@ SoftmaxError::SoftmaxError(Index features, Index actions, Kind kind, double ridg
       table_(features * width_),
       table_gradient_(table_),
       scores_(chunk_rows(actions) * width_),
+      logs_(2 * chunk_rows(actions)),
       second_derivatives_(chunk_rows(actions) * padded(pairs(actions))),
       gradient_(features * actions),
       step_(gradient_),
       trial_(gradient_),
       trial_gradient_(gradient_) {}
+
+template <class Body>
+void SoftmaxError::for_each_chunk(const Body& body) {
+  const Index size = chunk_rows(actions_);
+  for (Index start = 0; start < rows_.size(); start += size) {
+    if (poll_ && (gradient_.size() > 256 || start > 4096)) poll_();
+    const Range chunk{start, std::min(size, rows_.size() - start)};
+    body(chunk, features_.choose(chunk.of(std::span<const Index>(rows_))));
+  }
+}
 
 void SoftmaxError::note_targets(In targets) {
   targets_.insert(targets_.end(), targets.begin(), targets.end());
@@ -66,6 +76,7 @@ void SoftmaxError::set_group(Index group, In rows) {
 void SoftmaxError::weigh(Index first, In weights) {
   rows_.clear();
   weights_.clear();
+  target_sums_.clear();
   for (Index k = 0; k < weights.size(); ++k) {
     if (weights[k] == 0) continue;
     for (Index i = group_starts_[first + k]; i < group_starts_[first + k + 1]; ++i) {
@@ -80,75 +91,78 @@ void SoftmaxError::restore(In summary) {
   weigh(0, summary_);
 }
 
-double SoftmaxError::differentiate(Range chunk, bool second_order) {
-  const Index k = actions_;
-  const auto targets_of = [&](Index i) { return &targets_[rows_[chunk.start + i] * k]; };
-  const double* const weights = &weights_[chunk.start];
-  const bool entropy = kind_ == Kind::cross_entropy;
+double SoftmaxError::cross_entropy(Range chunk, bool second_order) {
+  for (Index i = 0; second_order && i < chunk.size; ++i) {
+    const double* const p = &scores_[i * width_];
+    double* h = &second_derivatives_[i * padded(pairs(actions_))];
+    for (Index a = 0; a < actions_; ++a) {
+      const double weighted = weights_[chunk.start + i] * p[a];
+      for (Index b = 0; b < a; ++b) *h++ = -weighted * p[b];
+      *h++ = weighted * (1 - p[a]);
+    }
+  }
+  return dot(chunk.of(In(weights_)), In(logs_).first(chunk.size));
+}
+
+double SoftmaxError::disadvantage(Range chunk, bool second_order) {
   double loss = 0;
   for (Index i = 0; i < chunk.size; ++i) {
-    double* const z = &scores_[i * width_];
-    const double* const t = targets_of(i);
-    double top = z[0];
-    for (Index a = 1; a < k; ++a) top = std::max(top, z[a]);
-    double earned = 0;
-    for (Index a = 0; a < k; ++a) {
-      z[a] -= top;
-      earned += t[a] * z[a];
-    }
-    if (entropy) loss -= weights[i] * earned;
-  }
-  kernels<RowKernels>().exponentials(Out(scores_).first(chunk.size * width_));
-
-  for (Index i = 0; i < chunk.size; ++i) {
     double* const p = &scores_[i * width_];
-    const double* const t = targets_of(i);
-    const double weight = weights[i];
-    double total = 0;
-    for (Index a = 0; a < k; ++a) total += p[a];
-    const double inverse = 1 / total;
-    for (Index a = 0; a < k; ++a) p[a] *= inverse;
-    double* h = &second_derivatives_[i * padded(pairs(k))];
-    if (entropy) {
-      loss += weight * std::log(total);
-      for (Index a = 0; second_order && a < k; ++a) {
-        for (Index b = 0; b < a; ++b) *h++ = -weight * p[a] * p[b];
-        *h++ = weight * p[a] * (1 - p[a]);
-      }
-      for (Index a = 0; a < k; ++a) p[a] = weight * (p[a] - t[a]);
-      continue;
-    }
+    const double* const t = &targets_[rows_[chunk.start + i] * actions_];
+    const double weight = weights_[chunk.start + i];
     double mean = 0;
-    for (Index a = 0; a < k; ++a) mean += p[a] * t[a];
+    for (Index a = 0; a < actions_; ++a) mean += p[a] * t[a];
     loss -= weight * mean;
-    for (Index a = 0; second_order && a < k; ++a) {
+    double* h = &second_derivatives_[i * padded(pairs(actions_))];
+    for (Index a = 0; second_order && a < actions_; ++a) {
       for (Index b = 0; b < a; ++b) *h++ = weight * p[a] * p[b] * (t[a] + t[b] - 2 * mean);
       *h++ = weight * p[a] * (mean - t[a]) * (1 - 2 * p[a]);
     }
-    for (Index a = 0; a < k; ++a) p[a] *= weight * (mean - t[a]);
+    for (Index a = 0; a < actions_; ++a) p[a] *= mean - t[a];
   }
   return loss;
 }
 
+// The cross-entropy is the logarithm of a sum, less the expert's mean score. That is linear in the
+// weights, with these coefficients.
+void SoftmaxError::sum_targets() {
+  fill(table_gradient_, 0);
+  for_each_chunk([&](Range chunk, const ChosenRows& phi) {
+    for (Index i = 0; i < chunk.size; ++i) {
+      const double* const targets = &targets_[phi.rows[i] * actions_];
+      for (Index a = 0; a < actions_; ++a) scores_[i * width_ + a] = targets[a];
+    }
+    kernels<RowKernels>().spread(phi, &weights_[chunk.start], scores_.data(), width_,
+                                 table_gradient_.data());
+  });
+  target_sums_.resize(gradient_.size());
+  restride(table_gradient_, width_, target_sums_, actions_, actions_);
+}
+
 double SoftmaxError::evaluate(In y, Out g, bool second_order) {
   const RowKernels& kernel = kernels<RowKernels>();
+  const bool entropy = kind_ == Kind::cross_entropy;
   const Index block = padded(pairs(actions_));
+  if (entropy && target_sums_.empty()) sum_targets();
   restride(y, actions_, table_, width_, actions_);
   fill(table_gradient_, 0);
   if (second_order) blocks_.assign(pairs(features_.columns()) * block, 0);
   double loss = ridge_ * dot(y, y) / 2;
-  for (Index start = 0; start < rows_.size(); start += chunk_rows(actions_)) {
-    if (poll_ && (y.size() > 256 || start > 4096)) poll_();
-    const Range chunk{start, std::min(chunk_rows(actions_), rows_.size() - start)};
-    const ChosenRows phi = features_.choose(chunk.of(std::span<const Index>(rows_)));
+  for_each_chunk([&](Range chunk, const ChosenRows& phi) {
     kernel.combine(phi, table_.data(), width_, scores_.data());
-    loss += differentiate(chunk, second_order);
-    kernel.spread(phi, scores_.data(), width_, table_gradient_.data());
+    kernel.softmax(Out(scores_).first(chunk.size * width_), actions_, Out(logs_).first(chunk.size),
+                   Out(logs_).last(chunk.size));
+    loss += entropy ? cross_entropy(chunk, second_order) : disadvantage(chunk, second_order);
+    kernel.spread(phi, &weights_[chunk.start], scores_.data(), width_, table_gradient_.data());
     if (second_order) kernel.spread_pairs(phi, second_derivatives_.data(), block, blocks_.data());
-  }
+  });
   restride(table_gradient_, width_, g, actions_, actions_);
   add_scaled(g, ridge_, y, g);
-  return loss;
+  rounding_ = 1e-13 * std::abs(loss);
+  if (!entropy) return loss;
+  add_scaled(g, -1, target_sums_, g);
+  rounding_ += 1e-14 * norm(y) * norm(target_sums_);
+  return loss - dot(y, target_sums_);
 }
 
 // Where the Hessian is not positive definite, it is shifted until it is.
@@ -176,11 +190,26 @@ void SoftmaxError::factor_hessian() {
   }
 }
 
+// Returns the share of the step that was taken, which is 0 if none helps.
+double SoftmaxError::take_step(Out y, double& loss, bool backtrack, bool second_order) {
+  const double slope = dot(gradient_, step_);
+  for (double share = 1; share > (backtrack ? 1e-12 : 0.5); share /= 3) {
+    add_scaled(y, -share, step_, trial_);
+    const double trial_loss = evaluate(trial_, trial_gradient_, second_order && share == 1);
+    if (!(trial_loss <= loss - 0.05 * share * slope + rounding_)) continue;
+    copy(trial_, y);
+    std::swap(gradient_, trial_gradient_);
+    loss = trial_loss;
+    return share;
+  }
+  return 0;
+}
+
 double SoftmaxError::minimize(Out y) {
-  // `fresh`: the blocks were summed at y.
-  bool fresh = factor_.size() == 0;
+  bool fresh = factor_.size() == 0;  // whether the blocks were summed at y
   const double first = evaluate(y, gradient_, fresh);
   double loss = first;
+  double travelled = 0;
   double last_length = infinity;
   for (Index iteration = 0; iteration < most_iterations; ++iteration) {
     if (fresh) factor_hessian();
@@ -188,30 +217,20 @@ double SoftmaxError::minimize(Out y) {
     factor_.solve(step_);
     const double length = norm(step_);
     const double size = norm(y) + 1e-3;
-    const double slope = dot(gradient_, step_);
-    const bool unresolved = !(slope > 1e-13 * std::abs(loss));
-    const bool slow = length > chord_gain * last_length;
-    if (!(length > 1e-12 * size) || (fresh && unresolved && length > 0.5 * last_length)) break;
-    const bool renew = slow || length > 0.05 * size;
-
-    double share = 1;
-    double trial_loss = 0;
-    for (; share > 1e-12; share /= 3) {
-      add_scaled(y, -share, step_, trial_);
-      trial_loss = evaluate(trial_, trial_gradient_, renew && share == 1);
-      if (trial_loss <= loss - 0.05 * share * slope + 1e-13 * std::abs(loss)) break;
-      if (!fresh) share = 0;
-    }
-    if (share > 1e-12) {
-      copy(trial_, y);
-      std::swap(gradient_, trial_gradient_);
-      loss = trial_loss;
-      last_length = share == 1 ? length : infinity;
-    } else if (fresh) {
+    const bool slow = !(length <= chord_gain * last_length);
+    // The last step needs no test: it leaves the move good to about seven digits.
+    const double negligible = std::clamp(1e-5 * travelled, 1e-12 * size, 1e-7 * size);
+    if (length <= negligible && (fresh || (!slow && iteration > 0))) {
+      add_scaled(y, -1, step_, y);
       break;
-    } else {
-      last_length = infinity;
     }
+    if (fresh && !(dot(gradient_, step_) > rounding_) && !(length < 0.5 * last_length)) break;
+
+    const bool renew = slow || length > 0.05 * size;
+    const double share = take_step(y, loss, fresh, renew);
+    if (share == 0 && fresh) break;
+    travelled += share * length;
+    last_length = share == 1 ? length : infinity;
     fresh = renew || share < 1;
     if (share < 1) evaluate(y, gradient_, true);
   }

@@ -37,11 +37,16 @@ class SoftmaxError final : public Objective {
   void restore(In summary) override;
 
  private:
+  template <class Body>
+  void for_each_chunk(const Body& body);
   void note_targets(In targets);
   /// With `second_order` it also sums the Hessian's blocks.
   double evaluate(In y, Out g, bool second_order);
-  /// Turns the scores of a chunk into the loss's derivatives, and returns the chunk's loss.
-  double differentiate(Range chunk, bool second_order);
+  /// Each turns a chunk's probabilities into the derivatives of its loss, and returns that.
+  double cross_entropy(Range chunk, bool second_order);
+  double disadvantage(Range chunk, bool second_order);
+  void sum_targets();
+  double take_step(Out y, double& loss, bool backtrack, bool second_order);
   void factor_hessian();
 
   Index actions_;
@@ -58,14 +63,17 @@ class SoftmaxError final : public Objective {
   Vector summary_;
   std::vector<Index> rows_;  // those with weight
   Vector weights_;
+  Vector target_sums_;  // empty until they are needed
 
   Vector table_;
   Vector table_gradient_;
   Vector scores_;
+  Vector logs_;
   Vector second_derivatives_;
   Vector blocks_;  // for each pair of features, an entry for each pair of actions
   CholeskyFactor factor_;
   double shift_ = 0;
+  double rounding_ = 0;  // of the last value
   Vector gradient_;
   Vector step_;
   Vector trial_;

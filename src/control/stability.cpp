@@ -34,7 +34,7 @@ double fastest_damping(const std::vector<Complex>& eigenvalues, double limit) {
 std::string to_text(Complex value) {
   const std::string real = poise::to_text(value.real(), 3);
   if (std::abs(value.imag()) <= 1e-3 * std::abs(value)) return real;
-  return concat(real, " +- ", poise::to_text(std::abs(value.imag()), 3), "i");
+  return concat(real, "+-", poise::to_text(std::abs(value.imag()), 3), "i");
 }
 
 bool lower_real_part(Complex a, Complex b) { return a.real() < b.real(); }
@@ -61,19 +61,28 @@ Stability Stability::from(std::vector<Complex> eigenvalues) {
   return {verdict, std::move(eigenvalues), damping, limit};
 }
 
+Complex Stability::deciding() const {
+  if (verdict != Verdict::leaves) return eigenvalues.front();
+  return *std::max_element(eigenvalues.begin(), eigenvalues.end(), lower_real_part);
+}
+
+double Stability::margin() const {
+  return std::abs((verdict == Verdict::leaves ? deciding().real() : std::abs(deciding())) - 1);
+}
+
 std::string Stability::summary() const {
+  const Complex slope = deciding();
+  const std::string start =
+      concat("Plain retraining ", 2 * doubt > margin() ? "may " : "would ");
+  std::string reason = concat(" (estimated slope ", to_text(slope));
+  if (doubt > 0.05 * std::abs(slope)) reason += concat(", give or take ", poise::to_text(doubt, 1));
   if (!damping || !damping_limit) {
-    const Complex worst = *std::max_element(eigenvalues.begin(), eigenvalues.end(), lower_real_part);
-    return concat("Plain retraining would leave this equilibrium (estimated slope ", to_text(worst),
-                  "), and no damping would hold it.");
+    return concat(start, "leave this equilibrium", reason, "), which no damping prevents.");
   }
-  if (verdict == Verdict::converges) {
-    return concat("Plain retraining would converge here (estimated slope ", to_text(eigenvalues[0]),
-                  "); no damping is needed.");
-  }
-  return concat("Plain retraining would oscillate here (estimated slope ", to_text(eigenvalues[0]),
-                "). A damping below ", poise::to_text(*damping_limit, 2), " is safe; try ",
-                poise::to_text(*damping, 2), ".");
+  if (verdict == Verdict::converges) return concat(start, "converge here", reason, "), undamped.");
+  return concat(start, "oscillate here", reason, "). A damping below ",
+                poise::to_text(*damping_limit, 2), " is safe; try ", poise::to_text(*damping, 2),
+                ".");
 }
 
 }  // namespace poise

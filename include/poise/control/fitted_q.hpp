@@ -23,7 +23,7 @@ struct FittedQOptions {
   std::optional<FittedQFit> fit = {};
   /// Least squares adds ridge |weights|^2 / 2 to its mean loss.
   double ridge = 0;
-  /// If given, the data come from the softmax policy of Q / temperature. Otherwise they are fixed.
+  /// If given, the data come from the softmax policy of Q / temperature, but on a table 1% are spread evenly. Otherwise they are fixed.
   std::optional<double> temperature = {};
   /// The fixed weight of each state and action of a table; by default equal.
   Vector weights = {};

@@ -34,10 +34,16 @@ struct Stability {
   /// converges at all. Both are empty if it leaves.
   std::optional<double> damping;
   std::optional<double> damping_limit;
+  /// About how far off the eigenvalue that decides the verdict may be.
+  double doubt = 0;
 
   /// `eigenvalues` must not be empty.
   static Stability from(std::vector<std::complex<double>> eigenvalues);
 
+  /// The one with the largest real part if it leaves, and otherwise the largest.
+  [[nodiscard]] std::complex<double> deciding() const;
+  /// How far that one is from giving another verdict.
+  [[nodiscard]] double margin() const;
   [[nodiscard]] std::string summary() const;
 };
 

@@ -37,11 +37,11 @@ class Settle final : public Learner {
   /// The point that it takes to be nearest to an equilibrium.
   [[nodiscard]] In best() const { return in_noise() || best_.x.empty() ? x_ : best_.x; }
   /// An estimate of |best - T(best)|, with two standard errors added; infinite at first.
-  [[nodiscard]] double residual() const { return best_.error; }
+  [[nodiscard]] double residual() const { return error_of(best_); }
   /// The root mean square distance of a refit from the mean of such refits.
   [[nodiscard]] double noise() const;
   /// Whether the residual is down to what the noise hides.
-  [[nodiscard]] bool in_noise() const { return hidden_ > 0; }
+  [[nodiscard]] bool in_noise() const { return in_noise_; }
 
   /// Writes T(x).
   using Probe = std::function<void(In x, Out refit)>;
@@ -53,9 +53,13 @@ class Settle final : public Learner {
   struct Reading {
     Vector x;
     Vector r;
-    double variance = 0;
-    double error = infinity;  // |r|, plus two standard errors
+    double refits = 1;       // of which r is the mean
+    double size = infinity;  // |r|
   };
+
+  [[nodiscard]] double variance_of(const Reading& reading) const;
+  /// |r|, plus two standard errors.
+  [[nodiscard]] double error_of(const Reading& reading) const;
 
   void conclude(Reading reading);
   void adapt_mixing(const Reading& from, const Reading& to);
@@ -80,7 +84,7 @@ class Settle final : public Learner {
   Vector mean_;
   double squares_ = 0;
   double freedom_ = 0;
-  Index hidden_ = 0;  // the readings in a row that noise could explain
+  bool in_noise_ = false;
 
   std::vector<Reading> history_;
   Vector gram_;  // the lower triangle of <r_i, r_j>, row by row

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ class Actions:
     upper: Sequence[float] | Array = ()
     plain = False
     """Whether they are the integers from 0."""
+    blank: Callable[[], Any] | None = None
+    """Makes an action of float32 or float64, for the library to fill in."""
 
     def encode(self, action: Any) -> Any:
         """The expert's action as the library's. The library checks its range."""
@@ -95,6 +98,8 @@ class Combined(Actions):
 class Bounded(Actions):
     def __init__(self, lower: Any, upper: Any) -> None:
         self._shape, self._dtype = lower.shape, lower.dtype
+        if lower.dtype.char in "fd":
+            self.blank = partial(np.empty, lower.shape, lower.dtype)
         self._whole = lower.dtype.kind != "f"
         self.lower, self.upper = lower.astype(float).ravel(), upper.astype(float).ravel()
 

@@ -30,6 +30,8 @@ class Stability(NamedTuple):
     """The h with which w += h * (refit - w) converges fastest; None if none does."""
     damping_limit: float | None
     """The h below which it converges at all."""
+    doubt: float
+    """About how far off the eigenvalue that decides the verdict may be."""
     summary: str
 
     def __repr__(self) -> str:
