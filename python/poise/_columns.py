@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 
 from poise._arrays import Array
-from poise._numbers import SEPARATOR, parse_finite
-from poise._tables import Row, Table, decimal_mark, read_table
+from poise._headers import fit_header, read_headed
+from poise._numbers import SEPARATOR, parse_finite, plain_numbers
+from poise._tables import Row, Table, decimal_mark
 
 Names = Mapping[str, Sequence[str]]
 """For each column, the other names that it goes by."""
 
-_TITLE_ROWS = 100
+_BLOCK_CELLS = 2000
 
 
 class Columns:
@@ -37,18 +40,19 @@ class Columns:
         self._source, self._what, self._decimal = source, what, decimal
         wanted = {**required, **(optional or {})}
         self._table: Table | None = None
-        if isinstance(source, Path):
-            table = read_table(source, sheet, encoding)
-            top, header = _find_header(table, wanted)
-            self._table = table._replace(rows=table.rows[top + 1 :])
-            where = f"{source}:{table.rows[top].line}"
-        else:
-            header, where = list(map(str, source.columns)), what
-        self._places = _places(header, wanted, required, where)
-        if self._table:
-            self._cells = self._split(self._table.rows, len(header))
-        if len(self) == 0:
-            raise ValueError(f"{where}: there are no rows below the header; add some")
+        if not isinstance(source, Path):
+            self._places = _places(list(map(str, source.columns)), wanted, required, what)
+            if len(source) == 0:
+                raise ValueError(f"{what}: there are no rows; add some")
+            return
+        known = {_key(alias) for name, aliases in wanted.items() for alias in (name, *aliases)}
+        header, self._table = read_headed(
+            source, lambda cells: len(known & set(map(_key, cells))), decimal, sheet, encoding
+        )
+        where = f"{source}:{header.line}"
+        _places(header.cells, wanted, required, where)
+        self._places = _places(fit_header(header, self._table).cells, wanted, required, where)
+        self._cells = _cut(self._table.rows, self._places)
 
     def __len__(self) -> int:
         return len(self._table.rows if self._table else self._source)
@@ -59,7 +63,7 @@ class Columns:
     def fail(self, row: int, message: str) -> NoReturn:
         """Refuse the table for what is in a row, counted from 0 below the header."""
         if self._table:
-            raise ValueError(f"{self._source}:{self._table.rows[row].line}: {message}")
+            raise self._table.error(self._table.rows[row], message)
         raise ValueError(f"{self._what}, row {self._source.index.tolist()[row]!r}: {message}")
 
     def text(self, name: str) -> list[str]:
@@ -74,66 +78,54 @@ class Columns:
         values = self._plain_numbers(name)
         if values is not None and np.isfinite(values).all():
             return values
-        cells, mark = self.text(name), self._mark(name)
-        parsed = [parse_finite(cell, mark) for cell in cells]
+        cells = self.text(name)
+        parsed = [parse_finite(cell, self._mark) for cell in cells]
         if None in parsed:
             row = parsed.index(None)
             self.fail(row, f"the column {name!r} has {cells[row]!r:.60}; give a finite number")
         return np.array(parsed)
 
-    def _split(self, rows: list[Row], width: int) -> list[str]:
-        """Every cell, row by row."""
-        widths = [row.width for row in rows]
-        for k, found in enumerate(widths):
-            if found > width:
-                self.fail(
-                    k,
-                    f"the row has {found} cells, but the header has {width}; name every column, "
-                    "and quote any cell that holds the separator",
-                )
-        self._width = width
-        padded = (row.text + SEPARATOR * (width - n) for row, n in zip(rows, widths, strict=True))
-        return SEPARATOR.join(padded).split(SEPARATOR)
-
     def _column(self, name: str) -> list[str]:
         if self._table:
-            return list(map(str.strip, self._cells[self._places[name] :: self._width]))
+            return list(map(str.strip, self._cells[name]))
         values = self._source.iloc[:, self._places[name]].to_numpy(object, na_value="")
         return [str(value).strip() for value in values]
 
-    def _mark(self, name: str) -> str:
+    @cached_property
+    def _mark(self) -> str:
+        """One column's 4,5 shows what another's 25.900 means, so all are looked at."""
         if not self._table:
             return self._decimal or "."
-        rows = zip(self._table.rows, self._column(name), strict=True)
-        return decimal_mark(self._table, [Row(row.line, cell) for row, cell in rows], self._decimal)
+        texts = map(SEPARATOR.join, zip(*self._cells.values(), strict=True))
+        rows = (Row(row.line, text) for row, text in zip(self._table.rows, texts, strict=True))
+        return decimal_mark(self._table, rows, self._decimal)
 
     def _plain_numbers(self, name: str) -> Array | None:
-        """The quick way, for a column that needs no thought."""
-        if not self._table:
-            column = self._source.iloc[:, self._places[name]]
-            plain = column.dtype.kind in "biuf"
-            return np.array(column.to_numpy(float, na_value=np.nan)) if plain else None
-        cells = self._column(name)
-        if self._decimal == "," or self._table.delimiter == ";" or "_" in "".join(cells):
-            return None
-        try:
-            return np.array(cells, dtype=float)
-        except ValueError:
-            return None
+        if self._table:
+            values = plain_numbers(self.text(name), self._mark)
+            return None if values is None else values.ravel()
+        column = self._source.iloc[:, self._places[name]]
+        plain = column.dtype.kind in "biuf"
+        return np.array(column.to_numpy(float, na_value=np.nan)) if plain else None
+
+
+def _cut(rows: list[Row], places: dict[str, int]) -> dict[str, list[str]]:
+    """The cells of the columns at `places`."""
+    columns: dict[str, list[str]] = {name: [] for name in places}
+    width = max(places.values(), default=0) + 1
+    size = _BLOCK_CELLS // width + 1
+    for start in range(0, len(rows), size):
+        block = [
+            (text + SEPARATOR * width).split(SEPARATOR, width)
+            for _, text in rows[start : start + size]
+        ]
+        for name, j in places.items():
+            columns[name] += map(itemgetter(j), block)
+    return columns
 
 
 def _key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
-
-
-def _find_header(table: Table, wanted: Names) -> tuple[int, list[str]]:
-    """The first row that names the most columns, and its cells."""
-    if not table.rows:
-        raise ValueError(f"{table.path}: the file is empty; give a header and rows of numbers")
-    known = {_key(alias) for name, aliases in wanted.items() for alias in (name, *aliases)}
-    top = [row.header_cells for row in table.rows[:_TITLE_ROWS]]
-    k = max(range(len(top)), key=lambda k: len(known.intersection(map(_key, top[k]))))
-    return k, top[k]
 
 
 def _places(header: list[str], wanted: Names, required: Names, where: str) -> dict[str, int]:

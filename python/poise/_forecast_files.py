@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -13,8 +14,9 @@ import numpy as np
 from poise import _forecast_columns as roles
 from poise._arrays import Array
 from poise._forecast_input import Forecasts
-from poise._numbers import SEPARATOR, parse_finite, parse_number
-from poise._tables import Row, Table, decimal_mark, read_table
+from poise._headers import fit_header, read_headed
+from poise._numbers import SEPARATOR, parse_finite, parse_number, plain_numbers
+from poise._tables import Row, Table, decimal_mark
 
 _ABSENT = {
     "",
@@ -48,11 +50,13 @@ def read_forecasts(
 ) -> Forecasts:
     if not isinstance(target, str):
         raise ValueError("with a file, target must be the name of one of its columns")
-    try:
-        table = read_table(path, sheet, encoding, heading=target)
-    except OSError as error:
-        raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
-    header, body = _split_header(table, target)
+    header, table = read_headed(
+        path, lambda cells: target.casefold() in map(str.casefold, cells), decimal, sheet, encoding
+    )
+    with _located(table, header):
+        roles.find_column(header.cells, target)
+    body = _without_notes(table)
+    header = fit_header(header, table._replace(rows=body))
     columns = _describe(header.cells, body)
     names = [column.name for column in columns]
     with _located(table, header):
@@ -65,7 +69,7 @@ def read_forecasts(
     if experts is None and expected is None:
         with _located(table, header):
             roles.check_no_counter([names[j] for j in chosen], values, targets)
-    carried = tuple((names[j], [_cell(row, j) for row in body]) for j in others)
+    carried = tuple((names[j], [row.cell(j) for row in body]) for j in others)
     return Forecasts(values, targets, [names[j] for j in chosen], names[place], carried)
 
 
@@ -74,57 +78,20 @@ def _located(table: Table, row: Row) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{table.path}:{row.line}: {error}") from None
+        raise table.error(row, str(error)) from None
 
 
-def _cell(row: Row, j: int) -> str:
-    cells = row.text.split(SEPARATOR, j + 1)
-    return cells[j].strip() if j < len(cells) else ""
-
-
-def _split_header(table: Table, target: str) -> tuple[Row, list[Row]]:
-    """The header is the first row that names the target beside something else."""
-    rows = table.rows
-    if not rows:
-        raise ValueError(f"{table.path}: the file is empty; give a header and rows of numbers")
-    top = [Row(line, text.removeprefix("# ")) for line, text in rows[:100]]
-    naming = [k for k, row in enumerate(top) if target.casefold() in map(str.casefold, row.cells)]
-    # A title can name it too. With no such row, the widest shows the user what columns there are.
-    k = max(naming or range(len(top)), key=lambda k: sum(map(bool, top[k].cells)))
-    header, body = top[k], rows[k + 1 :]
-    for end in (0, -1):
-        while body and _is_note(body[end]):
-            del body[end]
-    if not naming:
-        with _located(table, header):
-            roles.find_column(header.cells, target)
-    if not body:
-        raise ValueError(f"{table.path}: there are no rows below the header; add some")
-
-    # R writes no heading above its row names.
-    if all(row.width <= header.width + 1 for row in body) and _has_row_names(header, body):
-        header = Row(header.line, SEPARATOR + header.text)
-    for row in body:
-        if row.width > header.width:
-            raise ValueError(
-                f"{table.path}:{row.line}: the row has {row.width} cells, but the header has "
-                f"{header.width}; name every column, and quote any cell that holds the separator"
-            )
-    if _SUMMARY.fullmatch(label := _cell(body[-1], 0)):
-        raise ValueError(
-            f"{table.path}:{body[-1].line}: the row {label!r} sums up the others; remove it"
-        )
-    return header, body
+def _without_notes(table: Table) -> list[Row]:
+    below = list(itertools.dropwhile(_is_note, table.rows))
+    body = list(itertools.dropwhile(_is_note, reversed(below)))[::-1]
+    if body and _SUMMARY.fullmatch(label := body[-1].cell(0)):
+        raise table.error(body[-1], f"the row {label!r} sums up the others; remove it")
+    return body
 
 
 def _is_note(row: Row) -> bool:
     """Whether the row is only words, as units under a header or a source under a table are."""
     return not any(cell[:1].isdigit() or _is_amount(cell) for cell in row.cells)
-
-
-def _has_row_names(header: Row, body: list[Row]) -> bool:
-    wider = any(row.width > header.width for row in body)
-    return wider and all(_cell(row, 0) == str(k) for k, row in enumerate(body, 1))
 
 
 def _is_amount(cell: str) -> bool:
@@ -157,9 +124,8 @@ class _Reader:
         self, table: Table, names: list[str], places: list[int], body: list[Row], mark: str | None
     ) -> None:
         self._table, self._names, self._places, self._body = table, names, places, body
-        doubtful = table.delimiter == ";" or any("," in row.text for row in body)
         numbers = (Row(row.line, SEPARATOR.join(self._cells(row))) for row in body)
-        self._decimal = decimal_mark(table, list(numbers) if doubtful and not mark else [], mark)
+        self._decimal = decimal_mark(table, numbers, mark)
 
     def read(self) -> Array:
         starts = range(0, len(self._body), _BLOCK_ROWS)
@@ -173,20 +139,12 @@ class _Reader:
         return [cells[j].strip() for j in self._places]
 
     def _block(self, rows: list[Row]) -> Array:
-        # NumPy reads plain numbers many times faster than `_number`, which knows other forms and
-        # finds the cell at fault.
         plain = [SEPARATOR + self._padded(row).replace("\n", " ") for row in rows]
-        if self._decimal == ",":
-            plain = [text.replace(".", "_").replace(",", ".") for text in plain]
         filled = (_ABSENT_CELL.sub(SEPARATOR + "nan", text) for text in plain)
-        places = [j + 1 for j in self._places]
         for texts in (plain, filled):
-            try:
-                values = np.loadtxt(texts, delimiter=SEPARATOR, comments=None, usecols=places)
-            except ValueError:
-                continue
-            if not np.isinf(values).any():
-                return values.reshape(len(rows), -1)
+            values = plain_numbers(texts, self._decimal, [j + 1 for j in self._places])
+            if values is not None and not np.isinf(values).any():
+                return values
         return np.array([self._row(row) for row in rows])
 
     def _row(self, row: Row) -> list[float]:
@@ -198,8 +156,9 @@ class _Reader:
             return math.nan
         value = parse_finite(cell, self._decimal)
         if value is None or _NOT_AMOUNTS.fullmatch(cell):
-            raise ValueError(
-                f"{self._table.path}:{row.line}: the column {self._names[j]!r} has {cell!r:.60}; "
-                "give a finite number, or leave the cell blank if it is missing"
+            raise self._table.error(
+                row,
+                f"the column {self._names[j]!r} has {cell!r:.60}; "
+                "give a finite number, or leave the cell blank if it is missing",
             )
         return value

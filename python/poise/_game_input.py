@@ -68,6 +68,7 @@ def _from_file(path: Path, options: dict[str, Any]) -> Game:
             return _labelled(payoffs, payoffs.row_labels, payoffs.column_labels)
         if suffix == ".efg":
             raise ValueError(f"{path}: poise does not read game trees; export the game as .nfg")
+        path.stat()
         return _from_values(*read_matrix(path, **options))
     except FileNotFoundError:
         names = ", ".join(_core.built_in_games())

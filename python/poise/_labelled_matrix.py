@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import itertools
 import re
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from poise._arrays import Array
-from poise._numbers import (
-    SEPARATOR,
-    is_number,
-    parse_finite,
-)
+from poise._numbers import INFINITIES, SEPARATOR, is_number, parse_finite, plain_numbers
 from poise._tables import Row, Table, decimal_mark
 
 _HEADER_HINT = "say whether it holds labels with --header or --no-header (header= in Python)"
 _INDEX_HINT = "say whether it holds labels with --index or --no-index (index= in Python)"
+_BLOCK_CELLS = 20_000
 _TOTALS = {"total", "grand total", "sum", "all", "mean", "average"}
 _DECORATED_NUMBER = re.compile(r"[-+(\u2013$\xa3\u20ac ]*\d[\d.,]*[)$\xa3\u20ac ]*")
 
@@ -29,7 +27,7 @@ class LabelledMatrix(NamedTuple):
 
 
 def matrix_from_rows(
-    table: Table, header: bool | None, index: bool | None, decimal: str | None
+    table: Table, header: bool | None, index: bool | None, decimal: str | None, infinite: bool
 ) -> LabelledMatrix:
     """`header` and `index` say whether the first row and column hold labels; None works it out."""
     rows = _without_title(table)
@@ -39,30 +37,22 @@ def matrix_from_rows(
     if not body:
         raise ValueError(f"{table.path}: found no numbers; give a table with one in every cell")
 
-    first = [_first_cell(row) for row in body]
+    first = [row.cell(0) for row in body]
     width = max(row.width for row in body)
     if not any(map(_is_numeric, body[-1].cells)):
-        _fail(table, body[-1], "this line has no numbers; fill them in, or remove the line")
+        raise table.error(body[-1], "this line has no numbers; fill them in, or remove the line")
     if index is None:
         _check_no_totals(table, body[-1], first[-1], names)
         index = _has_index(table, body, first, names, width)
     if names is not None:
         if len(names) not in (width, width - index):
             problem = f"the header has {len(names)} cells, but the rows below have {width}"
-            _fail(table, rows[0], f"{problem}; give each column one label and one number per row")
+            raise table.error(
+                rows[0], f"{problem}; give each column one label and one number per row"
+            )
         names = names[len(names) - width + index :]
-    if index:
-        body = [Row(line, text.partition(SEPARATOR)[2]) for line, text in body]
-    values = _parse(table, body, max(1, width - index), decimal)
+    values = _parse(table, body, max(1, width - index), index, decimal, infinite)
     return LabelledMatrix(values, first if index else None, names)
-
-
-def _fail(table: Table, row: Row, message: str) -> NoReturn:
-    raise ValueError(f"{table.path}:{row.line}: {message}")
-
-
-def _first_cell(row: Row) -> str:
-    return row.text.partition(SEPARATOR)[0].strip()
 
 
 def _is_numeric(cell: str) -> bool:
@@ -72,6 +62,11 @@ def _is_numeric(cell: str) -> bool:
 
 def _is_text(cell: str) -> bool:
     return bool(cell) and not _is_numeric(cell)
+
+
+def _is_prose(cells: list[str]) -> bool:
+    """Whether the cells are words with the odd number, as a title that has commas splits into."""
+    return 0 < sum(map(_is_numeric, cells)) < sum(map(_is_text, cells))
 
 
 def _counts_from(start: int, cells: list[str]) -> bool:
@@ -94,7 +89,7 @@ def _without_title(table: Table) -> list[Row]:
     last = next((row for row in reversed(rows) if any(map(_is_numeric, row.cells))), None)
     if last is None:
         return []
-    labelled = last.width > 1 and _is_text(_first_cell(last))
+    labelled = last.width > 1 and _is_text(last.cell(0))
     for k, (row, below) in enumerate(itertools.pairwise(rows)):
         cells = row.header_cells
         if not _is_text(next(filter(None, cells), "")):
@@ -102,6 +97,8 @@ def _without_title(table: Table) -> list[Row]:
         # Between spaces, a long title has many cells; otherwise too many are a header's fault.
         fits = len(cells) >= max(2, last.width - 1)
         fits = fits and (len(cells) <= last.width or table.delimiter != " ")
+        if _is_prose(cells) and (row.is_comment or (len(cells) != last.width and not labelled)):
+            continue
         if fits and below.width == 1 < last.width and table.delimiter != " ":
             return rows[k:]  # a header, above a row whose numbers are missing
         if not any(map(_is_numeric, below.cells[1:] or below.cells)):
@@ -115,17 +112,19 @@ def _check_no_totals(table: Table, row: Row, label: str, names: list[str] | None
     for kind, last in (("row", label), ("column", names[-1] if names else "")):
         if last.lower() in _TOTALS:
             remedy = "remove it, or keep it with --index or --no-index (index= in Python)"
-            _fail(table, row, f"the last {kind} is called {last!r}, like a summary; {remedy}")
+            raise table.error(row, f"the last {kind} is called {last!r}, like a summary; {remedy}")
 
 
 def _has_header(table: Table, rows: list[Row], index: bool | None) -> bool:
     top = rows[0].header_cells
     corner, rest = top[0], top[1:]
-    below = [_first_cell(row) for row in rows[1:]]
+    below = [row.cell(0) for row in rows[1:]]
     if not any(map(_is_numeric, top)):
         return True
     if not below:
         return False
+    if rows[0].is_comment and not rows[1].is_comment and not any(map(_is_text, top)):
+        return True
     labelled = all(map(_is_text, below)) if index is None else index
     if labelled and (not corner or len(top) == rows[1].width - 1):
         return True
@@ -146,7 +145,7 @@ def _has_header(table: Table, rows: list[Row], index: bool | None) -> bool:
         doubt = "counts from 0, like the column numbers that pandas writes"
     else:
         return False
-    _fail(table, rows[0], f"the first row {doubt}; {_HEADER_HINT}")
+    raise table.error(rows[0], f"the first row {doubt}; {_HEADER_HINT}")
 
 
 def _has_index(
@@ -163,7 +162,10 @@ def _has_index(
         if counts or any(map(_is_text, first)):
             return True
         doubt = "has no label above it"
-    elif counts and len(first) > 1 and (names is not None or len(first) > 2 or width == 3):
+    elif (counts and len(first) > 1 and (names is not None or len(first) > 2 or width == 3)) or (
+        # R heads one column and its row numbers with one name, which looks like a title.
+        width == 2 and len(table.rows) > len(first) > 2 and _counts_from(1, first)
+    ):
         doubt = f"counts {first[0]}, {first[1]}, ..., like row numbers"
     elif (
         names is not None and _increases(first) and (len(first) > 2 or len(first) == width - 1 > 1)
@@ -173,35 +175,45 @@ def _has_index(
         doubt = f"holds numbers, under the corner {names[0]!r}"
     else:
         return False
-    _fail(table, body[0], f"the first column {doubt}; {_INDEX_HINT}")
+    raise table.error(body[0], f"the first column {doubt}; {_INDEX_HINT}")
 
 
-def _parse(table: Table, body: list[Row], width: int, decimal: str | None) -> Array:
-    texts = [row.text for row in body]
-    decimal = decimal_mark(table, body, decimal)
+def _parse(
+    table: Table, body: list[Row], width: int, index: bool, decimal: str | None, infinite: bool
+) -> Array:
+    def numbers(rows: list[Row]) -> Iterator[Row]:
+        return (Row(r.line, r.text.partition(SEPARATOR)[2]) if index else r for r in rows)
 
-    # NumPy reads plain numbers many times faster than the loop below, which knows other forms and
-    # finds the cell at fault.
-    if all(texts) and (decimal == "." or not any("." in text for text in texts)):
-        try:
-            plain = texts if decimal == "." else (text.replace(",", ".") for text in texts)
-            values = np.loadtxt(plain, delimiter=SEPARATOR, comments=None, ndmin=2)
-            if values.shape == (len(body), width) and np.isfinite(values).all():
-                return values
-        except ValueError:
-            pass
-    return np.array([_parse_row(table, row, k, width, decimal) for k, row in enumerate(body)])
+    mark = decimal_mark(table, numbers(body), decimal)
+    words = INFINITIES if infinite else {}
+    blocks, size = [], _BLOCK_CELLS // width + 1
+    for start in range(0, len(body), size):
+        rows = list(numbers(body[start : start + size]))
+        texts = [row.text for row in rows]
+        block = plain_numbers(texts, mark) if all(texts) else None
+        if block is None or block.shape != (len(rows), width) or not np.isfinite(block).all():
+            block = np.array(
+                [_parse_row(table, r, k, width, mark, words) for k, r in enumerate(rows, start)]
+            )
+        blocks.append(block)
+    return np.concatenate(blocks)
 
 
-def _parse_row(table: Table, row: Row, k: int, width: int, decimal: str) -> Array:
+def _parse_row(
+    table: Table, row: Row, k: int, width: int, decimal: str, words: dict[str, float]
+) -> Array:
     values = []
     for j, cell in enumerate(row.cells + [""] * (width - row.width)):
-        value = parse_finite(cell, decimal)
+        value = words.get(cell.lower(), parse_finite(cell, decimal))
         if value is None:
             found = f"is {cell!r:.60}" if cell else "is blank"
             remedy = "every cell needs a finite number"
-            if _is_text(cell) and (k == 0 or j == 0):
+            if not cell and width == 2 and table.delimiter == "," and j == 1:
+                remedy += "; for one column with decimal commas use --decimal ,"
+            elif _DECORATED_NUMBER.fullmatch(cell):
+                remedy += f", written like -1234{decimal}5"
+            elif _is_text(cell) and (k == 0 or j == 0):
                 remedy += f", or if it is a label use --{'index' if j == 0 else 'header'}"
-            _fail(table, row, f"row {k + 1}, column {j + 1} {found}; {remedy}")
+            raise table.error(row, f"row {k + 1}, column {j + 1} {found}; {remedy}")
         values.append(value)
     return np.array(values)

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from poise._arrays import Array
 
 SEPARATOR = "\x1f"
 """ASCII's unit separator, which joins the cells of a row."""
 
-_MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "inf", "-inf", "+inf", "#div/0!", "#value!"}
+INFINITIES = {
+    sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity")
+}
+_MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "#div/0!", "#value!", *INFINITIES}
 _TRUTH = {"true": 1.0, "false": 0.0}
+# The minus sign of typesetting, and the full-width forms of East Asian text.
+_TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(c): c for c in "0123456789+-.,%"}
 
 
 def _number_pattern(mark: str, other: str) -> re.Pattern[str]:
@@ -24,7 +33,7 @@ _FRACTION = re.compile(r"([+-]?\d+)/(0*[1-9]\d*)")
 
 def parse_number(cell: str, decimal: str) -> float | None:
     """A decimal, fraction, percentage or truth value, or None if `cell` is none of those."""
-    text = cell.replace("\u2212", "-")
+    text = cell if cell.isascii() else cell.translate(_TO_ASCII)
     if fraction := _FRACTION.fullmatch(text):
         return float(fraction[1]) / float(fraction[2])
     digits = text.removesuffix("%").rstrip()
@@ -42,6 +51,22 @@ def is_number(cell: str) -> bool:
 def parse_finite(cell: str, decimal: str) -> float | None:
     value = parse_number(cell, decimal)
     return value if value is not None and math.isfinite(value) else None
+
+
+def plain_numbers(
+    rows: Iterable[str], decimal: str, places: Sequence[int] | None = None
+) -> Array | None:
+    """Rows of joined cells, none empty, as a matrix; None unless each cell is a plain number.
+
+    It is many times faster than `parse_number`, which knows other forms and finds the cell at
+    fault. Unlike that, it reads nan and inf.
+    """
+    if decimal == ",":
+        rows = (row.replace(".", "_").replace(",", ".") for row in rows)
+    try:
+        return np.loadtxt(rows, delimiter=SEPARATOR, comments=None, usecols=places, ndmin=2)
+    except ValueError:
+        return None
 
 
 class AmbiguousMarkError(Exception):

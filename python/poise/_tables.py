@@ -5,17 +5,25 @@ from __future__ import annotations
 import csv
 import itertools
 import re
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from poise._numbers import SEPARATOR, AmbiguousMarkError, find_decimal_mark, is_number
 from poise._text import open_text
 
+TITLE_ROWS = 100
+"""How far down a header is looked for."""
+
 _DELIMITERS = "\t;,|"  # in order of preference: a comma may also be a decimal mark
+_UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".npz", ".mat", ".parquet", ".gz", ".zip")
 _SAMPLE_CHARACTERS = 2000
+_MOST_QUOTED = 2**17  # characters in a cell: the limit of the csv module
 _ENDS_IN_NUMBER = re.compile(r"\d\W*$")
+_COMMENT_MARK = re.compile(f"^#[ {SEPARATOR}]")
+
+HeadingCounter = Callable[[list[str]], int]
+"""How many of a row's cells name a column that is wanted."""
 
 
 class Row(NamedTuple):
@@ -28,9 +36,17 @@ class Row(NamedTuple):
         return [cell.strip() for cell in self.text.split(SEPARATOR)]
 
     @property
+    def is_comment(self) -> bool:
+        """numpy.savetxt writes its header and its footer as comments."""
+        return _COMMENT_MARK.match(self.text) is not None
+
+    @property
     def header_cells(self) -> list[str]:
-        # numpy.savetxt writes its header as a comment.
-        return Row(self.line, self.text.removeprefix("#" + SEPARATOR).removeprefix("# ")).cells
+        return Row(self.line, _COMMENT_MARK.sub("", self.text, 1)).cells
+
+    def cell(self, j: int) -> str:
+        cells = self.text.split(SEPARATOR, j + 1)
+        return cells[j].strip() if j < len(cells) else ""
 
     @property
     def width(self) -> int:
@@ -43,35 +59,51 @@ class Table(NamedTuple):
     rows: list[Row]
     """Without empty rows, empty cells at the end of a row, or empty columns on the left."""
 
+    def error(self, row: Row, message: str) -> ValueError:
+        return ValueError(f"{self.path}:{row.line}: {message}")
+
 
 def read_table(
-    path: Path, sheet: str | None = None, encoding: str | None = None, heading: str | None = None
+    path: Path,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    headings: HeadingCounter | None = None,
 ) -> Table:
-    """`heading`, a cell that the header is known to have, helps to find the delimiter."""
+    """`decimal` and `headings`, where they are known, help to find the delimiter."""
     suffix = path.suffix.lower()
-    if suffix in (".xls", ".ods", ".numbers", ".npz", ".mat", ".parquet", ".gz", ".zip"):
+    if suffix in _UNREAD:
         raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
     if suffix in (".xlsx", ".xlsm"):
-        return Table(path, None, _tidy(_workbook_rows(path, sheet)))
+        from poise._workbook import sheet_cells
+
+        texts = map(SEPARATOR.join, sheet_cells(path, sheet))
+        return Table(path, None, _tidy(enumerate(texts, 1), None))
     with open_text(path, encoding) as file:
         lines = list(file)
+    lines[:1] = [line.removeprefix("\ufeff") for line in lines[:1]]  # utf-16-le keeps its mark
     if lines and "\0" in lines[0]:
         raise ValueError(f"{path}:1: found a zero byte; if this is text, try --encoding utf-16-le")
-    delimiter = _delimiter_around(heading, lines) or _find_delimiter(lines)
-    return Table(path, delimiter, _tidy(_text_rows(path, lines, delimiter)))
+    delimiter = _delimiter_of_header(lines, headings) or _delimiter_of_numbers(lines, decimal)
+    rows = _tidy(_text_rows(path, lines, delimiter), delimiter)
+    return Table(path, delimiter, _with_gaps(rows, lines) if delimiter == " " else rows)
 
 
-def decimal_mark(table: Table, rows: list[Row], given: str | None) -> str:
+def decimal_mark(table: Table, rows: Iterable[Row], given: str | None) -> str:
     """The mark that the caller has `given`, or else the one that these rows of numbers use."""
     if given not in (None, ".", ","):
         raise ValueError(f"decimal is {given!r}; it must be '.' or ','")
+    if given or (table.delimiter != ";" and not any("," in text for _, text in table.rows)):
+        return given or "."
+    numbers = list(rows)
     try:
-        return given or find_decimal_mark([row.text for row in rows], table.delimiter)
+        return find_decimal_mark([row.text for row in numbers], table.delimiter)
     except AmbiguousMarkError as doubt:
         k, cell = doubt.args
-        raise ValueError(
-            f"{table.path}:{rows[k].line}: the mark in {cell} may be decimal or group thousands; "
-            "name the decimal mark with --decimal . or --decimal , (decimal= in Python)"
+        raise table.error(
+            numbers[k],
+            f"the mark in {cell} may be decimal or group thousands; "
+            "name the decimal mark with --decimal . or --decimal , (decimal= in Python)",
         ) from None
 
 
@@ -81,99 +113,87 @@ def _split(lines: Iterable[str], delimiter: str) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def _delimiter_around(heading: str | None, lines: list[str]) -> str | None:
-    """The delimiter that sets `heading` apart from the most other cells in a line near the top."""
-    if not heading:
+def _splits(line: str) -> dict[str, list[str]]:
+    """The cells of the line's start, for each delimiter that it has; the space comes last."""
+    start = line[:_SAMPLE_CHARACTERS]
+    splits: dict[str, list[str]]
+    splits = {mark: next(_split([start], mark), []) for mark in _DELIMITERS + " "}
+    return {mark: list(map(str.strip, cells)) for mark, cells in splits.items() if len(cells) > 1}
+
+
+def _delimiter_of_header(lines: list[str], headings: HeadingCounter | None) -> str | None:
+    """The delimiter that sets the most headings apart in a line near the top."""
+    if headings is None:
         return None
-    widths = [
-        (len(cells), mark)
-        for line in lines[:100]
-        if heading.casefold() in line.casefold()
-        for mark in _DELIMITERS
-        for cells in [line.casefold().split(mark)]
-        if len(cells) > 1 and heading.casefold() in (cell.strip(' "\n') for cell in cells)
+    scores = [
+        (count, mark != " ", len(cells), mark)
+        for line in lines[:TITLE_ROWS]
+        for mark, cells in _splits(line.removeprefix("# ")).items()
+        if (count := headings(cells))
     ]
-    return max(widths)[1] if widths else None
+    best = max(scores, default=(0, False, 0, None))
+    # One heading between spaces may be a word of a title.
+    return best[3] if best[0] > 1 or best[1] else None
 
 
-def _find_delimiter(lines: list[str]) -> str:
+def _delimiter_of_numbers(lines: list[str], decimal: str | None) -> str:
     """The delimiter that best splits a late line, which is past any title, into numbers."""
     filled = (line for line in reversed(lines) if line.strip(_DELIMITERS + ' "\n'))
     # The very last may be a footnote, so it is the latest with a number at its end, or else that.
-    late = list(itertools.islice(filled, 5)) or [""]
+    late = sorted(itertools.islice(filled, 5), key=lambda line: line.startswith("# ")) or [""]
     last = next((line for line in late if _ENDS_IN_NUMBER.search(line[-40:])), late[0])
-    splits: dict[str, list[str]] = {
-        mark: next(_split([last[:_SAMPLE_CHARACTERS]], mark), []) for mark in _DELIMITERS
-    }
-    shares = {
-        mark: sum(is_number(cell.strip() or "0") for cell in cells[1:]) / len(cells[1:])
-        for mark, cells in splits.items()
-        if len(cells) > 1
-    }
-    # Spaces also occur inside labels, so they separate cells only when nothing else does.
-    return max(shares, key=shares.__getitem__, default=" ")
+    splits = _splits(last)
+    words = splits.pop(" ", [])
+    if decimal == "," and is_number(last.strip()[:_SAMPLE_CHARACTERS]):
+        return " "  # one column
+    counts = {mark: sum(is_number(c or "0") for c in cells[1:]) for mark, cells in splits.items()}
+    best = max(counts, key=lambda mark: counts[mark] / (len(splits[mark]) - 1), default=" ")
+    # Spaces also occur inside labels and beside delimiters, so they must do plainly better.
+    numbers = sum(is_number(word) and word == word.strip(",") for word in words[1:])
+    plain = "\t" not in splits and not any(mark in word for word in words[2:] for mark in ";|")
+    return " " if plain and numbers > counts.get(best, 0) else best
 
 
-def _text_rows(path: Path, lines: list[str], delimiter: str) -> Iterator[Row]:
-    if delimiter != " " and not any('"' in line for line in lines):
-        for number, line in enumerate(lines, 1):
-            yield Row(number, line.replace(delimiter, SEPARATOR))
+def _text_rows(path: Path, lines: list[str], delimiter: str) -> Iterator[tuple[int, str]]:
+    if not any('"' in line for line in lines):
+        if delimiter == " ":
+            yield from enumerate(map(SEPARATOR.join, map(str.split, lines)), 1)
+        else:
+            yield from enumerate((line.replace(delimiter, SEPARATOR) for line in lines), 1)
         return
-    reader = _split(lines, delimiter)
+    # A quote that is never closed would swallow the rest of the file, and so this last empty line.
+    reader, start = _split([*lines, ""], delimiter), 1
     try:
         for cells in reader:
-            yield Row(reader.line_num, SEPARATOR.join(cells))
+            if cells and reader.line_num > len(lines):
+                raise csv.Error("the file ends inside a quoted cell")
+            yield start, SEPARATOR.join(cells)
+            start = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"{path}:{reader.line_num}: {error}; look for a missing quote") from None
+        raise ValueError(f"{path}:{start}: {error}; look for a missing quote") from None
 
 
-def _with_uncalculated_formulas(path: Path, title: str, values: list[Any]) -> list[Any]:
-    """A formula that no spreadsheet has calculated has no value. It must not pass for a blank."""
-    import openpyxl
+def _with_gaps(rows: list[Row], lines: list[str]) -> list[Row]:
+    """Where one space follows every cell, as pandas writes them, two in a row enclose a blank."""
+    full = max((row.width for row in rows[len(rows) // 2 :]), default=0)
 
-    with path.open("rb") as file:
-        page = openpyxl.load_workbook(file, read_only=True)[title]
-        page.reset_dimensions()
-        return [
-            [formula if value is None else value for value, formula in zip(*pair, strict=True)]
-            for pair in zip(values, page.iter_rows(values_only=True), strict=True)
-        ]
+    def restored(row: Row) -> Row:
+        line = lines[row.line - 1]
+        cells = next(csv.reader([line], delimiter=" ")) if len(line) < _MOST_QUOTED else []
+        return Row(row.line, SEPARATOR.join(cells)) if len(cells) == full else row
 
-
-def _workbook_rows(path: Path, sheet: str | None) -> list[Row]:
-    import openpyxl
-
-    def rows_of(page: Any) -> list[Row]:
-        page.reset_dimensions()
-        values = list(page.iter_rows(values_only=True))
-        if any(None in cells for cells in values):
-            values = _with_uncalculated_formulas(path, page.title, values)
-        rows = (
-            Row(number, SEPARATOR.join("" if cell is None else str(cell) for cell in cells))
-            for number, cells in enumerate(values, 1)
-        )
-        return [row for row in rows if row.text.strip(SEPARATOR)]
-
-    with path.open("rb") as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about styles and other parts that we do not read
-        try:
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            pages = {p.title: rows_of(p) for p in book.worksheets if sheet in (None, p.title)}
-        except Exception as error:  # openpyxl passes on whatever zipfile and its XML parser raise
-            raise ValueError(f"{path}: not a readable workbook ({error}); save it again") from None
-    used = [rows for rows in pages.values() if rows]
-    if len(used) > 1 or not pages:
-        raise ValueError(
-            f"{path}: the workbook has the sheets {book.sheetnames}; choose one with --sheet "
-            "(sheet= in Python)"
-        )
-    return used[0] if used else []
+    return [restored(row) if row.width < full else row for row in rows]
 
 
-def _tidy(rows: Iterable[Row]) -> list[Row]:
-    trimmed = (Row(line, text.rstrip(SEPARATOR + " \t\n\xa0")) for line, text in rows)
-    kept = [row for row in trimmed if row.text]
+def _tidy(texts: Iterable[tuple[int, str]], delimiter: str | None) -> list[Row]:
+    # Between spaces an empty cell is quoted, and tells a whole row from one with a gap.
+    padding = "" if delimiter == " " else SEPARATOR + " \t\n\xa0"
+    kept = [Row(line, text.rstrip(padding)) for line, text in texts if text and not text.isspace()]
+    while kept and kept[-1].is_comment and (kept[-1].width == 1 or delimiter == " "):
+        kept.pop()
     # A title on its own does not count: it may stand to the left of the table.
+    if not all(text.startswith(SEPARATOR) for _, text in kept if SEPARATOR in text):
+        return kept
     indents = (len(row.text) - len(row.text.lstrip(SEPARATOR)) for row in kept if row.width > 1)
     margin = SEPARATOR * min(indents, default=0)
-    return [Row(line, text.removeprefix(margin)) for line, text in kept] if margin else kept
+    return [Row(line, text.removeprefix(margin)) for line, text in kept]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,19 +13,28 @@ from typing import TextIO
 def open_text(path: Path, encoding: str | None) -> Iterator[TextIO]:
     """Open `path` as UTF-8 unless told otherwise. Text that does not decode is a ValueError."""
     try:
-        file = path.open(encoding=encoding or "utf-8")
+        codec = codecs.lookup(encoding or "utf-8").name
+        file = path.open(encoding="utf-8-sig" if codec == "utf-8" else codec)
     except LookupError:
         raise ValueError(f"there is no encoding {encoding!r}; try cp1252 or utf-16") from None
     with file:
         try:
-            if file.read(1) != "\ufeff":
-                file.seek(0)
             yield file
         except UnicodeError:
             raise ValueError(
                 f"{path}: the file is not {encoding or 'UTF-8'} text; name its encoding with "
                 "--encoding (encoding= in Python), such as cp1252 or utf-16"
             ) from None
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """A file that cannot be read is bad input."""
+    try:
+        yield
+    except OSError as error:
+        reason = error.strerror or error
+        raise ValueError(f"{path}: cannot read it: {reason}; give a file's path") from None
 
 
 def printable(text: str) -> str:

@@ -1,3 +1,6 @@
+import os
+import threading
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -6,7 +9,7 @@ import scipy.io
 import scipy.sparse
 
 import poise
-from poise._matrix_files import read_matrix
+from poise._matrix_files import read_matrix, read_vector
 
 NUMBERS = [[1.5, -2, 3], [4, 0.25, -6]]
 ROWS, COLUMNS = ["up", "down"], ["a", "b", "c"]
@@ -41,6 +44,12 @@ def read(tmp_path, text, **options):
         ('"a" "b" "c"\n"1" 1.5 -2 3\n"2" 4 0.25 -6\n', ["1", "2"], COLUMNS),
         ("   a  b  c\nup 1.5 -2 3\ndown 4 0.25 -6\n", ROWS, COLUMNS),
         (",0,1,2\n0,1.5,-2,3\n1,4,0.25,-6\n", ["0", "1"], ["0", "1", "2"]),
+        ('"a" "b" "c"\n"up" 1,5 -2 3\n"down" 4 0,25 -6\n', ROWS, COLUMNS),
+        ("# 0 1 2\nup 1.5 -2 3\ndown 4 0.25 -6\n# seed 7\n", ROWS, ["0", "1", "2"]),
+        ("# made by run 7\n1.5,-2,3\n4,0.25,-6\n# end\n", None, None),
+        ("Results, May 3, 2026, draft\n1.5,-2,3\n4,0.25,-6\n", None, None),
+        ("\uff11\uff0e\uff15,\uff0d2,3\n4,0.25,-6\n", None, None),
+        ("bot 1, 1.5, -2, 3\nbot 2, 4, 0.25, -6\n", ["bot 1", "bot 2"], None),
         ("bot 1\t1.5\t-2\t3\nbot 2\t4\t0.25\t-6\n", ["bot 1", "bot 2"], None),
         ('1_2,1.5,-2,3\n"\u77f3, \u7d19",4,0.25,-6\n', ["1_2", "\u77f3, \u7d19"], None),
     ],
@@ -65,6 +74,7 @@ def test_tables_as_people_save_them(tmp_path, text, rows, columns):
         ("a,3,1\nTotal,3,1\n", "summary", {"index": True}, [[3, 1], [3, 1]]),
         ("1,234;5\n", "--decimal", {"decimal": ","}, [[1.234, 5]]),
         ("1,234\t5\n", "--decimal", {"decimal": "."}, [[1234, 5]]),
+        ("V1\n1\t6\n2\t-2\n3\t4\n", "--index", {"index": True}, [[6], [-2], [4]]),
         ("1.234;5\n", "--decimal", {"decimal": ","}, [[1234, 5]]),
         ("\xe9,1\n".encode("cp1252"), "--encoding", {"encoding": "cp1252"}, [[1]]),
         ("1\t2\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, [[1, 2]]),
@@ -95,7 +105,8 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, text, words, options
         ("$3,-$1\n$2,$4\n", ":1: row 1, column 1 is"),
         ("0,\u20131\n1,0\n", ":1: row 1, column 2 is"),
         (",x,y\na,3,-1\nSource: me\n", ":3: this line has no numbers"),
-        ("3 1\n2 4\n# end\n", ":3: this line has no numbers"),
+        ('a,1,2\n"b,3,4\nc,5,6\n', ":2: .*missing quote"),
+        ("1 2 3\n4  6\n7 8 9\n", ":2: row 2, column 2 is blank"),
         ("a,b,c\n1,2\n3,4\n", "header has 3 cells"),
     ],
 )
@@ -141,6 +152,50 @@ def test_a_formula_that_was_never_calculated_is_not_a_blank(tmp_path):
     book.save(tmp_path / "game.xlsx")
     with pytest.raises(ValueError, match=":2: "):
         read_matrix(tmp_path / "game.xlsx")
+
+
+def test_a_sheet_of_notes_or_a_hidden_one_needs_no_choice(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me: payoffs are on the next sheet"])
+    book.create_sheet("payoffs").append([3, -1])
+    book.create_sheet("old").append([9, 9])
+    book["old"].sheet_state = "hidden"
+    book.save(tmp_path / "game.xlsx")
+    assert read_matrix(tmp_path / "game.xlsx").values.tolist() == [[3, -1]]
+    assert read_matrix(tmp_path / "game.xlsx", sheet="OLD").values.tolist() == [[9, 9]]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("1.5\n-2\n0.25\n", {}),
+        ("1.5,-2,0.25", {}),
+        ("q\n1,5\n-2\n0,25\n", {"decimal": ","}),
+        (",0\n0,1.5\n1,-2\n2,0.25\n", {}),
+        ('"x"\n"1" 1.5\n"2" -2\n"3" 0.25\n', {"index": True}),
+        ("0\n1.5\n-2\n0.25\n", {"header": True}),
+    ],
+)
+def test_a_vector_is_read_or_the_message_names_the_option(tmp_path, text, options):
+    path = tmp_path / "q.csv"
+    path.write_text(text)
+    assert read_vector(path, 3, **options).tolist() == [1.5, -2, 0.25]
+    for option in options:
+        with pytest.raises(ValueError, match=f"--{option}"):
+            read_vector(path, 3)
+
+
+def test_a_table_can_come_through_a_pipe(tmp_path):
+    os.mkfifo(path := tmp_path / "pipe")
+    threading.Thread(target=path.write_text, args=["\ufeff3,-1\n"]).start()
+    assert read_matrix(path).values.tolist() == [[3, -1]]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_matrix_market_with_a_mark_and_any_line_ends(tmp_path, end):
+    lines = ["\ufeff%%MatrixMarket matrix array real general", "1 2", "3", "-1"]
+    (tmp_path / "a.MTX").write_bytes(end.join(lines).encode())
+    assert read_matrix(tmp_path / "a.MTX").values.tolist() == [[3, -1]]
 
 
 def test_npy_and_matrix_market(tmp_path, base):

@@ -42,6 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The reader has gone, as after `| head`. Ending as the signal would skips the last flush.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         signal.raise_signal(signal.SIGPIPE)
+    except OSError as error:
+        place = error.filename or "standard output"
+        return _fail(printable(f"{place}: {error.strerror or error}"), 2)
     return status
 
 

@@ -16,7 +16,7 @@ from poise import _core
 from poise._text import printable
 from poise.cli import options as shared
 from poise.cli import output
-from poise.cli.problem_file import load_problem
+from poise.cli.problem_file import errors_located_in, load_problem
 
 
 def add_to(commands: shared.Commands) -> None:
@@ -176,7 +176,8 @@ def run(options: argparse.Namespace) -> int:
     names = ("alpha", "beta", "gamma", "mu", "monotone")
     constants = {name: getattr(problem.constants, name) for name in names}
     comparison = _Comparison(options.problem.name, "finished", constants, {})
-    _play_all(problem, x0, options, comparison)
+    with errors_located_in(options.problem):
+        _play_all(problem, x0, options, comparison)
     output.print_result(comparison, options.json)
     if options.plot:
         from poise._plots import plot_regrets

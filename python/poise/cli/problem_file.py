@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import json
 import runpy
+import traceback
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from numpy.typing import ArrayLike
 
 import poise
 from poise import _core
-from poise._text import open_text
+from poise._text import open_text, reading
 
 _SETS = {"box": poise.Box, "ball": poise.Ball, "simplex": poise.Simplex}
 _REQUIRED = ("over", "hessian", "coupling")
@@ -30,25 +32,50 @@ class _BuiltIn(poise.Problem):
 
 def load_problem(path: Path, encoding: str | None) -> tuple[poise.Problem, ArrayLike | None]:
     """The problem, and the first decision if it names one."""
-    if not path.is_file():
+    if not path.exists():
         if (found := _core.built_in_problem(str(path))) is None:
             names = ", ".join(_core.built_in_problems())
             raise ValueError(f"{path}: no such file; give a path or a built-in problem: {names}")
         return _BuiltIn(found[0]), found[1]
     if path.suffix.lower() == ".py":
-        names_defined = runpy.run_path(str(path))
+        with reading(path), errors_located_in(path):
+            names_defined = runpy.run_path(str(path))
         if not isinstance(names_defined.get("problem"), poise.Problem):
             raise ValueError(
                 f"{path}: set the variable `problem` to a poise.Bifunction or the like"
             )
         return names_defined["problem"], names_defined.get("x0")
     try:
-        with open_text(path, encoding) as file:
-            return _quadratic(json.load(file), path, encoding)
+        with reading(path), open_text(path, encoding) as file:
+            return _quadratic(json.load(file, parse_float=_number), path, encoding)
     except json.JSONDecodeError as error:
         raise ValueError(f"{path}:{error.lineno}: {error.msg}; the file must be JSON") from None
-    except OSError as error:
-        raise ValueError(f"{error.filename}: cannot read it: {error.strerror}") from None
+    except RecursionError:
+        raise ValueError(f"{path}: its brackets nest too deeply; describe one problem") from None
+
+
+@contextlib.contextmanager
+def errors_located_in(path: Path) -> Iterator[None]:
+    """What the Python code in `path` raises is bad input, and is reported by its line."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        if isinstance(error, SyntaxError) and not lines:
+            lines = [error.lineno or 1]
+        if not lines:
+            raise
+        kind = type(error).__name__
+        raise ValueError(f"{path}:{lines[-1]}: {kind}: {error}; correct this code") from None
+
+
+def _number(text: str) -> float:
+    """Some programs write every count as 2.0."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def _by_lower_case(fields: object, path: Path, what: str) -> dict[str, Any]:
@@ -68,11 +95,13 @@ def _quadratic(
         )
     for name, value in fields.items():
         if name != "over" and isinstance(value, str):
-            from poise._matrix_files import read_matrix
+            from poise._matrix_files import read_matrix, read_vector
 
-            values = read_matrix(path.parent / value, encoding=encoding).values
-            is_vector = name in ("linear", "equilibrium", "x0") and 1 in values.shape
-            fields[name] = values.ravel() if is_vector else values
+            file = path.parent / value
+            if name in ("linear", "equilibrium", "x0"):
+                fields[name] = read_vector(file, encoding=encoding)
+            else:
+                fields[name] = read_matrix(file, encoding=encoding).values
     over, x0 = _set(fields.pop("over"), path), fields.pop("x0", None)
     try:
         return poise.Quadratic(over, **fields), x0

@@ -20,7 +20,7 @@ _TABLE_OPTIONS = ("header", "index", "decimal", "sheet", "encoding")
 _SET_FORMS = (
     "orthant, space, box:LOWER,UPPER, box:FILE, ball[:RADIUS], simplex[:TOTAL] or polyhedron:FILE"
 )
-Reader = Callable[[Path], Any]
+Reader = Callable[..., Any]
 
 
 def add_to(commands: shared.Commands) -> None:
@@ -68,10 +68,16 @@ def add_to(commands: shared.Commands) -> None:
 def run(options: argparse.Namespace) -> int:
     inputs = [options.matrix, options.vector, Path(options.over.partition(":")[2])]
     output.check_paths(options, inputs)
-    read = _reader(options)
+    from poise._matrix_files import read_matrix, read_vector
+
+    table_options = {name: getattr(options, name) for name in _TABLE_OPTIONS}
+
+    def read(path: Path, infinite: bool = False) -> Any:
+        return read_matrix(path, infinite=infinite, **table_options).values
+
     matrix = read(options.matrix)
     if options.vector:
-        offset = _vector(options.vector, read)
+        offset = read_vector(options.vector, matrix.shape[0], **table_options)
     elif matrix.shape[1] == matrix.shape[0] + 1:
         matrix, offset = _split_last_column(matrix)
     else:
@@ -88,37 +94,8 @@ def run(options: argparse.Namespace) -> int:
     )
 
 
-def _reader(options: argparse.Namespace) -> Reader:
-    from poise._matrix_files import read_matrix
-
-    table_options = {name: getattr(options, name) for name in _TABLE_OPTIONS}
-
-    def read(path: Path) -> Any:
-        try:
-            return read_matrix(path, **table_options).values
-        except OSError as error:
-            raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
-
-    return read
-
-
 def _dense(values: Any) -> Array:
     return np.asarray(values.toarray() if is_sparse(values) else values)
-
-
-def _vector(path: Path, read: Reader) -> Array:
-    if path.suffix.lower() == ".npy" and path.is_file():
-        from poise._matrix_files import read_npy
-
-        try:
-            values = read_npy(path)
-        except (OSError, EOFError, ValueError) as error:
-            raise ValueError(f"{path}: {error}") from None
-    else:
-        values = read(path)
-    if values.ndim > 1 and sorted(values.shape)[-2] > 1:
-        raise ValueError(f"{path}: its shape is {values.shape}; give one row or one column")
-    return _dense(values).ravel()
 
 
 def _split_last_column(matrix: Any) -> tuple[Any, Array]:
@@ -144,7 +121,7 @@ def _set(text: str, n: int, read: Reader) -> poise.Set:
         case "simplex", [] | [_] as size:
             return poise.Simplex(n, size[0] if size else 1)
         case "box", None:
-            bounds = read(Path(detail))
+            bounds = read(Path(detail), infinite=True)
             if bounds.shape != (n, 2):
                 raise ValueError(
                     f"{detail}: its shape is {bounds.shape}; give {n} rows of 2 bounds"

@@ -1,0 +1,56 @@
+"""Finds the header of a table whose columns are known by name, and lines it up with the rows."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from poise._numbers import SEPARATOR
+from poise._tables import TITLE_ROWS, HeadingCounter, Row, Table, read_table
+from poise._text import reading
+
+
+def read_headed(
+    path: Path,
+    headings: HeadingCounter,
+    decimal: str | None,
+    sheet: str | None,
+    encoding: str | None,
+) -> tuple[Row, Table]:
+    """The row near the top that has the most headings, and the table below it."""
+    with reading(path):
+        table = read_table(path, sheet, encoding, decimal, headings)
+    if not table.rows:
+        raise ValueError(f"{path}: the file is empty; give a header and rows of numbers")
+    top = [row.header_cells for row in table.rows[:TITLE_ROWS]]
+
+    def merit(k: int) -> tuple[int, int]:
+        # A title can have a heading too. It has fewer cells, or between spaces it stands higher.
+        count = headings(top[k])
+        return count, k if count and table.delimiter == " " else sum(map(bool, top[k]))
+
+    k = max(range(len(top)), key=merit)
+    return Row(table.rows[k].line, SEPARATOR.join(top[k])), table._replace(rows=table.rows[k + 1 :])
+
+
+def fit_header(header: Row, body: Table) -> Row:
+    """The header with a cell above each column. Refuses rows whose cells could be misplaced."""
+    if not body.rows:
+        raise body.error(header, "there are no rows below the header; add some")
+    widths = [text.count(SEPARATOR) + 1 for _, text in body.rows]
+    # R writes no heading above its row numbers, nor does pandas between spaces.
+    if max(widths) == header.width + 1 and _is_numbered(body.rows):
+        header = Row(header.line, SEPARATOR + header.text)
+    width = header.width
+    for row, found in zip(body.rows, widths, strict=True):
+        if found > width:
+            remedy = "name every column, and quote any cell that holds the separator"
+        elif found < width and body.delimiter == " ":
+            remedy = "spaces do not show which is missing, so write NA there, or use commas"
+        else:
+            continue
+        raise body.error(row, f"the row has {found} cells, but the header has {width}; {remedy}")
+    return header
+
+
+def _is_numbered(rows: list[Row]) -> bool:
+    return any(all(row.cell(0) == str(k) for k, row in enumerate(rows, first)) for first in (0, 1))
