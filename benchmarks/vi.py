@@ -127,11 +127,10 @@ def copies():
         if "1000" not in name:
             cases = [make(seed) for seed in range(1, 11)]
             alone = [checked_calls(case) for case in cases]
-            same, mixed = (
-                checked_calls(side_by_side(ten), max_calls=MOST_CALLS) or f"over {MOST_CALLS}"
-                for ten in ([cases[0]] * 10, cases)
-            )
-            print(f"| {name} | {alone[0]} | {same} | {max(alone)} | {mixed} |", flush=True)
+            copied = [checked_calls(side_by_side([case] * 10)) for case in cases]
+            mixed = checked_calls(side_by_side(cases), max_calls=MOST_CALLS) or f"over {MOST_CALLS}"
+            means = f"{geometric_mean(alone):.0f} | {geometric_mean(copied):.0f}"
+            print(f"| {name} | {means} | {max(alone)} | {mixed} |", flush=True)
 
 
 if __name__ == "__main__":

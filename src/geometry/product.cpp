@@ -53,4 +53,16 @@ std::vector<Factor> factors_of(const SetPtr& set) {
   return {{set, {0, set->dim()}}};
 }
 
+std::vector<Factor> leaves_of(const SetPtr& set) {
+  if (dynamic_cast<const Product*>(set.get()) == nullptr) return factors_of(set);
+  std::vector<Factor> leaves;
+  for (const Factor& factor : factors_of(set)) {
+    for (Factor& leaf : leaves_of(factor.set)) {
+      leaf.range.start += factor.range.start;
+      leaves.push_back(std::move(leaf));
+    }
+  }
+  return leaves;
+}
+
 }  // namespace poise

@@ -98,4 +98,22 @@ void Anderson::forget_oldest() {
   }
 }
 
+void Anderson::visit(Fields fields, Evaluator& evaluator) {
+  Index size = points_.size();
+  fields.index("points", size, memory_ + 2);
+  points_.resize(size);
+  views_.resize(size);
+  for (Index j = 0; j < size; ++j) {
+    evaluator.visit_point(fields.within(std::to_string(j)), points_[j]);
+    fields.require(points_[j] != nullptr);
+    views_[j] = points_[j]->view();
+  }
+  fields("factor", factor_);
+  fields.growing("lengths", lengths_);
+  fields.growing("with_last", with_last_);
+  fields.require(lengths_.size() == std::max<Index>(size, 1) - 1 &&
+                 with_last_.size() >= lengths_.size());
+  with_difference_.resize(with_last_.size());
+}
+
 }  // namespace poise

@@ -22,6 +22,9 @@ class Anderson final {
   /// Writes the next z. Needs at least one point.
   Extrapolation propose(double step, Out z);
 
+  [[nodiscard]] bool empty() const { return points_.empty(); }
+  void visit(Fields fields, Evaluator& evaluator);
+
  private:
   [[nodiscard]] Index count() const { return points_.size() - 1; }
   /// Row j of the lower-triangular factor.

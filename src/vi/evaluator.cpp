@@ -36,11 +36,25 @@ PointPtr Evaluator::evaluate(double step) {
 PointPtr Evaluator::evaluate_nearest() {
   const std::shared_ptr<Point> point = spare();
   // A step this short leaves of a prox only the projection onto its domain.
-  if (!fill_in(*point, epsilon * epsilon)) return point;
+  return fill_in(*point, epsilon * epsilon) ? measure(point) : point;
+}
+
+PointPtr Evaluator::evaluate_in_set() {
+  const std::shared_ptr<Point> point = spare();
+  copy(z(), point->x);
+  problem_.apply(point->x, point->f);
+  ++calls_;
+  return measure(point);
+}
+
+PointPtr Evaluator::measure(const std::shared_ptr<Point>& point) {
+  fill(point->w, 0);
   point->merit = residual(*point);
   point->size = norm(point->x);
   point->force = norm(point->f);
-  offer(point, point->merit);
+  // A point much larger than the best has to gain more than its rounding could.
+  const double outgrown = best_ ? std::max(0.0, point->size - 2 * best_->size) : 0;
+  offer(point, point->merit + 16 * epsilon * outgrown);
   return point;
 }
 
@@ -70,6 +84,29 @@ void Evaluator::offer(const PointPtr& point, double error) {
   if (best_ && !(error < (1 - 1e-6) * least_error_)) return;
   best_ = point;
   least_error_ = error;
+}
+
+void Evaluator::visit(Fields& fields) {
+  fields("calls", calls_);
+  fields("least_error", least_error_);
+  visit_point(fields.within("best"), best_);
+}
+
+void Evaluator::visit_point(Fields fields, PointPtr& point) {
+  if (!fields.present("present", point != nullptr)) {
+    point.reset();
+    return;
+  }
+  const std::shared_ptr<Point> held =
+      fields.loading() ? spare() : std::const_pointer_cast<Point>(point);
+  fields("x", held->x);
+  fields("f", held->f);
+  fields("w", held->w);
+  fields("merit", held->merit);
+  fields("rounding", held->rounding);
+  fields("size", held->size);
+  fields("force", held->force);
+  point = held;
 }
 
 }  // namespace poise

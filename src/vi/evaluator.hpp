@@ -5,6 +5,7 @@
 
 #include "core/buffer.hpp"
 #include "core/dispatch.hpp"
+#include "poise/core/state.hpp"
 #include "poise/vi/operator_problem.hpp"
 #include "vi/point_kernels.hpp"
 
@@ -66,6 +67,8 @@ class Evaluator final {
   PointPtr evaluate(double step);
   /// The point of the set nearest to z. It has no w, and its merit is its natural residual.
   PointPtr evaluate_nearest();
+  /// The same for a z that is in the set already.
+  PointPtr evaluate_in_set();
 
   /// A point whose merit comes near `target` has its natural residual measured.
   void aim_at(double target) { target_ = target; }
@@ -77,9 +80,14 @@ class Evaluator final {
   /// About the natural residual of `best`, or more.
   [[nodiscard]] double least_error() const { return least_error_; }
 
+  void visit(Fields& fields);
+  /// Saves a point, which may be null, or loads one into this evaluator's memory.
+  void visit_point(Fields fields, PointPtr& point);
+
  private:
   std::shared_ptr<Point> spare();
   bool fill_in(Point& point, double step);
+  PointPtr measure(const std::shared_ptr<Point>& point);
   double residual(const Point& point);
   void offer(const PointPtr& point, double error);
 

@@ -33,12 +33,24 @@ class SampleMean {
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] double spread() const { return std::sqrt(squares_ / static_cast<double>(count_)); }
 
+  void visit(Fields& fields) {
+    fields("mean", mean_);
+    fields("count", count_);
+    fields("squares", squares_);
+  }
+
  private:
   const OperatorProblem& problem_;
   Vector mean_;
   Vector sample_;
   Index count_ = 0;
   double squares_ = 0;
+};
+
+// The certificates of one solve so far, which share its risk, and the samples that they drew.
+struct Tally {
+  Index certificates = 0;
+  Index drawn = 0;
 };
 
 // Extragradient steps on means of batches. It proposes the mean of each epoch's points, in which
@@ -77,6 +89,27 @@ class NoisyMethod final : public Method {
   }
 
   [[nodiscard]] Index calls() const { return calls_; }
+  [[nodiscard]] double epoch() const { return epoch_; }
+  /// The certificates' own state, kept here so that a checkpoint holds it.
+  [[nodiscard]] Tally& tally() { return tally_; }
+
+  void visit(Fields& fields) override {
+    fields.part("samples", samples_);
+    fields("x", x_);
+    fields("f", f_);
+    fields("probe", probe_);
+    fields("mean", mean_);
+    fields("proposal", proposal_);
+    fields("step", step_);
+    fields("batch", batch_);
+    fields("epoch", epoch_);
+    fields("steps", steps_);
+    fields("calls", calls_);
+    fields("probing", probing_);
+    fields("shortened", shortened_);
+    fields("certificates", tally_.certificates);
+    fields("drawn", tally_.drawn);
+  }
 
  private:
   std::optional<Status> predict() {
@@ -151,14 +184,15 @@ class NoisyMethod final : public Method {
   Index calls_ = 0;
   bool probing_ = false;
   bool shortened_ = false;
+  Tally tally_;
 };
 
 // Grades points on fresh samples. It serves one solve, whose certificates it counts in order to
 // share the risk among them, and whose work so far sets how many samples each is worth.
 class SampledProblem final : public Problem {
  public:
-  SampledProblem(const OperatorProblem& problem, const NoisyMethod& method,
-                 const OperatorNoise& noise, const StopRule& stop)
+  SampledProblem(const OperatorProblem& problem, NoisyMethod& method, const OperatorNoise& noise,
+                 const StopRule& stop)
       : problem_(problem),
         method_(method),
         noise_(noise),
@@ -174,24 +208,30 @@ class SampledProblem final : public Problem {
   // concentration if not. The residual moves by no more than F(x) does. The risks 1 / (j (j + 1))
   // add up to 1.
   [[nodiscard]] Certificate certify(In x) const override {
-    const auto j = static_cast<double>(++certificates_);
+    if (last_epoch_ == method_.epoch() && std::ranges::equal(x, last_point_))
+      return {.measure = last_.measure, .value = last_.value, .calls = 0};
+    Tally& tally = method_.tally();
+    const auto j = static_cast<double>(++tally.certificates);
     const double risk = (1 - noise_.confidence) / (j * (j + 1));
     const double width = noise_.size * (1 + std::sqrt(-2 * std::log(risk)));
 
-    const Index left = stop_.max_calls - std::min(stop_.max_calls, method_.calls() + drawn_);
+    const Index left = stop_.max_calls - std::min(stop_.max_calls, method_.calls() + tally.drawn);
     const Index wanted = std::min(2 * method_.calls(), left);
     SampleMean samples(problem_);
     do {
       samples.draw(x);
     } while (samples.count() < wanted && watch_.seconds() < stop_.max_seconds);
-    drawn_ += samples.count();
+    tally.drawn += samples.count();
     check_spread(samples);
 
     Vector scratch(2 * x.size());
     const double padding = width / std::sqrt(static_cast<double>(samples.count()));
-    return {.measure = Measure::residual_bound,
-            .value = problem_.residual(x, samples.mean(), scratch) + padding + epsilon * norm(x),
-            .calls = samples.count()};
+    last_epoch_ = method_.epoch();
+    last_point_.assign(x.begin(), x.end());
+    return last_ = {
+               .measure = Measure::residual_bound,
+               .value = problem_.residual(x, samples.mean(), scratch) + padding + epsilon * norm(x),
+               .calls = samples.count()};
   }
 
  private:
@@ -205,13 +245,15 @@ class SampledProblem final : public Problem {
   }
 
   const OperatorProblem& problem_;
-  const NoisyMethod& method_;
+  NoisyMethod& method_;
   OperatorNoise noise_;
   StopRule stop_;
   Observer no_observer_;
   Watch watch_;
-  mutable Index certificates_ = 0;
-  mutable Index drawn_ = 0;
+  // A checkpoint asks again about the point of the same epoch, which is not worth new samples.
+  mutable double last_epoch_ = 0;
+  mutable Vector last_point_;
+  mutable Certificate last_;
 };
 
 }  // namespace

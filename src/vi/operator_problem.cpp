@@ -5,17 +5,12 @@
 #include "core/check.hpp"
 #include "core/random.hpp"
 #include "core/vectors.hpp"
-#include "poise/geometry/box.hpp"
+#include "vi/natural_map.hpp"
 
 namespace poise {
 namespace {
 
 constexpr double roundoff = epsilon / 2;
-
-// One entry of x - project(x - f) on a box, in a form that loses no digit of f to a large x.
-double box_residual(const Box& box, Index i, double x, double f) {
-  return std::min(std::max(f, x - box.upper()[i]), x - box.lower()[i]);
-}
 
 SetPtr non_null(SetPtr over) {
   if (!over) refuse("the problem's set is null; give it one, such as whole_space(n)");
@@ -27,26 +22,31 @@ SetPtr non_null(SetPtr over) {
 OperatorProblem::OperatorProblem(SetPtr over, Operator operator_f, const PenaltyPtr& penalty)
     : over_(non_null(std::move(over))),
       operator_(std::move(operator_f)),
-      penalised_(penalty != nullptr),
+      penalty_(penalty),
+      natural_map_(std::make_shared<NaturalMap>(over_)),
       prox_(penalty ? penalty->on(over_) : projection_onto(over_)),
       bifunction_(variational_inequality(over_, operator_.apply)) {}
 
 std::unique_ptr<Loss> OperatorProblem::make_loss() const {
-  if (penalised_) refuse("a learner cannot use a penalty's prox; use the default method");
+  if (penalty_) refuse("a learner cannot use a penalty's prox; use the default method");
   return bifunction_.make_loss();
+}
+
+DiagonalProx OperatorProblem::diagonal_prox() const {
+  return penalty_ ? penalty_->diagonally_on(over_) : diagonal_projection_onto(over_);
 }
 
 double OperatorProblem::residual(In x, In f, Out scratch) const {
   if (!all_finite(f)) return infinity;
   if (operator_.displacement) return norm(f);
   const Out moved = scratch.first(x.size());
-  if (const auto* box = dynamic_cast<const Box*>(over_.get()); box != nullptr && !penalised_) {
-    for (Index i = 0; i < x.size(); ++i) moved[i] = box_residual(*box, i, x[i], f[i]);
-  } else {
-    const Out nearest = scratch.last(x.size());
+  const Out nearest = scratch.last(x.size());
+  if (penalty_) {
     add_scaled(x, -1, f, moved);
     prox_(moved, 1, nearest);
     add_scaled(x, -1, nearest, moved);
+  } else {
+    natural_map_->apply(x, f, moved, nearest);
   }
   return all_finite(moved) ? norm(moved) : infinity;
 }
@@ -74,22 +74,16 @@ Certificate OperatorProblem::certify(In x) const {
 }
 
 // The largest residual of any F(x) whose entries lie within `error` of f's.
-Certificate OperatorProblem::certificate_within(In x, In f, In error) const {
+Certificate OperatorProblem::certificate_within(In x, In f, Vector error) const {
   Vector scratch(2 * x.size());
   const double measured = residual(x, f, scratch);
-  double rounding = norm(error);
-  const auto* box = dynamic_cast<const Box*>(over_.get());
-  if (box != nullptr && !penalised_ && !operator_.displacement) {
-    // A coordinate that F presses firmly against its bound has no error.
-    for (Index i = 0; i < x.size(); ++i) {
-      const bool pressed = (x[i] == box->lower()[i] && f[i] >= error[i]) ||
-                           (x[i] == box->upper()[i] && f[i] <= -error[i]);
-      scratch[i] = pressed ? 0 : error[i];
-    }
-    rounding = norm(In(scratch).first(x.size())) + epsilon * measured;
+  double rounding = 0;
+  if (penalty_) {
+    rounding = roundoff * (norm(x) + norm(f));
   } else if (!operator_.displacement) {
-    rounding += roundoff * (norm(x) + norm(f));
+    natural_map_->measure(x, f, Out(scratch).first(x.size()), Out(scratch).last(x.size()), error);
   }
+  rounding += norm(error);
   return {.measure = Measure::residual, .value = measured + rounding, .floor = 1.125 * rounding};
 }
 

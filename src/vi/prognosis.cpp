@@ -63,4 +63,17 @@ std::optional<Status> Prognosis::review_path(const ReflectedSteps& steps) {
   return std::nullopt;
 }
 
+void Prognosis::visit(Fields fields, Evaluator& evaluator) {
+  fields("start_size", start_size_);
+  fields("trials", trials_);
+  fields("record", record_);
+  fields("record_rounding", record_rounding_);
+  fields("record_at", record_at_);
+  fields("halved", halved_);
+  fields("halved_at", halved_at_);
+  evaluator.visit_point(fields.within("landmark"), landmark_);
+  fields("travelled", travelled_);
+  fields("next_review", next_review_);
+}
+
 }  // namespace poise

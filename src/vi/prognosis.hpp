@@ -23,6 +23,8 @@ class Prognosis final {
   /// The trials since the merit last fell by half.
   [[nodiscard]] Index trials_since_halving() const { return trials_ - halved_at_; }
 
+  void visit(Fields fields, Evaluator& evaluator);
+
  private:
   std::optional<Status> review_path(const ReflectedSteps& steps);
 

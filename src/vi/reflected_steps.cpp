@@ -20,8 +20,11 @@ double first_step(const Point& start) {
 
 }  // namespace
 
-ReflectedSteps::ReflectedSteps(Evaluator& evaluator, PointPtr start)
-    : evaluator_(evaluator), point_(std::move(start)), step_(first_step(*point_)) {}
+ReflectedSteps::ReflectedSteps(Evaluator& evaluator, PointPtr start, std::optional<double> step)
+    : evaluator_(evaluator),
+      point_(std::move(start)),
+      step_(step.value_or(first_step(*point_))),
+      measured_(step.has_value()) {}
 
 bool ReflectedSteps::advance() {
   const Out z = evaluator_.z();
@@ -98,6 +101,22 @@ void ReflectedSteps::try_mean() {
     mean_weight_ = 0;
     mean_count_ = 0;
   }
+}
+
+void ReflectedSteps::visit(Fields& fields) {
+  evaluator_.visit_point(fields.within("point"), point_);
+  evaluator_.visit_point(fields.within("before"), before_);
+  fields("step", step_);
+  fields("step_before", step_before_);
+  fields("measured", measured_);
+  fields("blocked", blocked_);
+  fields("repelled", repelled_);
+  fields("travelled", travelled_);
+  fields.growing("mean", mean_);
+  fields("mean_weight", mean_weight_);
+  fields("mean_count", mean_count_);
+  fields("anchor", anchor_);
+  fields.require(point_ && (mean_count_ == 0 || mean_.size() == evaluator_.dim()));
 }
 
 }  // namespace poise

@@ -12,9 +12,9 @@ namespace poise {
 /// linear where the points would spiral in slowly, as they do in a game.
 class ReflectedSteps final {
  public:
-  /// The evaluator must outlive this. `start` needs no w; the first step from it is a short one
-  /// that measures F's slope.
-  ReflectedSteps(Evaluator& evaluator, PointPtr start);
+  /// The evaluator must outlive this. `start` needs no w; unless a `step` is given, the first is a
+  /// short one that measures F's slope.
+  ReflectedSteps(Evaluator& evaluator, PointPtr start, std::optional<double> step);
 
   /// Tries one step, and returns whether `point` has moved on.
   bool advance();
@@ -30,6 +30,8 @@ class ReflectedSteps final {
   /// Whether the steps have met a place where F is not monotone.
   [[nodiscard]] bool repelled() const { return repelled_; }
 
+  void visit(Fields& fields);
+
  private:
   void add_to_mean();
   void try_mean();
@@ -39,7 +41,7 @@ class ReflectedSteps final {
   PointPtr before_;  // null after a restart
   double step_;
   double step_before_ = 0;
-  bool measured_ = false;
+  bool measured_;
   bool blocked_ = false;
   bool repelled_ = false;
   double travelled_ = 0;

@@ -22,9 +22,10 @@ constexpr double longest_leap = 1e4;
 
 }  // namespace
 
-Search::Search(Evaluator& evaluator, const PointPtr& start, Index memory, bool bounded)
+Search::Search(Evaluator& evaluator, const PointPtr& start, Index memory, bool bounded,
+               std::optional<double> step)
     : evaluator_(evaluator),
-      steps_(evaluator, start),
+      steps_(evaluator, start, step),
       prognosis_(*start, bounded),
       memory_(memory),
       pause_(least_pause) {
@@ -131,6 +132,40 @@ void Search::conclude(const Burst& burst, Anderson& anderson) {
     pause_ *= 2;
   }
   steps_left_ = pause_;
+}
+
+void Search::visit(Fields fields, std::optional<Search>& search, Evaluator& evaluator, Index memory,
+                   bool bounded) {
+  if (!fields.present("begun", search.has_value())) return;
+  if (!search) search.emplace(evaluator, std::make_shared<Point>(evaluator.dim()), memory, bounded);
+  search->visit(fields);
+}
+
+void Search::visit(Fields& fields) {
+  fields.part("steps", steps_);
+  prognosis_.visit(fields.within("prognosis"), evaluator_);
+  if (anderson_) anderson_->visit(fields.within("anderson"), evaluator_);
+  if (fields.present("bursting", burst_.has_value())) {
+    Burst& burst = burst_ ? *burst_ : burst_.emplace(Burst());
+    Fields own = fields.within("burst");
+    own("step", burst.step);
+    evaluator_.visit_point(own.within("last"), burst.last);
+    evaluator_.visit_point(own.within("best"), burst.best);
+    own("milestone", burst.milestone);
+    own("idle", burst.idle);
+    own.require(burst.last && burst.best && anderson_ && !anderson_->empty());
+  }
+  fields("record", record_);
+  fields("pause", pause_);
+  fields("steps_left", steps_left_);
+  evaluator_.visit_point(fields.within("midway"), midway_);
+  fields("travelled", travelled_);
+  if (fields.present("failed", failure_.has_value())) {
+    Status failure = failure_.value_or(Status::stalled);
+    fields.choice("failure", failure, Status::non_finite);
+    fields.require(failure != Status::converged);
+    failure_ = failure;
+  }
 }
 
 }  // namespace poise

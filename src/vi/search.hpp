@@ -14,7 +14,8 @@ namespace poise {
 class Search final {
  public:
   /// With no `memory` there are no bursts. The evaluator must outlive this.
-  Search(Evaluator& evaluator, const PointPtr& start, Index memory, bool bounded);
+  Search(Evaluator& evaluator, const PointPtr& start, Index memory, bool bounded,
+         std::optional<double> step = {});
 
   /// Makes one trial. `target` is the residual wanted.
   void advance(double target);
@@ -22,6 +23,11 @@ class Search final {
   /// Why this search will not converge, once that is plain.
   [[nodiscard]] std::optional<Status> failure() const { return failure_; }
   [[nodiscard]] Index trials_since_halving() const { return prognosis_.trials_since_halving(); }
+  [[nodiscard]] const ReflectedSteps& steps() const { return steps_; }
+
+  /// Saves a search that may not have begun, or loads one.
+  static void visit(Fields fields, std::optional<Search>& search, Evaluator& evaluator,
+                    Index memory, bool bounded);
 
  private:
   struct Burst {
@@ -32,6 +38,7 @@ class Search final {
     Index idle = 0;        // the points since then
   };
 
+  void visit(Fields& fields);
   void take_step();
   PointPtr burst_start(Anderson& anderson);
   /// Adds a point to the burst, and returns whether it is worth going on.

@@ -5,7 +5,7 @@
 #include "core/check.hpp"
 #include "core/random.hpp"
 #include "core/vectors.hpp"
-#include "vi/search.hpp"
+#include "vi/rescaled_search.hpp"
 
 namespace poise {
 namespace {
@@ -15,6 +15,10 @@ constexpr Index most_memory = 1000;
 // then gets one trial in `turns`.
 constexpr Index slow_after = 2000;
 constexpr Index turns = 4;
+// After this many, the rescaled search gets a turn for every two more, and all the turns for as
+// long as it keeps halving its own residual. It has the last word for `last_chance` calls.
+constexpr Index rescale_after = 100;
+constexpr Index last_chance = 2000;
 constexpr Index most_starts = 13;
 
 }  // namespace
@@ -51,6 +55,20 @@ class ViMethod::Impl {
     return x;
   }
 
+  void visit(Fields& fields) {
+    Index memory = memory_;
+    fields("memory", memory);
+    if (memory != memory_) refuse("it was saved with memory ", memory, "; give the same again");
+    fields.part("evaluator", evaluator_);
+    evaluator_.visit_point(fields.within("start"), start_);
+    Search::visit(fields.within("main"), main_, evaluator_, memory_, bounded());
+    Search::visit(fields.within("plain"), plain_, evaluator_, 0, bounded());
+    if (fields.present("rescaling", rescaled_.has_value())) fields.part("rescaled", rescaled());
+    fields("next_probes", next_probes_);
+    fields("turn", turn_);
+    fields.require(start_ || !main_);
+  }
+
  private:
   // Tries x0 and, if F is not finite there, points ever farther to either side of it.
   std::optional<Status> find_start() {
@@ -78,6 +96,10 @@ class ViMethod::Impl {
   }
 
   std::optional<Status> advance(Search& main, double target) {
+    if (time_to_rescale(main)) {
+      rescaled().advance(target);
+      return std::nullopt;
+    }
     const bool slow = main.trials_since_halving() > slow_after && ++turn_ % turns == 0;
     if (memory_ > 0 && (main.failure() || slow)) {
       if (!plain_) plain_.emplace(evaluator_, start_, 0, bounded());
@@ -96,6 +118,23 @@ class ViMethod::Impl {
                                                       : std::nullopt;
   }
 
+  bool time_to_rescale(const Search& main) {
+    const Index idle = main.trials_since_halving();
+    if (memory_ == 0 || (idle <= rescale_after && !main.failure())) return false;
+    RescaledSearch& search = rescaled();
+    // Slopes that were alike may have drifted apart since.
+    if (!search.active() && evaluator_.calls() >= next_probes_) {
+      search.start_at(main.steps());
+      next_probes_ = 2 * evaluator_.calls();
+    }
+    const Index patience = main.failure() ? last_chance : (idle - rescale_after) / 2;
+    return search.active() && search.calls_since_halving() <= patience;
+  }
+
+  RescaledSearch& rescaled() {
+    return rescaled_ ? *rescaled_ : rescaled_.emplace(problem_, evaluator_, memory_, bounded());
+  }
+
   [[nodiscard]] bool bounded() const { return problem_.set()->diameter() < infinity; }
 
   const OperatorProblem& problem_;
@@ -105,6 +144,8 @@ class ViMethod::Impl {
   PointPtr start_;
   std::optional<Search> main_;
   std::optional<Search> plain_;
+  std::optional<RescaledSearch> rescaled_;
+  Index next_probes_ = 0;
   Index turn_ = 0;
 };
 
@@ -114,6 +155,8 @@ ViMethod::ViMethod(const OperatorProblem& problem, In x0, std::optional<Index> m
 ViMethod::~ViMethod() = default;
 
 Work ViMethod::step(double target) { return impl_->step(target); }
+
+void ViMethod::visit(Fields& fields) { impl_->visit(fields); }
 
 std::vector<Candidate> ViMethod::candidates() const {
   std::vector<Candidate> points;

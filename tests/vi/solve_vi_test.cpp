@@ -2,6 +2,8 @@
 
 #include "geometry/examples.hpp"
 #include "poise/vi/vi_method.hpp"
+#include "solve/resume.hpp"
+#include "vi/natural_map.hpp"
 
 namespace poise::test {
 namespace {
@@ -28,6 +30,68 @@ TEST(SolveVi, APullEndsAtTheProjectionAndStaysOnTheSet) {
       EXPECT_LE(result.distance_bound, 1e-7);
     }
   }
+}
+
+TEST(NaturalMap, IsTheMoveToTheProjection) {
+  Random random(3);
+  for (const SetPtr& set : example_sets()) {
+    for (const double size : {0.01, 1.0, 100.0}) {
+      const Vector x = nearest_point(*set, random.vector(set->dim()));
+      const Vector f = random.vector(set->dim(), size);
+      Vector expected(x.size());
+      add_scaled(x, -1, f, expected);
+      add_scaled(x, -1, nearest_point(*set, expected), expected);
+      Vector map(x.size());
+      Vector scratch(x.size());
+      NaturalMap(set).apply(x, f, map, scratch);
+      EXPECT_TRUE(near(map, expected, 1e-12));
+    }
+  }
+}
+
+TEST(NaturalMap, KeepsTheDigitsOfASmallOperatorOnASimplex) {
+  Vector map(3);
+  Vector scratch(3);
+  Vector error(3);
+  NaturalMap(std::make_shared<Simplex>(3, 1024))
+      .measure(Vector{1000, 24, 0}, Vector{3e-30, 1e-30, 1e8}, map, scratch, error);
+  EXPECT_TRUE(near(map, Vector{1e-30, -1e-30, 0}, 1e-44));
+  EXPECT_LT(norm(error), 1e-43);
+}
+
+TEST(DiagonalProx, MeetsTheConditionOfOptimality) {
+  Random random(4);
+  for (const SetPtr& set : example_sets()) {
+    const DiagonalProx prox = diagonal_projection_onto(set);
+    Vector steps = random.vector(set->dim(), 3);
+    for (double& step : steps) step = std::exp(step);
+    for (const Range& range : prox.tied) fill(range.of(Out(steps)), steps[range.start]);
+    Vector pull = random.vector(set->dim(), 2);
+    Vector x(pull.size());
+    prox.apply(pull, steps, x);
+    // The pull, weighed by the steps, is normal to the set at x.
+    for (Index i = 0; i < x.size(); ++i) pull[i] = x[i] + (pull[i] - x[i]) / steps[i];
+    EXPECT_TRUE(near(nearest_point(*set, pull), x, 1e-9));
+  }
+}
+
+void entropic(In x, Out f) {
+  for (Index i = 0; i < x.size(); ++i) f[i] = std::log(x[i]) + 10 * static_cast<double>(i);
+}
+
+TEST(SolveVi, ResumesToTheSameBitsInEachOfItsSearches) {
+  const auto simplex = std::make_shared<Simplex>(4);
+  EXPECT_TRUE(resumes_exactly(
+      [&](const StopRule& stop) -> Result {
+        return solve_vi(entropic, simplex->center(), simplex, {}, {.stop = stop});
+      },
+      {}, 60));
+  const auto no_root = [](In x, Out f) { f[0] = 2 + std::sin(x[0]); };
+  EXPECT_TRUE(resumes_exactly(
+      [&](const StopRule& stop) -> Result {
+        return solve_vi(no_root, Vector{0}, {}, {}, {.stop = stop});
+      },
+      {.max_calls = 4000}));
 }
 
 TEST(SolveVi, SolvesAnAffineProblemInAboutItsDimensionOfCalls) {

@@ -10,6 +10,14 @@ namespace poise {
 /// outside its set. `point` and `x` do not overlap.
 using Prox = std::function<void(In point, double step, Out x)>;
 
+/// A proximal map with a step for each coordinate.
+struct DiagonalProx {
+  /// Writes the x that minimises h(x) + sum (x_i - point_i)^2 / (2 steps_i).
+  std::function<void(In point, In steps, Out x)> apply;
+  /// The coordinates in each of these must have the same step.
+  std::vector<Range> tied;
+};
+
 /// A convex function h, known by its proximal map, that is not yet tied to a set. It need not be
 /// smooth.
 class Penalty {
@@ -18,6 +26,9 @@ class Penalty {
 
   /// The proximal map of h restricted to `set`. Refuses a set on which that has no exact form.
   [[nodiscard]] virtual Prox on(const SetPtr& set) const = 0;
+
+  /// The same with a step for each coordinate. By default they are all tied.
+  [[nodiscard]] virtual DiagonalProx diagonally_on(const SetPtr& set) const;
 };
 
 using PenaltyPtr = std::shared_ptr<const Penalty>;
@@ -32,6 +43,7 @@ class L1 final : public Penalty {
   [[nodiscard]] In weights() const { return weights_; }
 
   [[nodiscard]] Prox on(const SetPtr& set) const override;
+  [[nodiscard]] DiagonalProx diagonally_on(const SetPtr& set) const override;
 
  private:
   Vector weights_;
@@ -50,5 +62,9 @@ class CustomPenalty final : public Penalty {
 
 /// The proximal map of no penalty: the projection, whatever the step.
 Prox projection_onto(const SetPtr& set);
+
+/// The same with a step for each coordinate. Those of a box or a simplex are free, also in a
+/// product; those of any other set are tied.
+DiagonalProx diagonal_projection_onto(const SetPtr& set);
 
 }  // namespace poise

@@ -32,4 +32,7 @@ class Product final : public Set {
 /// The factors of a product, or any other set as its own single factor.
 std::vector<Factor> factors_of(const SetPtr& set);
 
+/// The same through any nesting of products, so that none of the sets is a product.
+std::vector<Factor> leaves_of(const SetPtr& set);
+
 }  // namespace poise

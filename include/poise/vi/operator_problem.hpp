@@ -6,6 +6,8 @@
 
 namespace poise {
 
+class NaturalMap;
+
 /// The F of a variational inequality.
 struct Operator {
   /// It is only ever called on the set, where it may give values that are not finite.
@@ -39,6 +41,7 @@ class OperatorProblem final : public Problem {
 
   void apply(In x, Out f) const { operator_.apply(x, f); }
   void prox(In point, double step, Out x) const { prox_(point, step, x); }
+  [[nodiscard]] DiagonalProx diagonal_prox() const;
 
   /// The natural residual at `x`, given f = F(x), with no allowance for rounding. It is infinite
   /// unless `f` is finite. `scratch` has twice their length.
@@ -55,12 +58,13 @@ class OperatorProblem final : public Problem {
   [[nodiscard]] Certificate certify(In x) const override;
 
  private:
-  [[nodiscard]] Certificate certificate_within(In x, In f, In error) const;
+  [[nodiscard]] Certificate certificate_within(In x, In f, Vector error) const;
   void scale_by_slope(In x, In f, Out error) const;
 
   SetPtr over_;
   Operator operator_;
-  bool penalised_;
+  PenaltyPtr penalty_;
+  std::shared_ptr<const NaturalMap> natural_map_;
   Prox prox_;
   Bifunction bifunction_;
 };

@@ -13,8 +13,9 @@ Index default_memory(Index n);
 /// restarts from their mean, and safeguarded Anderson acceleration. It evaluates F only on the set,
 /// and backs away from points where F is not finite.
 ///
-/// Where F is not monotone, acceleration can lead astray. So whenever it is slow or has failed, the
-/// plain method also runs, from the same start, and the method gives up only when both have.
+/// When it is slow, it also tries coordinates in which F is about equally steep. Where F is not
+/// monotone, acceleration can lead astray, so in time the plain method runs too, from the same
+/// start. The method gives up only when all three have.
 class ViMethod final : public Method {
  public:
   /// Starts at the point of the set nearest to `x0`. A `memory` of 0 is the plain method. The
@@ -24,6 +25,7 @@ class ViMethod final : public Method {
 
   Work step(double target) override;
   [[nodiscard]] std::vector<Candidate> candidates() const override;
+  void visit(Fields& fields) override;
 
  private:
   class Impl;
