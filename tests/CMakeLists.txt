@@ -2,11 +2,17 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(poise_tests ${sources} allocations.cpp)
-target_include_directories(poise_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(poise_tests PRIVATE poise GTest::gtest_main)
+add_library(poise_test_cases OBJECT ${sources} allocations.cpp)
+target_include_directories(poise_test_cases PRIVATE
+  . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(poise_test_cases PUBLIC GTest::gtest_main)
 # The library under test stays optimised; the tests themselves compile in half the time this way.
-target_compile_options(poise_tests PRIVATE ${POISE_WARNINGS} -O0)
+target_compile_options(poise_test_cases PRIVATE ${POISE_WARNINGS} -O0)
+
+add_executable(poise_tests)
+target_link_libraries(poise_tests PRIVATE poise_test_cases poise)
+add_executable(poise_sanitized_tests EXCLUDE_FROM_ALL)
+target_link_libraries(poise_sanitized_tests PRIVATE poise_test_cases poise_sanitized)
 gtest_discover_tests(poise_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 add_test(NAME OnBaselineInstructions COMMAND poise_tests)

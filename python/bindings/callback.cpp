@@ -2,8 +2,14 @@
 
 #include <algorithm>
 
+#include "poise/solve/interrupt.hpp"
+
 namespace poise::python {
 namespace {
+
+struct KeyboardInterrupt : nb::python_error, Interrupt {
+  explicit KeyboardInterrupt(nb::python_error&& error) : nb::python_error(std::move(error)) {}
+};
 
 void release(nb::object* function) {
   const nb::gil_scoped_acquire gil;
@@ -18,6 +24,11 @@ Callback::Callback(nb::handle function, const char* result)
     throw InvalidArgument(std::string(result) + " must come from a function, not from " +
                           nb::repr(function.type()).c_str());
   }
+}
+
+void Callback::pass_on(nb::python_error&& error) {
+  if (error.matches(PyExc_KeyboardInterrupt)) throw KeyboardInterrupt(std::move(error));
+  throw std::move(error);
 }
 
 void Callback::copy_result(nb::handle result, Out out) const {

@@ -17,16 +17,27 @@ class Callback final {
   template <class... Arguments>
   [[nodiscard]] double number(const Arguments&... arguments) const {
     const nb::gil_scoped_acquire gil;
-    return to_number((*function_)(convert(arguments)...), result_);
+    return to_number(call(arguments...), result_);
   }
 
   template <class... Arguments>
   void vector(Out out, const Arguments&... arguments) const {
     const nb::gil_scoped_acquire gil;
-    copy_result((*function_)(convert(arguments)...), out);
+    copy_result(call(arguments...), out);
   }
 
  private:
+  template <class... Arguments>
+  [[nodiscard]] nb::object call(const Arguments&... arguments) const {
+    try {
+      return (*function_)(convert(arguments)...);
+    } catch (nb::python_error& error) {
+      pass_on(std::move(error));
+    }
+  }
+
+  /// A KeyboardInterrupt goes on as an `Interrupt` too, so that a solve can give its result.
+  [[noreturn]] static void pass_on(nb::python_error&& error);
   static Array convert(In values) { return to_array(values); }
   static Index convert(Index round) { return round; }
   static double convert(double step) { return step; }

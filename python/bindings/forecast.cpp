@@ -1,6 +1,9 @@
+#include <chrono>
+
 #include "experts.hpp"
 #include "poise/forecast/combiner.hpp"
 #include "poise/forecast/hindsight.hpp"
+#include "solve.hpp"
 #include "state.hpp"
 #include "tensor.hpp"
 
@@ -12,14 +15,17 @@ ForecastTable table_of(const Tensor& forecasts, const Numbers& targets) {
   return {forecasts.view(), targets.view(), forecasts.length(1)};
 }
 
-Tuple run(Combiner& combiner, const ArrayLike& given_forecasts, const ArrayLike& given_targets) {
+Tuple run(Combiner& combiner, const ArrayLike& given_forecasts, const ArrayLike& given_targets,
+          const Observer& observer, double max_seconds) {
   const Tensor forecasts(given_forecasts, "forecasts");
   const Numbers targets(given_targets, "target");
   const ForecastTable table = table_of(forecasts, targets);
   const Tensor predictions(forecasts, 1);
   const Tensor weights(forecasts, 2);
-  const Score score = combiner.run(table, predictions.view(), weights.view());
-  return nb::make_tuple(predictions.result(), weights.result(), score.rounds, score.loss);
+  const Score score =
+      combiner.run(table, predictions.view(), weights.view(), observer, max_seconds);
+  return nb::make_tuple(predictions.result(), weights.result(), score.rounds, score.loss,
+                        score.rows, score.stopped ? name(*score.stopped) : "finished");
 }
 
 void bind_combiner(const nb::module_& module) {
@@ -54,13 +60,30 @@ void bind_combiner(const nb::module_& module) {
             self.tell(Numbers(forecasts, "forecasts").view(), to_number(target, "target"));
           },
           "forecasts"_a, "target"_a, "Learn from one round's forecasts and their target.")
-      .def("run", &run, "forecasts"_a, "target"_a,
-           "Ask and tell for each row. Returns the predictions, the weights, the number of rows "
-           "scored and their mean loss.");
+      .def(
+          "run",
+          [](Combiner& self, const ArrayLike& forecasts, const ArrayLike& target) {
+            const Tuple all = run(self, forecasts, target, {}, infinity);
+            return Tuple(nb::make_tuple(all[0], all[1], all[2], all[3]));
+          },
+          "forecasts"_a, "target"_a,
+          "Ask and tell for each row. Returns the predictions, the weights, the number of rows "
+          "scored and their mean loss.");
   define_by_state(bound, [](const Combiner& self) {
     return nb::make_tuple(self.experts(), self.loss().name(), self.options().method,
                           self.loss().quantile());
   });
+}
+
+// Raises what a signal handler raises, taking the GIL only every 50 ms.
+std::function<void()> signal_check() {
+  using Clock = std::chrono::steady_clock;
+  return [last = Clock::now()]() mutable {
+    if (Clock::now() < last + std::chrono::milliseconds(50)) return;
+    last = Clock::now();
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  };
 }
 
 std::optional<Tuple> look_back(const Combiner& combiner, const ArrayLike& given_forecasts,
@@ -70,7 +93,7 @@ std::optional<Tuple> look_back(const Combiner& combiner, const ArrayLike& given_
   std::optional<Hindsight> found;
   {
     const nb::gil_scoped_release released;
-    found = hindsight(table_of(forecasts, targets), combiner.loss());
+    found = hindsight(table_of(forecasts, targets), combiner.loss(), signal_check());
   }
   if (!found) return std::nullopt;
   const auto& [uniform_loss, best_expert, best_expert_loss, mix] = *found;
@@ -83,6 +106,13 @@ std::optional<Tuple> look_back(const Combiner& combiner, const ArrayLike& given_
 
 void bind_forecast(nb::module_& module) {
   bind_combiner(module);
+  module.def(
+      "combine",
+      [](Combiner& combiner, const ArrayLike& forecasts, const ArrayLike& target,
+         const StopRule& stop, nb::handle report) {
+        return run(combiner, forecasts, target, observer_for(report), stop.max_seconds);
+      },
+      "combiner"_a, "forecasts"_a, "target"_a, "stop"_a, "report"_a.none());
   module.def("hindsight", &look_back);
 }
 

@@ -122,7 +122,8 @@ void bind_solve(nb::module_& module) {
       .def(nb::new_(&make_stop_rule), "tol"_a = nb::none(), "atol"_a = nb::none(),
            "max_seconds"_a = nb::none(), "max_calls"_a = nb::none(), "checkpoint"_a = nb::none())
       .def_ro("max_seconds", &StopRule::max_seconds)
-      .def_ro("max_calls", &StopRule::max_calls);
+      .def_ro("max_calls", &StopRule::max_calls)
+      .def_prop_ro("saves", [](const StopRule& stop) { return !stop.checkpoint.empty(); });
 
   module.def(
       "solve",

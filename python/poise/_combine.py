@@ -8,14 +8,17 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from poise import _core
+from poise._arguments import checked
 from poise._arrays import Array
 from poise._combine_state import CombineState
 from poise._forecast_dates import oldest_first
 from poise._forecast_history import extended, rows_learnt
 from poise._forecast_input import Forecasts, load_forecasts
+from poise._progress import ProgressOption, reporting
+from poise._result import Interrupted
 from poise._text import printable
 
 if TYPE_CHECKING:
@@ -55,6 +58,8 @@ class Combination:
     """All that was learnt. Give it to `combine` with the next rows, or `save` it."""
     table: Forecasts = field(compare=False)
     """The rows as they were read."""
+    status: Literal["finished", "time_limit", "interrupted"] = "finished"
+    """A run that stopped short describes the rows that it reached, and has learnt those."""
 
     @property
     def experts(self) -> list[str]:
@@ -92,6 +97,7 @@ class Combination:
         return "\n".join(map(printable, summary_lines(self)))
 
 
+@checked
 def combine(
     forecasts: Any,
     target: Any,
@@ -102,6 +108,8 @@ def combine(
     experts: Sequence[str] | None = None,
     state: CombineState | str | os.PathLike[str] | None = None,
     skip: int | None = None,
+    max_seconds: float = math.inf,
+    progress: ProgressOption = False,
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -119,6 +127,8 @@ def combine(
     `state`, from an earlier result or its saved file, carries on from there with the same loss,
     method and experts, and is not changed. Dated rows that it has already learnt are left out;
     `skip` gives their number instead, and a table with no dates needs it.
+
+    After `max_seconds`, or Ctrl-C, the result covers the rows reached.
 
     >>> result = combine([[8, 14], [9, 15]], [10, float("nan")])
     >>> result.predictions.tolist(), result.loss
@@ -140,11 +150,19 @@ def combine(
     dates = oldest_first(table.carried)
     history = state.history if state is not None else None
     skip = rows_learnt(history, table, dates) if skip is None else skip
-    history = extended(history, table, dates, skip)
-    table = table.without_first(skip)
+    new = table.without_first(skip)
 
-    predictions, weights, rounds, mean = combiner.run(table.values, table.targets)
-    after = CombineState(combiner, table.names or expected, history)
-    return Combination(
-        predictions, weights, mean, rounds, time.perf_counter() - start, after, table
-    )
+    stop = _core.StopRule(max_seconds=max_seconds, max_calls=len(new.targets))
+    with reporting(progress, stop) as report:
+        predictions, weights, rounds, mean, rows, status = _core.combine(
+            combiner, new.values, new.targets, stop, report
+        )
+    if status != "finished":
+        predictions, weights = predictions[:rows], weights[:rows]
+        table, new = table.first(skip + rows), new.first(rows)
+    after = CombineState(combiner, table.names or expected, extended(history, table, dates, skip))
+    seconds = time.perf_counter() - start
+    result = Combination(predictions, weights, mean, rounds, seconds, after, new, status)
+    if status == "interrupted":
+        raise Interrupted(result)
+    return result

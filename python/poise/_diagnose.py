@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from poise import _core
+from poise._arguments import checked
 from poise._arrays import Array
 from poise._problem import Problem, native_of
 
@@ -62,6 +63,7 @@ class Diagnosis:
         return self.summary
 
 
+@checked
 def diagnose(problem: Problem, *, samples: int = 200, seed: int = 0) -> Diagnosis:
     """Estimate a problem's constants from `samples` pairs of points each, and advise a learner."""
     fields = _core.diagnose(native_of(problem), samples, seed)

@@ -105,7 +105,8 @@ def _count(table: Forecasts, times: Array, seen: list[float], digest: str) -> in
 def _teaching(table: Forecasts) -> list[int]:
     """The rows with a target and a forecast."""
     teaches = ~np.isnan(table.targets) & ~np.isnan(table.values).all(axis=1)
-    return [int(row) for row in np.flatnonzero(teaches)]
+    rows: list[int] = np.flatnonzero(teaches).tolist()
+    return rows
 
 
 def _digest(table: Forecasts, row: int) -> str:

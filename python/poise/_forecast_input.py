@@ -34,6 +34,14 @@ class Forecasts(NamedTuple):
                 "read the result's hindsight first, or give combine a copy"
             )
 
+    def first(self, count: int) -> Forecasts:
+        return self._replace(
+            values=self.values[:count],
+            targets=self.targets[:count],
+            carried=tuple((name, cells[:count]) for name, cells in self.carried),
+            checksum=self.checksum and _checksum(self.values[:count]),
+        )
+
     def without_first(self, count: int) -> Forecasts:
         if not 0 <= count <= len(self.targets):
             raise ValueError(f"skip is {count}; it must be from 0 to the {len(self.targets)} rows")

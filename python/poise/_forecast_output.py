@@ -18,7 +18,7 @@ from poise._text import printable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from poise._combine import Combination
+    from poise._combine import Combination, Hindsight
 
 _SHOWN = 5
 _PLOTTED_EXPERTS = 9
@@ -35,6 +35,10 @@ def summary_lines(result: Combination) -> Iterator[str]:
         f"Combined {_count(combiner.n, 'expert')} over {_count(len(table.targets), 'row')} "
         f"by {combiner.method}."
     )
+    if result.status == "time_limit":
+        yield "Stopped at the time limit, before the last row. Raise max_seconds."
+    elif result.status == "interrupted":
+        yield "Interrupted. This is the result so far."
     if table.skipped:
         yield f"Left out the first {_count(table.skipped, 'row')}, as already learnt."
     if table.carried:
@@ -52,16 +56,24 @@ def summary_lines(result: Combination) -> Iterator[str]:
 
 
 def _loss_lines(result: Combination) -> Iterator[str]:
-    combiner, past = result.state.combiner, result.hindsight
-    if result.loss is None or past is None:
+    combiner = result.state.combiner
+    if result.loss is None:
         yield "No row has both a target and a forecast, so there is no loss to report."
         return
     squared = combiner.loss == "square"
     measure = "RMSE" if squared else f"Mean {combiner.loss} loss"
     level = f" at {combiner.quantile:g}" if combiner.quantile else ""
     yield f"{measure}{level} over {_count(result.rounds, 'row')}:"
+    losses = [(result.loss, "this combination")]
+    # Hindsight takes longer than the run, which was stopped for taking too long.
+    if result.status == "finished" and result.hindsight:
+        losses += _rivals(result, result.hindsight)
+    for loss, label in losses:
+        yield f"  {math.sqrt(loss) if squared else loss:<13.7g} {label}"
+
+
+def _rivals(result: Combination, past: Hindsight) -> list[tuple[float, str]]:
     losses = [
-        (result.loss, "this combination"),
         (past.uniform_loss, "uniform mix"),
         (past.best_expert_loss, f"best expert in hindsight: {result.experts[past.best_expert]}"),
     ]
@@ -70,8 +82,7 @@ def _loss_lines(result: Combination) -> Iterator[str]:
         proved = doubt <= 1e-6 * past.best_mix_loss + 1e-10 * past.uniform_loss
         label = "in hindsight" if proved else "found in hindsight (not proved best)"
         losses.append((past.best_mix_loss, f"best fixed mix {label}"))
-    for loss, label in losses:
-        yield f"  {math.sqrt(loss) if squared else loss:<13.7g} {label}"
+    return losses
 
 
 def prediction_rows(result: Combination, weights: bool) -> Iterator[list[str]]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from poise import _core
+from poise._arguments import checked
 from poise._arrays import Array
 from poise._files import PathLike
 from poise._game_input import load_game
@@ -71,6 +72,7 @@ def _mix_lines(player: str, mix: Array, labels: list[Hashable] | None) -> list[s
     return lines
 
 
+@checked
 def solve_game(
     payoffs: Any,
     *,

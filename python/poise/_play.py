@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise import _core
+from poise._arguments import checked
 from poise._arrays import Array, as_vector
 from poise._problem import Measured, Problem, learner_for, native_of
 from poise._progress import ProgressOption, reporting
@@ -174,6 +175,7 @@ def _shown(measured: Measured) -> str:
     return f"{measured.value:.6g}{doubt}{'' if measured.proved else ' (estimated)'}"
 
 
+@checked
 def play(
     problem: Problem,
     learner: _core.Learner | str,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from numpy.typing import ArrayLike
 
 from poise import _core
+from poise._arguments import checked
 from poise._files import PathLike
 from poise._problem import Problem, learner_for, native_of
 from poise._progress import ProgressOption, reporting
@@ -12,6 +13,7 @@ from poise._result import Result, build_result
 from poise._vi import METHODS, run_default
 
 
+@checked
 def solve(
     problem: Problem,
     tol: float = 1e-8,

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise import _core
+from poise._arguments import checked
 from poise._arrays import Array, as_matrix
 from poise._files import PathLike
 from poise._progress import ProgressOption, reporting
@@ -44,6 +45,7 @@ class VIResult(Result):
             return f"x = {self.x}\n{self.summary}"
 
 
+@checked
 def solve_vi(
     F: Callable[[Array], ArrayLike],
     x0: ArrayLike,
@@ -87,6 +89,7 @@ def solve_vi(
     )
 
 
+@checked
 def fixed_point(
     T: Callable[[Array], ArrayLike],
     x0: ArrayLike,
@@ -125,6 +128,7 @@ def fixed_point(
     )
 
 
+@checked
 def solve_lcp(
     M: Any,
     q: ArrayLike,

@@ -3,6 +3,7 @@
 
 #include "analysis/record.hpp"
 #include "core/vectors.hpp"
+#include "poise/solve/interrupt.hpp"
 #include "solve/watch.hpp"
 
 namespace poise {
@@ -37,6 +38,14 @@ class Recorder {
       record_.snapshots.push_back(record_.totals);
       next_snapshot_ = rounds + rounds / 10 + 1;
     }
+  }
+
+  // The static regret calls the caller's code after its round is entered, so an interrupt can leave
+  // it unmeasured.
+  void complete_trace() {
+    if (options_.trace != Detail::full) return;
+    record_.trace.plain.fixed.resize(record_.totals.rounds, NAN);
+    if (options_.weights) record_.trace.weighted.fixed.resize(record_.totals.rounds, NAN);
   }
 
  private:
@@ -83,17 +92,20 @@ class Recorder {
     if (options_.weights) trace_regrets(Weighting::weighted, trace.weighted);
     if (options_.trace != Detail::full) return;
     trace.decisions.insert(trace.decisions.end(), referee_.x().begin(), referee_.x().end());
+    trace.plain.fixed.push_back(static_regret(Weighting::plain));
+    if (options_.weights) trace.weighted.fixed.push_back(static_regret(Weighting::weighted));
   }
 
   void trace_regrets(Weighting weighting, RunTrace::Regrets& columns) {
     const Account& account = record_.account(weighting);
     columns.dynamic.push_back(account.dynamic.value);
     columns.linearized.push_back(account.ledger.total(response_).value_or(NAN));
-    if (options_.trace != Detail::full) return;
-    columns.fixed.push_back(
-        record_.hindsight(weighting)
-            .regret(*past_loss_, record_.minimizer, record_.setting.traits.offers)
-            .value);
+  }
+
+  double static_regret(Weighting weighting) {
+    return record_.hindsight(weighting)
+        .regret(*past_loss_, record_.minimizer, record_.setting.traits.offers)
+        .value;
   }
 
   Run::Record& record_;
@@ -142,7 +154,14 @@ Run play(ProblemPtr problem, Learner& learner, const PlayOptions& options) {
   Recorder recorder(*record, learner, options);
   reserve(record->trace, options);
   for (Index played = 1; !record->stopped; ++played) {
-    recorder.play_round();
+    try {
+      recorder.play_round();
+    } catch (const Interrupt&) {
+      if (record->totals.rounds == 0) throw;
+      recorder.complete_trace();
+      record->stopped = Status::interrupted;
+      break;
+    }
     if (played == options.rounds) break;
     record->stopped = watch.check({.calls = played, .error = record->last.gap.value});
   }

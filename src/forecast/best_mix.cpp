@@ -69,9 +69,10 @@ double safe_length(In x, In change) {
 
 class InteriorPoint {
  public:
-  InteriorPoint(const ErrorColumns& errors, const ForecastLoss& loss)
+  InteriorPoint(const ErrorColumns& errors, const ForecastLoss& loss, const Pause& pause)
       : errors_(errors),
         loss_(loss),
+        pause_(pause),
         slopes_(loss.slopes()),
         n_(errors.experts()),
         weights_(n_),
@@ -107,7 +108,7 @@ class InteriorPoint {
       u_[t] = slopes_ ? std::max(slopes_->upper - above_.multiplier[t], slopes_->lower)
                       : loss_.slope(mixed_[t]);
     }
-    for (Index i = 0; i < n_; ++i) gradient_[i] = dot(errors_.of(i), u_);
+    for (Index i = 0; i < n_; ++i) gradient_[i] = dot(column(i), u_);
     const double linear = survey(gradient_).least / static_cast<double>(u_.size());
     mix.lower_bound = slopes_ ? linear : linear - mix.loss;
     return mix;
@@ -142,9 +143,15 @@ class InteriorPoint {
   }
 
  private:
+  // Every pass over the errors comes through here.
+  [[nodiscard]] In column(Index expert) const {
+    pause_();
+    return errors_.of(expert);
+  }
+
   void apply(In weights, Out result) const {
     fill(result, 0);
-    for (Index i = 0; i < n_; ++i) add_scaled(result, weights[i], errors_.of(i), result);
+    for (Index i = 0; i < n_; ++i) add_scaled(result, weights[i], column(i), result);
   }
 
   // E' diag(curvature) E, by blocks of rounds that stay in the cache.
@@ -154,9 +161,9 @@ class InteriorPoint {
     for (Range block; block.start < u_.size(); block.start += block.size) {
       block.size = std::min(weighted.size(), u_.size() - block.start);
       for (Index i = 0; i < n_; ++i) {
-        const In column = block.of(errors_.of(i));
+        const In errors = block.of(column(i));
         for (Index t = 0; t < block.size; ++t)
-          weighted[t] = column[t] * curvature_[block.start + t];
+          weighted[t] = errors[t] * curvature_[block.start + t];
         for (Index j = 0; j <= i; ++j) gram_.at(i, j) += dot(block.of(errors_.of(j)), weighted);
       }
     }
@@ -172,7 +179,7 @@ class InteriorPoint {
       curvature_[t] = 1 / (above_.value[t] * up + below_.value[t] * down);
       drift[t] = curvature_[t] * (mixed_[t] - mu * (up - down));
     }
-    for (Index i = 0; i < n_; ++i) gradient_[i] += dot(errors_.of(i), drift);
+    for (Index i = 0; i < n_; ++i) gradient_[i] += dot(column(i), drift);
     form_gram();
   }
 
@@ -211,6 +218,7 @@ class InteriorPoint {
 
   const ErrorColumns& errors_;
   const ForecastLoss& loss_;
+  const Pause& pause_;
   std::optional<Interval> slopes_;
   Index n_;
   Pairs weights_;
@@ -232,12 +240,12 @@ double mean_loss(const ForecastLoss& loss, In errors) {
   return total / static_cast<double>(errors.size());
 }
 
-FixedMix best_mix(ErrorColumns errors, const ForecastLoss& loss) {
+FixedMix best_mix(ErrorColumns errors, const ForecastLoss& loss, const Pause& pause) {
   const double unit = norm(errors.values) / std::sqrt(static_cast<double>(errors.values.size()));
   if (unit > 0) {
     for (double& error : errors.values) error /= unit;
   }
-  InteriorPoint method(errors, loss);
+  InteriorPoint method(errors, loss, pause);
   FixedMix best = method.certify();
   double lower = std::max(best.lower_bound, 0.0);
   const double rounding = loss(16 * epsilon) + loss(-16 * epsilon);

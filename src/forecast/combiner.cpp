@@ -5,6 +5,7 @@
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "solve/watch.hpp"
 
 namespace poise {
 
@@ -24,7 +25,8 @@ double Combiner::play(In forecasts, double target) {
   return prediction;
 }
 
-Score Combiner::run(const ForecastTable& table, Out predictions, Out weights) {
+Score Combiner::run(const ForecastTable& table, Out predictions, Out weights,
+                    const Observer& observer, double max_seconds) {
   table.check();
   if (table.experts != experts() || predictions.size() != table.rounds() ||
       weights.size() != table.forecasts.size()) {
@@ -35,7 +37,16 @@ Score Combiner::run(const ForecastTable& table, Out predictions, Out weights) {
   const ExpertRule::Slope slope = [&](double mixed) { return -loss_.slope(target - mixed); };
   Score score;
   double total = 0;
-  for (Index t = 0; t < table.rounds(); ++t) {
+  std::optional<Watch> watch;  // a single round is too short to pay for reading the clock
+  if (observer || max_seconds != infinity) watch.emplace(max_seconds, observer);
+  const Index rows_per_look = 50'000 / (experts() + 16) + 1;
+  for (Index next_look = rows_per_look; score.rows < table.rounds(); ++score.rows) {
+    const Index t = score.rows;
+    if (watch && t == next_look) {
+      next_look += rows_per_look;
+      score.stopped = watch->check({.calls = t});
+      if (score.stopped) break;
+    }
     const In forecasts = table.row(t).of(table.forecasts);
     if (std::ranges::all_of(forecasts, [](double value) { return std::isnan(value); })) {
       predictions[t] = std::nan("");

@@ -16,11 +16,12 @@ struct Roll {
   std::vector<Index> experts;
 };
 
-Roll call_roll(const ForecastTable& table) {
+Roll call_roll(const ForecastTable& table, const Pause& pause) {
   Roll roll;
   Vector weights(table.experts);
   Vector presence(table.experts);
   for (Index t = 0; t < table.rounds(); ++t) {
+    pause();
     fill(weights, 0);
     const Mixture uniform = kernels<ExpertKernels>().mix(table.row(t).of(table.forecasts), weights);
     if (std::isnan(table.targets[t]) || uniform.least > uniform.most) continue;
@@ -34,10 +35,11 @@ Roll call_roll(const ForecastTable& table) {
   return roll;
 }
 
-ErrorColumns errors_of(const ForecastTable& table, const Roll& roll) {
+ErrorColumns errors_of(const ForecastTable& table, const Roll& roll, const Pause& pause) {
   const Index rounds = roll.rounds.size();
   ErrorColumns errors{Vector(rounds * roll.experts.size()), rounds};
   for (Index k = 0; k < rounds; ++k) {
+    pause();
     const Index t = roll.rounds[k];
     for (Index j = 0; j < roll.experts.size(); ++j) {
       const double error = table.targets[t] - table.forecasts[t * table.experts + roll.experts[j]];
@@ -49,19 +51,23 @@ ErrorColumns errors_of(const ForecastTable& table, const Roll& roll) {
 
 }  // namespace
 
-std::optional<Hindsight> hindsight(const ForecastTable& table, const ForecastLoss& loss) {
+std::optional<Hindsight> hindsight(const ForecastTable& table, const ForecastLoss& loss,
+                                   const Pause& pause) {
   table.check();
-  const Roll roll = call_roll(table);
+  const Roll roll = call_roll(table, pause);
   if (roll.rounds.empty()) return std::nullopt;
-  ErrorColumns errors = errors_of(table, roll);
+  ErrorColumns errors = errors_of(table, roll, pause);
 
   Vector losses(roll.experts.size());
-  for (Index j = 0; j < losses.size(); ++j) losses[j] = mean_loss(loss, errors.of(j));
+  for (Index j = 0; j < losses.size(); ++j) {
+    pause();
+    losses[j] = mean_loss(loss, errors.of(j));
+  }
   const Index best = argmin(losses);
   Hindsight found{mean_loss(loss, roll.uniform_errors), roll.experts[best], losses[best], {}};
   if (losses.size() > most_mixed_experts) return found;
 
-  FixedMix mix = best_mix(std::move(errors), loss);
+  FixedMix mix = best_mix(std::move(errors), loss, pause);
   // The search stays inside the simplex, so it only comes near an expert that is best alone.
   if (losses[best] <= mix.loss) {
     fill(mix.weights, 0);

@@ -44,7 +44,7 @@ std::string_view name(PointKind kind) {
 std::string Result::summary() const {
   std::string_view measure = name(certificate.measure);
   if (certificate.measure == Measure::gap_bound) measure = "bound on the gap";
-  if (certificate.measure == Measure::estimate) measure = "unproved estimate of the gap";
+  if (certificate.measure == Measure::estimate) measure = "unproved estimate of the error";
   if (certificate.measure == Measure::residual_bound) measure = "probable bound on the residual";
   std::string text =
       concat(wording(status).outcome, ": ", measure, " ", to_text(certificate.value, 2),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/check.hpp"
+#include "poise/solve/interrupt.hpp"
 #include "solve/checkpoint.hpp"
 #include "solve/watch.hpp"
 
@@ -36,6 +37,18 @@ class Loop {
   }
 
   Result run() && {
+    try {
+      result_.status = run_to_end();
+    } catch (const Interrupt&) {
+      if (!salvage()) throw;
+      result_.status = Status::interrupted;
+    }
+    result_.seconds = seconds();
+    return std::move(result_);
+  }
+
+ private:
+  Status run_to_end() {
     std::optional<Status> status = checkpoint_.open(visitor()) ? resume() : std::nullopt;
     bool certified = status.has_value();
     bool failed = false;
@@ -60,13 +73,35 @@ class Loop {
     }
     // An unbroken run would not make the certificate below, nor step a method that has failed.
     if (!failed) checkpoint_.save(visitor());
-    if (!certified && certify() == Status::converged) status = Status::converged;
-    result_.status = *status;
-    result_.seconds = seconds();
-    return std::move(result_);
+    return !certified && certify() == Status::converged ? Status::converged : *status;
   }
 
- private:
+  // After an interrupt inside the caller's function, which may be slow. A point is certified only
+  // if that will be quick, and otherwise goes out with the method's estimate, named as one.
+  bool salvage() {
+    constexpr double quick = 0.03;
+    if (result_.calls == 0) return false;
+    if (std::max(certifying_seconds_, seconds() / static_cast<double>(result_.calls)) < quick) {
+      try {
+        certify();
+      } catch (const Interrupt&) {
+        return propose_unproved();
+      }
+      return true;
+    }
+    return propose_unproved();
+  }
+
+  bool propose_unproved() {
+    if (estimate_ && (result_.x.empty() || *estimate_ < result_.certificate.value / 2)) {
+      Candidate candidate = std::move(method_.candidates().front());
+      result_.x = std::move(candidate.x);
+      result_.point = candidate.kind;
+      result_.certificate = {.measure = Measure::estimate, .value = *estimate_, .calls = 0};
+    }
+    return !result_.x.empty();
+  }
+
   [[nodiscard]] double tolerance_at(double scale) const {
     return std::max(stop_.tol.value_or(0) * scale, stop_.atol.value_or(0));
   }
@@ -87,6 +122,7 @@ class Loop {
   }
 
   std::optional<Status> certify() {
+    const double start = seconds();
     for (Candidate& candidate : method_.candidates()) {
       const Certificate certificate = problem_.certify(candidate.x);
       result_.calls += certificate.calls;
@@ -103,6 +139,7 @@ class Loop {
       if (certificate.value <= tolerance) break;
     }
     certified_at_ = result_.calls;
+    certifying_seconds_ = seconds() - start;
     measure_regret();
     lowest_ = result_.certificate.value;
     trace(lowest_);
@@ -174,7 +211,8 @@ class Loop {
   Result result_;
   double scale_;  // these two are the latest certificate's
   double floor_ = 0;
-  double earlier_seconds_ = 0;
+  double earlier_seconds_ = 0;  // before the checkpoint that this run goes on from
+  double certifying_seconds_ = 0;
   std::optional<double> estimate_;
   double lowest_ = infinity;
   Index certified_at_ = 0;

@@ -3,6 +3,7 @@
 #include "poise/core/stateful.hpp"
 #include "poise/forecast/forecast_loss.hpp"
 #include "poise/learners/expert_rule.hpp"
+#include "poise/solve/solve.hpp"
 
 namespace poise {
 
@@ -10,6 +11,9 @@ namespace poise {
 struct Score {
   Index rounds = 0;
   std::optional<double> loss;
+  /// The rows that were forecast: all, unless the run `stopped` short.
+  Index rows = 0;
+  std::optional<Status> stopped;
 };
 
 /// Forecasts with a weighted mean of experts' forecasts, and learns the weights from the targets.
@@ -29,8 +33,9 @@ class Combiner final : public Stateful {
 
   /// Asks and tells for each row, so that a row's prediction and weights use only the rows before
   /// it. `weights` has the shape of the forecasts. A bad table is refused before anything is
-  /// learnt.
-  Score run(const ForecastTable& table, Out predictions, Out weights);
+  /// learnt. The observer is shown the rows done as its calls.
+  Score run(const ForecastTable& table, Out predictions, Out weights, const Observer& observer = {},
+            double max_seconds = infinity);
 
   /// The weights of a next round in which every expert is awake.
   [[nodiscard]] Vector weights();

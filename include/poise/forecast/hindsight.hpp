@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "poise/forecast/forecast_loss.hpp"
 
 namespace poise {
@@ -24,7 +26,10 @@ struct Hindsight {
 
 inline constexpr Index most_mixed_experts = 1000;
 
-/// Empty if no round has both a target and a forecast.
-std::optional<Hindsight> hindsight(const ForecastTable& table, const ForecastLoss& loss);
+/// Empty if no round has both a target and a forecast. `pause` is called every few milliseconds, or
+/// more often, and may throw to abandon the work.
+std::optional<Hindsight> hindsight(
+    const ForecastTable& table, const ForecastLoss& loss,
+    const std::function<void()>& pause = [] {});
 
 }  // namespace poise

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import dataclasses
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -39,6 +40,7 @@ def add_to(commands: shared.Commands) -> None:
         metavar="NAME",
         help="multi-memory (the default), ml-poly, adahedge, hedge or fixed-share",
     )
+    group.add_argument("--max-seconds", type=float, metavar="S", help="default: no limit")
     group = parser.add_argument_group("carrying on")
     group.add_argument(
         "--state",
@@ -70,7 +72,14 @@ def run(options: argparse.Namespace) -> int:
     resumed = options.state and options.state.exists()
     if resumed:
         keywords["state"] = options.state
-    result = poise.combine(options.file, **keywords)
+    try:
+        result = poise.combine(options.file, progress=True, **keywords)
+    except poise.Interrupted as interrupted:
+        return _report_interrupt(interrupted.result, options.json)
+    try:
+        shown = _shown(result, options.json)
+    except KeyboardInterrupt:  # during the search for the best fixed mix
+        return _report_interrupt(dataclasses.replace(result, status="interrupted"), options.json)
 
     tables: dict[Path, Iterable[list[str]]] = {}
     for path, with_weights in ((options.predictions, False), (options.weights, True)):
@@ -82,12 +91,17 @@ def run(options: argparse.Namespace) -> int:
         write_csv(path, table)
     if options.plot and not (resumed and result.rounds == 0 and options.plot.exists()):
         output.save_plot(result.plot(), options.plot)
-    shown = _fields(result) if options.json else str(result)
     # The state goes last: if anything before it fails, the same command can be run again.
     if options.state:
         result.state.save(options.state)
     output.print_result(shown, options.json)
-    return 0
+    return 0 if result.status == "finished" else 1
+
+
+def _report_interrupt(result: poise.Combination, as_json: bool) -> int:
+    """No file is written, so that the same command can be run again."""
+    output.print_result(_shown(result, as_json), as_json)
+    return 1
 
 
 def _check_outputs(options: argparse.Namespace) -> None:
@@ -99,13 +113,17 @@ def _check_outputs(options: argparse.Namespace) -> None:
             raise ValueError(f"{path}: poise writes CSV; end the name in .csv")
 
 
-def _fields(result: poise.Combination) -> dict[str, object]:
-    names = ("loss", "rmse", "regret", "rounds", "seconds", "experts", "predictions", "weights")
+def _shown(result: poise.Combination, as_json: bool) -> object:
+    if not as_json:
+        return str(result)
+    names = ("status", "loss", "rmse", "rounds", "seconds", "experts", "predictions", "weights")
+    hindsight = result.hindsight if result.status == "finished" else None
     return {
         "method": result.state.combiner.method,
         **{name: getattr(result, name) for name in names},
         "next_weights": result.state.combiner.weights,
-        "hindsight": result.hindsight and result.hindsight._asdict(),
+        "regret": hindsight and result.regret,
+        "hindsight": hindsight and hindsight._asdict(),
         "carried": [name for name, _ in result.table.carried],
         "skipped": result.table.skipped,
     }

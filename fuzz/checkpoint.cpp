@@ -1,0 +1,82 @@
+// Checkpoints with a right checksum and wrong contents. The input picks a solver and when to stop
+// it, and then edits the fields of what that saved. Going on from there must be safe.
+#include <unistd.h>
+
+#include <array>
+#include <cmath>
+#include <filesystem>
+
+#include "fuzz.hpp"
+#include "poise/core/state_file.hpp"
+#include "poise/poise.hpp"
+
+namespace poise::fuzz {
+namespace {
+
+Matrix payoffs(Index rows, Index columns) {
+  Vector values(rows * columns);
+  for (Index k = 0; k < values.size(); ++k) values[k] = std::sin(static_cast<double>(k * k));
+  return Matrix::dense({rows, columns}, std::move(values));
+}
+
+void learn(const char* method, const StopRule& stop) {
+  solve_game(payoffs(3, 4), {.method = method, .stop = stop});
+}
+
+using Solver = void (*)(const StopRule&);
+constexpr auto solvers = std::to_array<Solver>({
+    [](const StopRule& stop) { solve_game(payoffs(5, 6), {.stop = stop}); },
+    [](const StopRule& stop) { solve_game(payoffs(40, 70), {.stop = stop}); },
+    [](const StopRule& stop) { solve_game(payoffs(9, 8).to_sparse(), {.stop = stop}); },
+    [](const StopRule& stop) { learn("optimistic", stop); },
+    [](const StopRule& stop) { learn("mirror-prox", stop); },
+});
+
+Index take(std::string_view& input) {
+  if (input.empty()) return 0;
+  const auto byte = static_cast<unsigned char>(input.front());
+  input.remove_prefix(1);
+  return byte;
+}
+
+void edit(Vector& values, std::string_view& input) {
+  const Index kind = take(input) % 6;
+  const Index place = take(input);
+  const Index number = take(input);
+  if (kind == 0 || values.empty()) return values.resize(place, static_cast<double>(number));
+  static constexpr std::array<double, 8> extremes{NAN, infinity, -infinity, -1,
+                                                  0,   1e308,    5e-324,    0x1p53};
+  double& value = values[place % values.size()];
+  if (kind == 1) value = static_cast<double>(number);
+  if (kind == 2) value = extremes.at(number % extremes.size());
+  if (kind == 3) value *= std::pow(-2, static_cast<double>(number) - 128);
+  if (kind == 4) std::swap(value, values[number % values.size()]);
+  if (kind == 5) std::fill(values.begin(), values.end(), extremes.at(number % extremes.size()));
+}
+
+}  // namespace
+
+void run(std::string_view input) {
+  static const std::string path =
+      std::filesystem::temp_directory_path() / ("poise-fuzz-" + std::to_string(getpid()));
+  static std::map<std::pair<Index, Index>, State> saved;
+  const Index solver = take(input) % solvers.size();
+  const Index calls = take(input) % 64;
+  State& whole = saved[{solver, calls}];
+  if (whole.fields.empty()) {
+    std::filesystem::remove(path);
+    solvers.at(solver)({.tol = 0, .max_calls = calls, .checkpoint = path});
+    whole = load_state(path).value_or(State());
+  }
+
+  State state = whole;
+  while (!input.empty()) {
+    const Index high = take(input);
+    const Index field = (256 * high + take(input)) % state.fields.size();
+    edit(std::next(state.fields.begin(), static_cast<std::ptrdiff_t>(field))->second, input);
+  }
+  save_state(state, path);
+  solvers.at(solver)({.tol = 0, .max_seconds = 1, .max_calls = calls + 24, .checkpoint = path});
+}
+
+}  // namespace poise::fuzz
