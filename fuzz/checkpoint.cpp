@@ -19,6 +19,11 @@ Matrix payoffs(Index rows, Index columns) {
   return Matrix::dense({rows, columns}, std::move(values));
 }
 
+void spiral(In x, Out f) {
+  f[0] = std::tanh(x[1] - 1) + 0.1 * x[0];
+  f[1] = 2 - x[0];
+}
+
 void learn(const char* method, const StopRule& stop) {
   solve_game(payoffs(3, 4), {.method = method, .stop = stop});
 }
@@ -28,6 +33,11 @@ constexpr auto solvers = std::to_array<Solver>({
     [](const StopRule& stop) { solve_game(payoffs(5, 6), {.stop = stop}); },
     [](const StopRule& stop) { solve_game(payoffs(40, 70), {.stop = stop}); },
     [](const StopRule& stop) { solve_game(payoffs(9, 8).to_sparse(), {.stop = stop}); },
+    [](const StopRule& stop) { solve_lcp(payoffs(6, 6), Vector(6, -1), {.stop = stop}); },
+    [](const StopRule& stop) { solve_vi(spiral, Vector(2), {}, {}, {.stop = stop, .memory = 2}); },
+    [](const StopRule& stop) {
+      solve_vi(spiral, Vector(2), {}, {}, {.stop = stop, .noise = {{.size = 0.1}}});
+    },
     [](const StopRule& stop) { learn("optimistic", stop); },
     [](const StopRule& stop) { learn("mirror-prox", stop); },
 });
@@ -43,7 +53,10 @@ void edit(Vector& values, std::string_view& input) {
   const Index kind = take(input) % 6;
   const Index place = take(input);
   const Index number = take(input);
-  if (kind == 0 || values.empty()) return values.resize(place, static_cast<double>(number));
+  if (kind == 0 || values.empty()) {
+    values.resize(place, static_cast<double>(number));
+    return;
+  }
   static constexpr std::array<double, 8> extremes{NAN, infinity, -infinity, -1,
                                                   0,   1e308,    5e-324,    0x1p53};
   double& value = values[place % values.size()];

@@ -46,7 +46,7 @@ ViResult run(const Problem& graded, const OperatorProblem& stepped, In x0,
   ViMethod method(stepped, x0, options.memory);
   ViResult result{solve(graded, method, loop), {}};
   const double mu = options.mu.value_or(graded.traits().constants.mu.value_or(0));
-  annotate(result, stepped, mu);
+  if (result.status != Status::interrupted) annotate(result, stepped, mu);
   return result;
 }
 
