@@ -45,11 +45,9 @@ template <Index N>
   }
 }
 
-/// exp(z) for z <= 0, -infinity included, to a few roundings; NaN stays NaN. Below -690 it is 0,
-/// which keeps slow subnormal numbers out of later products. Knowing the sign saves half of a
-/// general exp's work.
+/// exp(z) for |z| <= 690, to a few roundings; NaN stays NaN.
 template <Index N>
-[[gnu::always_inline]] inline Packs<N> exp_nonpositive(const Packs<N>& z) {
+[[gnu::always_inline]] inline Packs<N> exp_moderate(const Packs<N>& z) {
   // z = j ln 2 + r. Adding this constant leaves j, with an exponent's bias, in the low bits.
   constexpr double rounder = 0x1.8p52 + 1023;
   constexpr double ln2_high = 0x1.62e42feep-1;  // NOLINT(modernize-use-std-numbers): cut short
@@ -63,9 +61,15 @@ template <Index N>
       r, 1.0, 1.0000000000000056, 0.4999999999999798, 0.1666666666656455, 0.04166666666820426,
       0.008333333382973875, 0.0013888888528811435, 0.00019841173045775947, 2.4801900428631923e-05,
       2.7639205034648795e-06, 2.7491968414397135e-07);
-  return packs<N>([&](Index k) {
-    return z[k] < -690 ? Doubles{} : near_one[k] * from_bits(bits_of(shifted[k]) << 52U);
-  });
+  return packs<N>([&](Index k) { return near_one[k] * from_bits(bits_of(shifted[k]) << 52U); });
+}
+
+/// The same for any z <= 0, -infinity included. Below -690 it is 0, which keeps slow subnormal
+/// numbers out of later products. Knowing the sign saves half of a general exp's work.
+template <Index N>
+[[gnu::always_inline]] inline Packs<N> exp_nonpositive(const Packs<N>& z) {
+  const Packs<N> values = exp_moderate(z);
+  return packs<N>([&](Index k) { return z[k] < -690 ? Doubles{} : values[k]; });
 }
 
 /// ln(1 + y) for y >= 0, to a few roundings. Infinity counts as 2^1024.

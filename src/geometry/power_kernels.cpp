@@ -43,22 +43,37 @@ struct Logarithm {
   return {top, 0, factor};
 }
 
-// The same for a vector of N packs, which never leaves the registers.
+// The same for a vector of N packs, which never leaves the registers. The last pack ends with the
+// vector, and so may repeat entries of the one before.
 template <Index N>
 [[gnu::flatten, gnu::noinline]] Shift short_softmax(In theta, Out x) {
   constexpr Index width = lanes<Doubles>;
-  const Tail last{(N - 1) * width, theta.size() - (N - 1) * width};
-  const auto values = packs<N>([&](Index k) {
-    return k + 1 < N ? Whole{k * width}.load(theta.data()) : last.load(theta.data(), -infinity);
-  });
+  const auto at = [&](Index k) {
+    if constexpr (N == 1) {
+      return Tail{0, theta.size()};
+    } else {
+      return Whole{k + 1 < N ? k * width : theta.size() - width};
+    }
+  };
+  const auto values = packs<N>([&](Index k) { return at(k).load(theta.data(), -infinity); });
+  const auto write = [&](const Packs<N>& weights) {
+    static constexpr std::array<double, 8> fresh{0, 0, 0, 0, 1, 1, 1, 1};
+    const Index repeated = N == 1 ? 0 : N * width - theta.size();
+    Doubles total = weights[N - 1] * Whole{4 - repeated}.load(fresh.data());
+    for (Index k = 0; k + 1 < N; ++k) total += weights[k];
+    const Doubles factor = 1 / across(total, add<Doubles>);
+    for (Index k = 0; k < N; ++k) at(k).store(x.data(), factor * weights[k]);
+    return factor[0];
+  };
+  // Moderate entries need not wait for the largest of them.
+  Doubles size = abs(values[0]);
+  for (Index k = 1; k < N; ++k) size = max(size, abs(values[k]));
+  if (!any(size > 64)) return {0, 0, write(exp_moderate(values))};
+
   Doubles most = values[0];
   for (Index k = 1; k < N; ++k) most = max(most, values[k]);
   const auto top = across(most, max<Doubles>);
-  const auto weights = exp_nonpositive(packs<N>([&](Index k) { return values[k] - top; }));
-  const Doubles factor = 1 / across(total_of(weights), add<Doubles>);
-  for (Index k = 0; k + 1 < N; ++k) Whole{k * width}.store(x.data(), factor * weights[k]);
-  last.store(x.data(), factor * weights[N - 1]);
-  return {top[0], 0, factor[0]};
+  return {top[0], 0, write(exp_nonpositive(packs<N>([&](Index k) { return values[k] - top; })))};
 }
 
 Shift softmax(In theta, Out x) {
