@@ -110,9 +110,15 @@ double top_while_clearing(In values, Out cleared) {
 // visits most blocks only once.
 [[gnu::noinline]] Shift project_by_blocks(In point, double total, Out nearest) {
   std::array<double, 2048> tops{};
-  const auto size = max<Index>(256, (point.size() / tops.size() / 32 + 1) * 32);
-  const Index blocks = (point.size() + size - 1) / size;
-  const auto block = [&](Index k) { return Range{k * size, min(size, point.size() - k * size)}; };
+  // All blocks but the first start on a cache line of `nearest`, so that no write straddles two.
+  const Index skew = __builtin_bit_cast(std::uintptr_t, nearest.data()) / sizeof(double) % 8;
+  const Index n = point.size();
+  const auto size = max<Index>(256, ((n + skew) / tops.size() / 32 + 1) * 32);
+  const Index blocks = (n + skew + size - 1) / size;
+  const auto block = [&](Index k) {
+    const Index start = k == 0 ? 0 : k * size - skew;
+    return Range{start, min((k + 1) * size - skew, n) - start};
+  };
   for (Index k = 0; k < blocks; ++k) {
     tops[k] = top_while_clearing(block(k).of(point), block(k).of(nearest));
     if (!(tops[k] < infinity)) return project_whole(point, total, nearest);
@@ -127,7 +133,7 @@ double top_while_clearing(In values, Out cleared) {
   const Shift shift{top, level_of(nearest.first(count), total)};
   // The survivors, and at most a pack beyond them, have overwritten the first zeros.
   for (Index k = 0; k < blocks; ++k) {
-    if (k * size < count + lanes<Doubles> || (tops[k] - top) + shift.root > 0) {
+    if (block(k).start < count + lanes<Doubles> || (tops[k] - top) + shift.root > 0) {
       write_clipped(block(k).of(point), shift, block(k).of(nearest));
     }
   }
