@@ -225,7 +225,7 @@ def certificate(large):
         y = np.clip(-slope, -1, 1)
         return (x - y) @ ((x + y) / 2 + slope)
 
-    return Case(f"The gap at a point, n = {n:,}", "NumPy", partial(problem.gap, x), theirs)
+    return Case(f"The gap at a point, n = {n:,}", "NumPy", lambda: problem.gap(x).value, theirs)
 
 
 def state(large):
