@@ -3,7 +3,12 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <fstream>
 #include <optional>
+#include <sstream>
+
+#include "games/excerpt.hpp"
+#include "poise/games/matrix_game.hpp"
 
 namespace poise {
 namespace {
@@ -22,6 +27,14 @@ std::optional<T> parse(std::string_view text) {
 
 }  // namespace
 
+std::string read_text(const std::filesystem::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) refuse(path.string(), ": cannot open the file; check its path and permissions");
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
+
 GambitTokens::GambitTokens(std::string_view text, std::string_view name)
     : text_(text), name_(name) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -35,8 +48,11 @@ void GambitTokens::header(std::string_view format, std::string_view version) {
   }
   if (const auto found = word(); found != "R" && found != "D") unexpected(found, expected);
   string("the game's title");
-  const Index players = strings("the players' names").size();
-  if (players != 2) fail("the game has ", players, " players; poise solves two-player games only");
+  std::vector<std::string> players;
+  strings("the players' names", players);
+  if (players.size() != 2) {
+    fail("the game has ", players.size(), " players; poise solves two-player games only");
+  }
 }
 
 void GambitTokens::skip_space() {
@@ -84,11 +100,16 @@ std::string GambitTokens::string(std::string_view what) {
   fail_at(start, "a string opens here and does not close within 1 MiB; add the missing quote");
 }
 
-std::vector<std::string> GambitTokens::strings(std::string_view what) {
+void GambitTokens::strings(std::string_view what, std::vector<std::string>& values) {
   expect('{', what);
-  std::vector<std::string> values;
+  values.clear();
   while (!accept('}')) values.push_back(string(what));
-  return values;
+}
+
+char GambitTokens::letter(std::string_view letters, std::string_view what) {
+  const std::string_view text = word();
+  if (text.size() != 1 || letters.find(text) == std::string_view::npos) unexpected(text, what);
+  return text[0];
 }
 
 double GambitTokens::number(std::string_view what) {
@@ -110,12 +131,27 @@ Index GambitTokens::count(std::string_view what) {
   return *value;
 }
 
+double GambitTokens::payoff() {
+  const double value = number("a payoff");
+  if (std::abs(value) > largest_payoff) {
+    fail("the payoff ", value, " is past the limit of ", largest_payoff, "; rescale");
+  }
+  return value;
+}
+
+PerPlayer<double> GambitTokens::outcome_payoffs() {
+  PerPlayer<double> payoffs{};
+  for (double& value : payoffs) {
+    value = payoff();
+    accept(',');
+  }
+  expect('}', "the end of an outcome with two payoffs");
+  return payoffs;
+}
+
 void GambitTokens::unexpected(std::string_view found, std::string_view what) {
   if (found.empty() && at_end()) fail("the file ends too early; expected ", what);
-  // Only printable ASCII is echoed, so that a message is valid text whatever the file holds.
-  std::string shown(found.empty() ? text_.substr(position_, 1) : found.substr(0, 40));
-  std::replace_if(shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-  fail("found '", shown, "'; expected ", what);
+  fail("found '", excerpt(found.empty() ? text_.substr(position_, 1) : found), "'; expected ", what);
 }
 
 void GambitTokens::fail_at(Index position, const std::string& message) const {

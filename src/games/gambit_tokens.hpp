@@ -1,12 +1,17 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/check.hpp"
+#include "poise/games/players.hpp"
 
 namespace poise {
+
+/// The bytes of a file.
+std::string read_text(const std::filesystem::path& path);
 
 /// Reads the tokens of Gambit's text formats: braces, quoted strings, numbers and words. Line
 /// breaks mean nothing to them. Every failure is a `ParseError` that names the file and line.
@@ -30,11 +35,17 @@ class GambitTokens final {
   /// In these, `what` says what was expected.
   void expect(char c, std::string_view what);
   std::string string(std::string_view what);
-  std::vector<std::string> strings(std::string_view what);
+  void strings(std::string_view what, std::vector<std::string>& values);
+  /// One of the `letters`, as a word of its own.
+  char letter(std::string_view letters, std::string_view what);
   /// An integer, decimal or fraction.
   double number(std::string_view what);
   Index count(std::string_view what);
+  double payoff();
+  /// The two payoffs that end an outcome, and its closing brace.
+  PerPlayer<double> outcome_payoffs();
 
+  [[nodiscard]] Index position() const { return position_; }
   [[nodiscard]] Index bytes_left() const { return text_.size() - position_; }
 
   template <class... Parts>

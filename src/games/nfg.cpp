@@ -1,17 +1,12 @@
 #include "poise/games/nfg.hpp"
 
 #include <array>
-#include <cmath>
-#include <fstream>
-#include <sstream>
 
 #include "games/constant_sum.hpp"
 #include "games/gambit_tokens.hpp"
 
 namespace poise {
 namespace {
-
-using PayoffPair = std::array<double, 2>;
 
 class NfgReader {
  public:
@@ -43,7 +38,7 @@ class NfgReader {
     std::array<Index, 2> counts{};
     for (Index player = 0; player < 2; ++player) {
       if (tokens_.at('{')) {
-        labels_[player] = tokens_.strings("a player's strategy labels");
+        tokens_.strings("a player's strategy labels", labels_[player]);
         counts[player] = labels_[player].size();
       } else {
         counts[player] = tokens_.count("a player's number of strategies");
@@ -60,26 +55,12 @@ class NfgReader {
     while (!tokens_.accept('}')) {
       tokens_.expect('{', "an outcome");
       tokens_.string("the outcome's name");
-      PayoffPair pair{};
-      for (double& payoff : pair) {
-        payoff = read_payoff();
-        tokens_.accept(',');
-      }
-      outcomes_.push_back(pair);
-      tokens_.expect('}', "the end of an outcome with two payoffs");
+      outcomes_.push_back(tokens_.outcome_payoffs());
     }
   }
 
-  double read_payoff() {
-    const double payoff = tokens_.number("a payoff");
-    if (std::abs(payoff) > largest_payoff) {
-      tokens_.fail("the payoff ", payoff, " is past the limit of ", largest_payoff, "; rescale");
-    }
-    return payoff;
-  }
-
-  PayoffPair read_cell() {
-    if (outcomes_.empty()) return {read_payoff(), read_payoff()};
+  PerPlayer<double> read_cell() {
+    if (outcomes_.empty()) return {tokens_.payoff(), tokens_.payoff()};
     const Index outcome = tokens_.count("the number of a cell's outcome");
     if (outcome >= outcomes_.size()) {
       tokens_.fail("a cell has outcome ", outcome, ", but only ", outcomes_.size() - 1,
@@ -116,8 +97,8 @@ class NfgReader {
   GambitTokens tokens_;
   Shape shape_;
   std::array<std::vector<std::string>, 2> labels_;
-  std::vector<PayoffPair>
-      outcomes_;  // empty if the cells list their payoffs; 0 is the null outcome
+  // Empty if the cells list their payoffs; 0 is the null outcome.
+  std::vector<PerPlayer<double>> outcomes_;
   Vector first_;  // player 1's strategy changes fastest
   Vector second_;
 };
@@ -129,11 +110,7 @@ Payoffs parse_nfg(std::string_view text, std::string_view name) {
 }
 
 Payoffs read_nfg(const std::filesystem::path& path) {
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) refuse(path.string(), ": cannot open the file; check its path and permissions");
-  std::ostringstream text;
-  text << file.rdbuf();
-  return parse_nfg(text.view(), path.string());
+  return parse_nfg(read_text(path), path.string());
 }
 
 }  // namespace poise

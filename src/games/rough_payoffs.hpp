@@ -1,21 +1,14 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "games/rough_kernels.hpp"
 #include "poise/games/matrix_game.hpp"
+#include "poise/games/players.hpp"
 
 namespace poise {
-
-/// The players index pairs of things, such as `PerPlayer<Vector>`.
-inline constexpr Index row_player = 0;
-inline constexpr Index column_player = 1;
-inline Index opponent_of(Index player) { return 1 - player; }
-template <class T>
-using PerPlayer = std::array<T, 2>;
 
 inline Range part_of(const MatrixGame& game, Index player) {
   return player == row_player ? game.row_part() : game.column_part();

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "poise/core/matrix.hpp"
+#include "poise/games/players.hpp"
+#include "poise/geometry/treeplex.hpp"
+
+namespace poise {
+
+inline constexpr Index most_tree_nodes = 100'000'000;
+
+/// The nodes that a player cannot tell apart, and so treats alike.
+struct InformationSet {
+  /// No other of the player's sets has it.
+  std::string_view name;
+  /// No two are the same.
+  std::span<const std::string> actions;
+};
+
+/// A two-player constant-sum game with perfect recall, in sequence form. `TreeBuilder` makes one.
+/// It is immutable, and copies share their storage.
+class GameTree final {
+ public:
+  /// An end of the game. Play reaches it with the product of `chance` and each player's
+  /// probability of their own sequence.
+  struct Leaf {
+    PerPlayer<std::uint32_t> sequences;
+    double chance;
+    /// The row player's.
+    double payoff;
+  };
+
+  [[nodiscard]] Index nodes() const { return data_->nodes; }
+  /// Those that chance can reach.
+  [[nodiscard]] std::span<const Leaf> leaves() const { return data_->leaves; }
+
+  /// A player's information sets are numbered in the order in which they were declared.
+  [[nodiscard]] Index information_sets(Index player) const { return side(player).sets.size(); }
+  [[nodiscard]] InformationSet information_set(Index player, Index k) const;
+
+  /// Each information set with more than one action is a fork of the player's treeplex.
+  [[nodiscard]] const TreeplexPtr& treeplex(Index player) const { return side(player).treeplex; }
+  /// The probabilities of an information set's actions, within a behaviour on that treeplex.
+  [[nodiscard]] In mix(Index player, Index k, In behaviour) const;
+  /// For each fork, the fewest moves by anyone that lead to it. They never decrease.
+  [[nodiscard]] std::span<const std::uint32_t> depths(Index player) const {
+    return side(player).depths;
+  }
+
+  /// A row for each of the player's sequences and a column for each of the opponent's, so that the
+  /// product with the opponent's plan is the player's gradient. Payoffs are measured from the
+  /// number nearest 0 in their range, which keeps the digits that a common offset would take.
+  [[nodiscard]] const Matrix& losses(Index player) const { return side(player).losses; }
+  [[nodiscard]] Interval payoff_range() const { return data_->range; }
+
+  /// How much the rounding of the original payoffs may add to a gap; see `Payoffs::error`.
+  [[nodiscard]] double error() const { return data_->error; }
+  /// Sentences on what was adjusted in the input.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return data_->notes; }
+
+ private:
+  friend class TreeBuilder;
+  friend class SequenceForm;
+
+  struct Named {
+    std::string name;
+    std::uint32_t actions;  // an index into `action_lists`
+    std::uint32_t start;    // its first sequence; 0, which is always played, if it has no choice
+  };
+  struct Side {
+    std::vector<Named> sets = {};
+    TreeplexPtr treeplex = {};
+    std::vector<std::uint32_t> depths = {};
+    Matrix losses = {{0.0}};
+  };
+  struct Data {
+    PerPlayer<Side> sides;
+    std::vector<std::vector<std::string>> action_lists;
+    std::vector<Leaf> leaves;
+    Index nodes = 0;
+    Index chance_depth = 0;  // the most chance nodes on a path
+    Interval range;
+    double error = 0;
+    std::vector<std::string> notes;
+  };
+
+  /// Works out the range and the losses.
+  explicit GameTree(Data data);
+  [[nodiscard]] const Side& side(Index player) const { return data_->sides.at(player); }
+
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace poise

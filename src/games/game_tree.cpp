@@ -1,0 +1,75 @@
+#include "poise/games/game_tree.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace poise {
+namespace {
+
+struct Compressed {
+  std::vector<std::int64_t> starts;
+  std::vector<std::int32_t> indices;
+  Vector values;
+};
+
+// Stored by the opponent's sequences, so that a product skips those that are not played, which near
+// an equilibrium are most.
+Matrix loss_matrix(std::span<const GameTree::Leaf> leaves, Index player, Shape shape,
+                   double origin) {
+  const Index opponent = opponent_of(player);
+  std::vector<std::uint32_t> ends(shape.columns + 1);
+  for (const GameTree::Leaf& leaf : leaves) ++ends[leaf.sequences[opponent] + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<std::pair<std::int32_t, double>> entries(leaves.size());
+  for (const auto& [sequences, chance, payoff] : leaves) {
+    const double loss = player == row_player ? origin - payoff : payoff - origin;
+    entries[ends[sequences[opponent]]++] = {sequences[player], chance * loss};
+  }
+
+  const auto storage = std::make_shared<Compressed>();
+  auto& [starts, indices, values] = *storage;
+  starts.resize(shape.columns + 1);
+  indices.reserve(entries.size());
+  values.reserve(entries.size());
+  auto entry = entries.begin();
+  for (Index j = 0; j < shape.columns; ++j) {
+    const auto end = entries.begin() + ends[j];
+    std::sort(entry, end);
+    while (entry != end) {
+      const std::int32_t i = entry->first;
+      double total = 0;
+      for (; entry != end && entry->first == i; ++entry) total += entry->second;
+      if (total == 0) continue;
+      indices.push_back(i);
+      values.push_back(total);
+    }
+    starts[j + 1] = static_cast<std::int64_t>(values.size());
+  }
+  return Matrix::view(shape, {starts, indices, values}, Order::column_major, storage);
+}
+
+}  // namespace
+
+GameTree::GameTree(Data data) {
+  const auto [least, most] = std::ranges::minmax(data.leaves, {}, &Leaf::payoff);
+  data.range = {least.payoff, most.payoff};
+  for (const Index player : {row_player, column_player}) {
+    const Shape shape{data.sides[player].treeplex->dim(),
+                      data.sides[opponent_of(player)].treeplex->dim()};
+    data.sides[player].losses =
+        loss_matrix(data.leaves, player, shape, std::clamp(0.0, least.payoff, most.payoff));
+  }
+  data_ = std::make_shared<const Data>(std::move(data));
+}
+
+InformationSet GameTree::information_set(Index player, Index k) const {
+  const Named& set = side(player).sets.at(k);
+  return {set.name, data_->action_lists[set.actions]};
+}
+
+In GameTree::mix(Index player, Index k, In behaviour) const {
+  const Named& set = side(player).sets.at(k);
+  return behaviour.subspan(set.start, data_->action_lists[set.actions].size());
+}
+
+}  // namespace poise
