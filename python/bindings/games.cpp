@@ -2,17 +2,17 @@
 
 #include "poise/games/built_in.hpp"
 #include "poise/games/nfg.hpp"
-#include "poise/games/solve_game.hpp"
+#include "poise/games/solve_tree.hpp"
 #include "solve.hpp"
 #include "step.hpp"
 
 namespace poise::python {
 namespace {
 
-Keywords solve_matrix_game(const Payoffs& payoffs,
-                           const std::variant<std::string, Learner*>& method,
-                           const std::optional<RegularizerPtr>& mirror, const StepLike& step,
-                           int threads, const StopRule& stop, nb::handle report) {
+template <class Game>
+Keywords solve_any_game(const Game& game, const std::variant<std::string, Learner*>& method,
+                        const std::optional<RegularizerPtr>& mirror, const StepLike& step,
+                        int threads, const StopRule& stop, nb::handle report) {
   GameOptions options{.learner = {.step = to_step(step)},
                       .threads = threads,
                       .stop = stop,
@@ -20,10 +20,9 @@ Keywords solve_matrix_game(const Payoffs& payoffs,
   if (mirror) options.learner.mirror = *mirror;
   Learner* const* const learner = std::get_if<Learner*>(&method);
   if (learner == nullptr) options.method = std::get<std::string>(method);
-  const GameResult result = [&] {
+  const auto result = [&] {
     const nb::gil_scoped_release no_gil;
-    return learner != nullptr ? solve_game(payoffs, **learner, options)
-                              : solve_game(payoffs, options);
+    return learner != nullptr ? solve_game(game, **learner, options) : solve_game(game, options);
   }();
   Keywords fields = to_keywords(result);
   fields["row"] = to_array(result.row);
@@ -32,7 +31,14 @@ Keywords solve_matrix_game(const Payoffs& payoffs,
   fields["lower"] = result.lower;
   fields["upper"] = result.upper;
   fields["gap"] = result.gap;
+  if constexpr (std::is_same_v<Game, GameTree>) fields["exploitability"] = result.exploitability;
   return fields;
+}
+
+template <class Game>
+void define_solve_game(nb::module_& module) {
+  module.def("solve_game", &solve_any_game<Game>, "payoffs"_a, "method"_a, "mirror"_a.none(),
+             "step"_a.none(), "threads"_a, "stop"_a, "report"_a.none());
 }
 
 }  // namespace
@@ -49,8 +55,8 @@ void bind_games(nb::module_& module) {
   module.def("parse_nfg", &parse_nfg, nb::call_guard<nb::gil_scoped_release>());
   module.def("built_in_games", &built_in_games);
   module.def("built_in_game", &built_in_game);
-  module.def("solve_game", &solve_matrix_game, "payoffs"_a, "method"_a, "mirror"_a.none(),
-             "step"_a.none(), "threads"_a, "stop"_a, "report"_a.none());
+  define_solve_game<Payoffs>(module);
+  define_solve_game<GameTree>(module);
 }
 
 }  // namespace poise::python

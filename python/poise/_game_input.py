@@ -1,4 +1,4 @@
-"""From whatever the caller gave `solve_game` to labelled payoffs."""
+"""From whatever the caller gave `solve_game` to labelled payoffs or a game tree."""
 
 from __future__ import annotations
 
@@ -10,12 +10,15 @@ from typing import Any, NamedTuple
 from poise import _core
 from poise._arrays import as_matrix, is_data_frame
 from poise._text import open_text
+from poise._trees.efg import read_efg
+from poise._trees.nested import Chance, Move, build_tree
+from poise._trees.openspiel import from_openspiel, is_openspiel_game
 
 
 class Game(NamedTuple):
-    payoffs: _core.Payoffs
-    row_labels: list[Hashable] | None
-    column_labels: list[Hashable] | None
+    payoffs: _core.Payoffs | _core.GameTree
+    row_labels: list[Hashable] | None = None
+    column_labels: list[Hashable] | None = None
 
 
 def load_game(source: Any, **file_options: Any) -> Game:
@@ -23,6 +26,14 @@ def load_game(source: Any, **file_options: Any) -> Game:
         return _from_file(Path(source), file_options)
     if given := [name for name, value in file_options.items() if value is not None]:
         raise ValueError(f"{given[0]} applies only when the payoffs are a file; leave it out")
+    if isinstance(source, _core.GameTree):
+        return Game(source)
+    if isinstance(source, Move | Chance):
+        return Game(build_tree(source))
+    if isinstance(source, _core.TreeBuilder):
+        raise ValueError("this is a TreeBuilder; pass the tree that its build() returns")
+    if is_openspiel_game(source):
+        return Game(from_openspiel(source))
     if is_data_frame(source):
         return _from_values(_numbers_of(source), source.index.tolist(), source.columns.tolist())
     return _from_values(source)
@@ -54,6 +65,10 @@ def _numbers_of(frame: Any) -> Any:
     return frame.to_numpy(object, na_value=None) if values.dtype == object else values
 
 
+def built_in_names() -> str:
+    return ", ".join(_core.built_in_games() + _core.built_in_trees())
+
+
 def _from_file(path: Path, options: dict[str, Any]) -> Game:
     # The readers load only when a file is read, which keeps `import poise` quick.
     from poise._matrix_files import read_matrix
@@ -67,10 +82,12 @@ def _from_file(path: Path, options: dict[str, Any]) -> Game:
         if payoffs is not None:
             return _labelled(payoffs, payoffs.row_labels, payoffs.column_labels)
         if suffix == ".efg":
-            raise ValueError(f"{path}: poise does not read game trees; export the game as .nfg")
+            return Game(read_efg(path, options["encoding"]))
+        if not path.exists() and (tree := _core.built_in_tree(str(path))):
+            return Game(tree)
         return _from_values(*read_matrix(path, **options))
     except FileNotFoundError:
-        names = ", ".join(_core.built_in_games())
+        names = built_in_names()
         raise ValueError(f"{path}: no such file; give a path or a built-in game: {names}") from None
     except OSError as error:
         raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None

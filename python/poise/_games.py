@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -13,25 +12,19 @@ from poise import _core
 from poise._arrays import Array
 from poise._files import PathLike
 from poise._game_input import load_game
+from poise._game_result import ZeroSumResult
 from poise._progress import ProgressOption, reporting
-from poise._result import Result, build_result
+from poise._result import build_result
 from poise._text import printable
+from poise._trees.result import Strategy, TreeResult
 
 _MOST_SHOWN = 12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GameResult(Result):
+class GameResult(ZeroSumResult):
     """An equilibrium of a game in which the row player maximises. `x` is `row`, then `column`."""
 
-    value: float
-    """The midpoint of `lower` and `upper`."""
-    lower: float
-    """What `row` is proved to earn against any reply."""
-    upper: float
-    """The most that `column` is proved to concede to any reply."""
-    gap: float
-    """What the two players together could gain by changing their mixes."""
     row: Array
     column: Array
     row_labels: list[Hashable] | None
@@ -40,23 +33,12 @@ class GameResult(Result):
     def __repr__(self) -> str:
         return "\n".join(
             [
-                f"Value {self._value_text()} to the row player, proved to lie in "
-                f"[{self.lower!r}, {self.upper!r}].",
+                self._value_line(),
                 *_mix_lines("row", self.row, self.row_labels),
                 *_mix_lines("column", self.column, self.column_labels),
                 self.summary,
             ]
         )
-
-    def _value_text(self) -> str:
-        """Six digits or, with a large offset, all before the point and three more; if proved."""
-        width = self.upper - self.lower
-        if self.lower <= 0 <= self.upper:
-            return "0" if self.converged else f"about {self.value:.1g}"
-        size = math.floor(math.log10(abs(self.value)))
-        proved = size - math.floor(math.log10(width)) if width > 0 else 17
-        wanted = size + 4 if 3 <= size < 15 else 6
-        return f"{self.value:.{max(1, min(wanted, proved))}g}"
 
 
 def _mix_lines(player: str, mix: Array, labels: list[Hashable] | None) -> list[str]:
@@ -89,17 +71,20 @@ def solve_game(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
-) -> GameResult:
+) -> GameResult | TreeResult:
     """Find a certified equilibrium of a two-player constant-sum game.
 
     Args:
         payoffs: What the row player receives and wants high: an array, a SciPy sparse matrix, a
             DataFrame, the path of a table, .npy, .mtx or .nfg file, or a built-in game's name.
+            Or a game tree: a `GameTree`, its root `Move` or `Chance`, the path of an .efg file, or
+            an OpenSpiel game. The result is then a `TreeResult`.
         tol: Stop once the gap is at most this fraction of the payoffs in play. With neither `tol`
             nor `atol` it is 1e-9, or 1e-3 for a learner.
         atol: Stop once the gap is at most this.
         method: "auto", the default; the name of a learner, such as "optimistic"; or
-            a learner of your own on `Product(Simplex(rows), Simplex(columns))`.
+            a learner of your own on `Product(Simplex(rows), Simplex(columns))`. For a tree also
+            "cfr", "cfr+", "dcfr", "pcfr+" or "pdcfr+"; your own learner is on `tree.over`.
         mirror: For a named learner; Euclidean by default.
         step: For a named learner; tuning-free by default.
         threads: All processors by default. The result does not depend on it.
@@ -122,7 +107,7 @@ def solve_game(
     """
     method = "auto" if method is None else method
     if (mirror is not None or step is not None) and (
-        method == "auto" or not isinstance(method, str)
+        not isinstance(method, str) or method in ("auto", *_core.regret_rule_names())
     ):
         raise ValueError("mirror and step apply to a named learner; add method='mirror-prox', say")
     stop = _core.StopRule(tol, atol, max_seconds, max_calls, checkpoint)
@@ -131,5 +116,9 @@ def solve_game(
     )
     with reporting(progress, stop) as report:
         fields = _core.solve_game(game.payoffs, method, mirror, step, threads or 0, stop, report)
+    if isinstance(tree := game.payoffs, _core.GameTree):
+        for player in ("row", "column"):
+            fields[player] = Strategy(tree, player, fields[player])
+        return build_result(TreeResult, fields | {"notes": tree.notes})
     fields.update(row_labels=game.row_labels, column_labels=game.column_labels)
     return build_result(GameResult, fields)

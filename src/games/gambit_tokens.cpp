@@ -151,7 +151,8 @@ PerPlayer<double> GambitTokens::outcome_payoffs() {
 
 void GambitTokens::unexpected(std::string_view found, std::string_view what) {
   if (found.empty() && at_end()) fail("the file ends too early; expected ", what);
-  fail("found '", excerpt(found.empty() ? text_.substr(position_, 1) : found), "'; expected ", what);
+  fail("found '", excerpt(found.empty() ? text_.substr(position_, 1) : found), "'; expected ",
+       what);
 }
 
 void GambitTokens::fail_at(Index position, const std::string& message) const {

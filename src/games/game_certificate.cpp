@@ -4,6 +4,7 @@
 #include "core/check.hpp"
 #include "core/vectors.hpp"
 #include "games/pure.hpp"
+#include "games/rounding.hpp"
 #include "poise/games/matrix_game.hpp"
 
 namespace poise {
@@ -32,14 +33,6 @@ double finest_difference(const Matrix& matrix, double payoff) {
     if (other != payoff) finest = std::min(finest, std::abs(other - payoff));
   }
   return finest;
-}
-
-// a + b, rounded in the direction of `towards` (Knuth's two-sum gives the error's sign).
-double add_towards(double a, double b, double towards) {
-  const double total = a + b;
-  const double b_part = total - a;
-  const double lost = (a - (total - b_part)) + (b - b_part);
-  return lost != 0 && (lost > 0) == (towards > 0) ? std::nextafter(total, towards) : total;
 }
 
 // The best that one player can do against the other's mix.

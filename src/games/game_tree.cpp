@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/check.hpp"
+
 namespace poise {
 namespace {
 
@@ -48,9 +50,26 @@ Matrix loss_matrix(std::span<const GameTree::Leaf> leaves, Index player, Shape s
   return Matrix::view(shape, {starts, indices, values}, Order::column_major, storage);
 }
 
+// A leaf's term is added to the others of its sequence, and then to those of each sequence above.
+// Each fork on the way also normalises a behaviour and multiplies by it.
+Index longest_chain(const Treeplex& treeplex, std::span<const GameTree::Leaf> leaves,
+                    Index player) {
+  std::vector<std::uint32_t> roundings(treeplex.dim());
+  for (Index fork = 0; fork < treeplex.forks(); ++fork) ++roundings[treeplex.parent(fork)];
+  for (Index fork = 0; fork < treeplex.forks(); ++fork) {
+    const Range actions = treeplex.actions(fork);
+    for (std::uint32_t& count : actions.of(std::span(roundings))) {
+      count += roundings[treeplex.parent(fork)] + static_cast<std::uint32_t>(actions.size) + 2;
+    }
+  }
+  for (const GameTree::Leaf& leaf : leaves) ++roundings[leaf.sequences[player]];
+  return std::ranges::max(roundings);
+}
+
 }  // namespace
 
-GameTree::GameTree(Data data) {
+GameTree::GameTree(Data data, Index chance_depth) {
+  data.roundings = 5 * chance_depth + 8;
   const auto [least, most] = std::ranges::minmax(data.leaves, {}, &Leaf::payoff);
   data.range = {least.payoff, most.payoff};
   for (const Index player : {row_player, column_player}) {
@@ -58,6 +77,7 @@ GameTree::GameTree(Data data) {
                       data.sides[opponent_of(player)].treeplex->dim()};
     data.sides[player].losses =
         loss_matrix(data.leaves, player, shape, std::clamp(0.0, least.payoff, most.payoff));
+    data.roundings += longest_chain(*data.sides[player].treeplex, data.leaves, player);
   }
   data_ = std::make_shared<const Data>(std::move(data));
 }
@@ -69,6 +89,10 @@ InformationSet GameTree::information_set(Index player, Index k) const {
 
 In GameTree::mix(Index player, Index k, In behaviour) const {
   const Named& set = side(player).sets.at(k);
+  if (behaviour.size() != treeplex(player)->dim()) {
+    refuse("the behaviour has ", behaviour.size(), " entries; this player's have ",
+           treeplex(player)->dim());
+  }
   return behaviour.subspan(set.start, data_->action_lists[set.actions].size());
 }
 

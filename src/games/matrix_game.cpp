@@ -7,34 +7,12 @@
 #include "core/check.hpp"
 #include "core/parallel.hpp"
 #include "core/vectors.hpp"
+#include "games/bilinear_loss.hpp"
 #include "poise/geometry/product.hpp"
 #include "poise/geometry/simplex.hpp"
 
 namespace poise {
 namespace {
-
-// Payoffs are measured from a typical one. On a simplex that changes no step and no regret, and it
-// keeps the digits that a large common offset would take.
-class GameLoss final : public Loss {
- public:
-  explicit GameLoss(const MatrixGame& game) : game_(game), gradient_(game.set()->dim()) {}
-
-  void query(In z, Index /*round*/) override {
-    game_.expect(z, game_.typical(), gradient_);
-    const Out gains = game_.row_part().of(Out(gradient_));
-    scale(-1, gains, gains);
-  }
-  double value(In y) override { return dot(gradient_, y); }
-  void gradient(In /*y*/, Out g) override { copy(gradient_, g); }
-  bool best_response(Out y) override { return game_.set()->linear_min(gradient_, y).has_value(); }
-  [[nodiscard]] In summary() const override { return gradient_; }
-  void restore(In summary) override { copy(summary, gradient_); }
-  [[nodiscard]] bool averages() const override { return true; }
-
- private:
-  const MatrixGame& game_;
-  Vector gradient_;
-};
 
 void check_shape(const Payoffs& payoffs) {
   const Index rows = payoffs.matrix.rows();
@@ -139,6 +117,13 @@ Traits MatrixGame::traits() const {
           .data_error = error_};
 }
 
-std::unique_ptr<Loss> MatrixGame::make_loss() const { return std::make_unique<GameLoss>(*this); }
+// Payoffs are measured from a typical one. On a simplex that changes no step and no regret, and it
+// keeps the digits that a large common offset would take.
+std::unique_ptr<Loss> MatrixGame::make_loss() const {
+  return std::make_unique<BilinearLoss>(*set_, [this](In z, Out gradient) {
+    expect(z, typical_, gradient);
+    scale(-1, row_part().of(gradient), row_part().of(gradient));
+  });
+}
 
 }  // namespace poise

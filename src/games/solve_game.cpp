@@ -1,8 +1,8 @@
 #include "poise/games/solve_game.hpp"
 
-#include <chrono>
 #include <numeric>
 
+#include "games/timed_solve.hpp"
 #include "poise/learners/make_learner.hpp"
 #include "poise/solve/play.hpp"
 
@@ -26,7 +26,7 @@ GameResult in_game_terms(Result result, const MatrixGame& game, const Payoffs& p
 }
 
 GameResult solve_by(Learner* learner, const Payoffs& payoffs, const GameOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
+  const TimedSolve timed;
   const MatrixGame game(payoffs, options.threads);
   std::unique_ptr<Learner> named;
   if (learner == nullptr && options.method != "auto") {
@@ -35,14 +35,7 @@ GameResult solve_by(Learner* learner, const Payoffs& payoffs, const GameOptions&
   }
   const std::unique_ptr<Method> method =
       learner != nullptr ? std::make_unique<Play>(game, *learner) : make_game_method(game);
-  StopRule stop = options.stop;
-  if (learner != nullptr && !stop.tol && !stop.atol) stop.tol = default_learner_tol;
-  const std::chrono::duration<double> set_up = std::chrono::steady_clock::now() - start;
-
-  Result result = solve(game, *method, {stop, options.observer});
-  result.seconds += set_up.count();
-  for (TracePoint& point : result.trace) point.seconds += set_up.count();
-  return in_game_terms(std::move(result), game, payoffs);
+  return in_game_terms(timed.solve(game, *method, options, learner != nullptr), game, payoffs);
 }
 
 }  // namespace

@@ -154,7 +154,7 @@ void TreeBuilder::leaf(double row_payoff, double column_payoff) {
   }
   const Path path = next_path();
   if (path.chance > 0) data_.leaves.push_back({path.sequences, path.chance, row_payoff});
-  data_.chance_depth = std::max(data_.chance_depth, path.chance_depth);
+  chance_depth_ = std::max(chance_depth_, path.chance_depth);
   payoffs_[row_player].push_back(row_payoff);
   payoffs_[column_player].push_back(column_payoff);
   leaf_nodes_.push_back(static_cast<std::uint32_t>(data_.nodes++));
@@ -166,8 +166,9 @@ void TreeBuilder::leaf(double row_payoff, double column_payoff) {
 
 std::string TreeBuilder::describe(Index player, Index declared) const {
   const std::string& name = data_.sides[player].sets[declared].name;
-  return concat("player ", player + 1, "'s information set ", declared_[player][declared].number,
-                name.empty() ? "" : concat(" ('", excerpt(name), "')"));
+  return concat("information set ", declared_[player][declared].number,
+                name.empty() ? "" : concat(" ('", excerpt(name), "')"), " of player ", player + 1,
+                player == row_player ? ", the row player," : ", the column player,");
 }
 
 std::optional<TreeBuilder::Flaw> TreeBuilder::flaw() const {
@@ -251,8 +252,9 @@ GameTree TreeBuilder::build() && {
                                  to_text(largest_rescaling_, 2), " were rescaled."));
   }
   GameTree::Data data = std::move(data_);
+  const Index chance_depth = chance_depth_;
   *this = {};
-  return GameTree(std::move(data));
+  return {std::move(data), chance_depth};
 }
 
 }  // namespace poise

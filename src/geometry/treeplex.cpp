@@ -71,7 +71,8 @@ void Treeplex::to_behaviour(In plan, Out behaviour) const {
     const Out mix = actions(fork).of(behaviour);
     double total = 0;
     for (Index a = 0; a < mix.size(); ++a) total += mix[a] = std::max(plan[starts_[fork] + a], 0.0);
-    for (double& share : mix) share = total > 0 ? share / total : 1 / static_cast<double>(mix.size());
+    for (double& share : mix)
+      share = total > 0 ? share / total : 1 / static_cast<double>(mix.size());
   }
 }
 

@@ -2,9 +2,9 @@
 //
 // The marginal cost of sending the probability t through a sequence is an increasing, piecewise
 // linear function: t - point, plus the marginal costs of the forks below. A fork shares t so that
-// its actions' marginal costs are equal, so their inverses add. Each kink belongs to a sequence that
-// comes into use there. Those passed on the way to t = 1 at the root are the ones in use, and on
-// them the projection is linear.
+// its actions' marginal costs are equal, so their inverses add. Each kink belongs to a sequence
+// that comes into use there. Those passed on the way to t = 1 at the root are the ones in use, and
+// on them the projection is linear.
 #include <algorithm>
 #include <array>
 #include <memory_resource>

@@ -45,7 +45,7 @@ double PerFactor::tell(In gradient) {
 }
 
 void PerFactor::visit(Fields& fields) {
-  for (const auto& learner : learners_) learner->visit(fields);  // PREFIX
+  for (Index k = 0; k < learners_.size(); ++k) fields.part(std::to_string(k), *learners_[k]);
   gather();
 }
 

@@ -56,8 +56,9 @@ RegretMatching::RegretMatching(SetPtr over, RegretRule rule, int threads)
     stretches_.back().range.size += range.size;
   }
   if (stretches_.empty()) {
-    refuse("RegretMatching needs a Simplex or a Product of them; on a Treeplex, wrap it in "
-           "CounterfactualRegret");
+    refuse(
+        "RegretMatching needs a Simplex or a Product of them; on a Treeplex, wrap it in "
+        "CounterfactualRegret");
   }
   regrets_.resize(set_->dim());
   x_.reserve(set_->dim());

@@ -27,9 +27,8 @@ void match_one(const MatchingRound& round, const double* losses, double* regrets
     return weights;
   });
   const Doubles uniform = splat(round.total / static_cast<double>(round.size));
-  sweep(round.size, [&](auto at) {
-    at.store(x, weight > 0 ? at.load(x) / weight * round.total : uniform);
-  });
+  sweep(round.size,
+        [&](auto at) { at.store(x, weight > 0 ? at.load(x) / weight * round.total : uniform); });
 }
 
 // A pack's worth of small simplices, one in each lane.

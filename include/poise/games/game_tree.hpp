@@ -60,12 +60,13 @@ class GameTree final {
 
   /// How much the rounding of the original payoffs may add to a gap; see `Payoffs::error`.
   [[nodiscard]] double error() const { return data_->error; }
+  /// The most roundings on the way from a leaf into the worth of a best response to a behaviour.
+  [[nodiscard]] Index roundings() const { return data_->roundings; }
   /// Sentences on what was adjusted in the input.
   [[nodiscard]] const std::vector<std::string>& notes() const { return data_->notes; }
 
  private:
   friend class TreeBuilder;
-  friend class SequenceForm;
 
   struct Named {
     std::string name;
@@ -83,14 +84,15 @@ class GameTree final {
     std::vector<std::vector<std::string>> action_lists;
     std::vector<Leaf> leaves;
     Index nodes = 0;
-    Index chance_depth = 0;  // the most chance nodes on a path
+    Index roundings = 0;
     Interval range;
     double error = 0;
     std::vector<std::string> notes;
   };
 
-  /// Works out the range and the losses.
-  explicit GameTree(Data data);
+  /// Works out the range, the losses and the roundings. `chance_depth` is the most chance nodes on
+  /// a path.
+  GameTree(Data data, Index chance_depth);
   [[nodiscard]] const Side& side(Index player) const { return data_->sides.at(player); }
 
   std::shared_ptr<const Data> data_;

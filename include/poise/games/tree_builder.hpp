@@ -95,6 +95,7 @@ class TreeBuilder final {
   PerPlayer<Vector> payoffs_;
   std::vector<std::uint32_t> leaf_nodes_;
   std::optional<Flaw> forgetting_;
+  Index chance_depth_ = 0;
   double largest_rescaling_ = 0;
 };
 

@@ -8,8 +8,8 @@
 namespace poise {
 
 /// Counterfactual regret minimisation (Zinkevich et al., 2007): learns on a treeplex through any
-/// learner on its behaviours, which is told the counterfactual losses. The regret is at most the sum
-/// of the positive regrets at the forks.
+/// learner on its behaviours, which is told the counterfactual losses. The regret is at most the
+/// sum of the positive regrets at the forks.
 class CounterfactualRegret final : public Learner {
  public:
   /// `local` learns from gradients on `over->behaviours()`. From now on only this may tell it.

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 import poise
 from poise import _core
+from poise._csv_output import write_csv
+from poise._game_input import built_in_names
 from poise.cli import options as shared
 from poise.cli import output
 
@@ -24,7 +27,7 @@ def add_to(commands: shared.Commands) -> None:
         type=Path,
         metavar="FILE",
         help="the row player's payoffs: a CSV or other text table, .xlsx, .npy, .mtx or .nfg; "
-        f"or a built-in game: {', '.join(_core.built_in_games())}",
+        f"a game tree in .efg; or a built-in game: {built_in_names()}",
     )
     group = parser.add_argument_group("accuracy and method")
     group.add_argument(
@@ -38,23 +41,51 @@ def add_to(commands: shared.Commands) -> None:
         "--method",
         metavar="NAME",
         help="auto (the default), or a learner, whose regret is then reported: "
-        f"{', '.join(_core.learner_names())}",
+        f"{', '.join(_core.learner_names())}; for a tree also "
+        f"{', '.join(_core.regret_rule_names())}",
     )
     group.add_argument("--mirror", choices=_MIRRORS, help="for a learner; default: euclidean")
     group.add_argument("--step", type=float, help="for a learner; default: tuning-free")
     shared.add_limits(parser)
-    shared.add_output(parser, plot="draw the gap and the regret against work")
+    shared.add_output(parser, plot="draw the gap and the regret against work").add_argument(
+        "--strategies",
+        type=Path,
+        metavar="OUT.csv",
+        help="write columns player,information_set,action,probability",
+    )
     shared.add_table_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
-    output.check_paths(options, [options.file])
-    keywords = shared.keywords(options, "file")
+    output.check_paths(options, [options.file], [options.strategies])
+    keywords = shared.keywords(options, "file", "strategies")
     if options.mirror:
         keywords["mirror"] = _MIRRORS[options.mirror]()
-    return output.report_solve(
-        lambda: poise.solve_game(options.file, progress=True, **keywords),
-        options,
-        title=options.file.name,
-    )
+
+    def solve() -> poise.Result:
+        result: poise.GameResult | poise.TreeResult
+        try:
+            result = poise.solve_game(options.file, progress=True, **keywords)
+        except poise.Interrupted as interrupted:
+            result = interrupted.result
+        if options.strategies:
+            write_csv(options.strategies, _strategy_rows(result))
+        return result
+
+    return output.report_solve(solve, options, title=options.file.name)
+
+
+def _strategy_rows(result: poise.GameResult | poise.TreeResult) -> Iterator[tuple[object, ...]]:
+    yield "player", "information_set", "action", "probability"
+    if isinstance(result, poise.TreeResult):
+        for player, strategy in ("row", result.row), ("column", result.column):
+            for name, mix in strategy.items():
+                yield from ((player, name, *action) for action in mix.items())
+        return
+    for player, labels, shares in (
+        ("row", result.row_labels, result.row),
+        ("column", result.column_labels, result.column),
+    ):
+        for k, share in enumerate(shares.tolist()):
+            yield player, "", labels[k] if labels else k + 1, share

@@ -1,0 +1,15 @@
+"""Gambit's files of game trees."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from poise import _core
+from poise._files import PathLike
+from poise._text import open_text
+
+
+def read_efg(path: PathLike, encoding: str | None = None) -> _core.GameTree:
+    """The game tree in a Gambit .efg file, whose player 1 is the row player."""
+    with open_text(Path(path), encoding) as file:
+        return _core.parse_efg(file.read(), str(path))

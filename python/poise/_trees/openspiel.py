@@ -1,0 +1,97 @@
+"""Games from OpenSpiel, and policies for it. It is imported only when these are called."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from poise import _core
+from poise._trees.result import TreeResult
+
+_PLAYERS = ("row", "column")
+
+
+def is_openspiel_game(source: object) -> bool:
+    pyspiel = sys.modules.get("pyspiel")
+    return pyspiel is not None and isinstance(source, pyspiel.Game)
+
+
+def _turn_based(game: Any) -> Any:
+    try:
+        import pyspiel
+    except ImportError:
+        raise ValueError("OpenSpiel is missing; run pip install 'poise[openspiel]'") from None
+    if isinstance(game, str):
+        if game.partition("(")[0] not in pyspiel.registered_names():
+            raise ValueError(f"OpenSpiel has no game {game!r}; see pyspiel.registered_names()")
+        try:
+            game = pyspiel.load_game(game)
+        except pyspiel.SpielError as error:
+            raise ValueError(f"OpenSpiel cannot load {game!r}: {error}") from None
+    if not isinstance(game, pyspiel.Game):
+        raise ValueError(f"found {game!r:.60}; expected an OpenSpiel game or its name")
+    if game.num_players() != 2:
+        raise ValueError(f"{game} has {game.num_players()} players; poise solves two-player games")
+    kind = game.get_type()
+    if kind.chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC:
+        raise ValueError(f"{game} samples chance's moves; poise needs their probabilities listed")
+    if not kind.provides_information_state_string:
+        raise ValueError(f"{game} has no information state strings; poise needs them as names")
+    simultaneous = kind.dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS
+    return pyspiel.convert_to_turn_based(game) if simultaneous else game
+
+
+def from_openspiel(game: Any) -> _core.GameTree:
+    """The whole tree of an OpenSpiel game, or of the game with that name.
+
+    Player 0 is the row player. Information sets are named by their information state strings, and
+    a game of simultaneous moves is first converted to turns.
+    """
+    builder = _core.TreeBuilder()
+    known: tuple[dict[str, tuple[list[int], list[str]]], ...] = ({}, {})
+    waiting: list[Iterator[Any]] = [iter([_turn_based(game).new_initial_state()])]
+    while waiting:
+        state = next(waiting[-1], None)
+        if state is None:
+            waiting.pop()
+            continue
+        if state.is_terminal():
+            builder.leaf(*state.returns())
+            continue
+        if state.is_chance_node():
+            actions, probabilities = zip(*state.chance_outcomes(), strict=True)
+            builder.chance(probabilities)
+        else:
+            player, name = state.current_player(), state.information_state_string()
+            actions = state.legal_actions()
+            # A label may tell what the player cannot see, so each set keeps its first node's.
+            if name not in known[player]:
+                known[player][name] = actions, [state.action_to_string(a) for a in actions]
+            if actions != known[player][name][0]:
+                raise ValueError(f"{game} has different legal actions within {name!r}; split it")
+            builder.move(_PLAYERS[player], name, known[player][name][1])
+        waiting.append(map(state.child, actions))
+    return builder.build()
+
+
+def to_openspiel(result: TreeResult, game: Any) -> Any:
+    """The strategies that were found for an OpenSpiel game, as a `Policy` for both its players.
+
+    For a game of simultaneous moves the policy is one of `policy.game`, which takes turns.
+    """
+    game = _turn_based(game)
+    from open_spiel.python.policy import Policy
+
+    class Solved(Policy):  # type: ignore[misc]
+        def action_probabilities(
+            self, state: Any, player_id: int | None = None
+        ) -> dict[int, float]:
+            player = state.current_player() if player_id is None else player_id
+            name = state.information_state_string(player)
+            mix = (result.row, result.column)[player].get(name or "1")
+            if mix is None:
+                raise ValueError(f"the result has no information set {name!r}; solve {game} itself")
+            return dict(zip(state.legal_actions(player), mix.values(), strict=True))
+
+    return Solved(game, [0, 1])

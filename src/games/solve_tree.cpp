@@ -1,0 +1,81 @@
+#include "poise/games/solve_tree.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/check.hpp"
+#include "games/timed_solve.hpp"
+#include "games/turns.hpp"
+#include "poise/learners/counterfactual_regret.hpp"
+#include "poise/learners/make_learner.hpp"
+#include "poise/learners/per_factor.hpp"
+#include "poise/solve/play.hpp"
+
+namespace poise {
+namespace {
+
+TreeResult in_tree_terms(Result result, const SequenceForm& game) {
+  PerPlayer<Vector> behaviours;
+  for (const Index player : {row_player, column_player}) {
+    behaviours[player].resize(game.part(player).size);
+    game.treeplex(player).to_behaviour(game.part(player).of(In(result.x)), behaviours[player]);
+  }
+  const auto [lower, upper] = result.certificate.optimum.value();
+  const double gap = result.certificate.value;
+  return {std::move(result),
+          std::move(behaviours[row_player]),
+          std::move(behaviours[column_player]),
+          std::midpoint(lower, upper),
+          lower,
+          upper,
+          gap,
+          gap / 2};
+}
+
+// Both players, with one of the named learners at each of their forks.
+PerFactor local_learners(const GameTree& tree, const GameOptions& options) {
+  if (const auto names = learner_names(); std::ranges::count(names, options.method) == 0) {
+    std::string known = "auto";
+    for (const auto& list : {regret_rule_names(), names}) {
+      for (const std::string_view name : list) known += concat(", ", name);
+    }
+    refuse("there is no method '", options.method, "'; choose one of ", known);
+  }
+  std::vector<std::shared_ptr<Learner>> players;
+  for (const Index player : {row_player, column_player}) {
+    std::vector<std::shared_ptr<Learner>> locals;
+    for (const Factor& factor : factors_of(tree.treeplex(player)->behaviours())) {
+      locals.push_back(make_learner(options.method, factor.set, options.learner));
+    }
+    if (locals.front()->needs() != Feedback::gradient) {
+      refuse("the learner '", options.method, "' needs more than the gradient that an information ",
+             "set is given; try mirror-descent, optimistic or mirror-prox");
+    }
+    players.push_back(std::make_shared<CounterfactualRegret>(
+        tree.treeplex(player), std::make_shared<PerFactor>(std::move(locals))));
+  }
+  return PerFactor(std::move(players));
+}
+
+}  // namespace
+
+TreeResult solve_game(const GameTree& tree, const GameOptions& options) {
+  const std::optional<RegretRule> rule = regret_rule(options.method);
+  if (!rule && options.method != "auto") {
+    PerFactor learner = local_learners(tree, options);
+    return solve_game(tree, learner, options);
+  }
+  const TimedSolve timed;
+  const SequenceForm game(tree, options.threads);
+  const auto method = rule ? std::make_unique<Turns>(game, *rule) : make_tree_method(game);
+  return in_tree_terms(timed.solve(game, *method, options, rule.has_value()), game);
+}
+
+TreeResult solve_game(const GameTree& tree, Learner& learner, const GameOptions& options) {
+  const TimedSolve timed;
+  const SequenceForm game(tree, options.threads);
+  Play play(game, learner);
+  return in_tree_terms(timed.solve(game, play, options, /*by_learner=*/true), game);
+}
+
+}  // namespace poise

@@ -1,0 +1,112 @@
+// SequenceForm::certify.
+#include <cmath>
+
+#include "core/check.hpp"
+#include "core/vectors.hpp"
+#include "games/rounding.hpp"
+#include "poise/games/sequence_form.hpp"
+
+namespace poise {
+namespace {
+
+using Leaves = std::span<const GameTree::Leaf>;
+
+// Projecting a point that rounding left outside would cost far more than all the rest.
+Vector exact_plan(const Treeplex& treeplex, In given) {
+  Vector plan(given.size());
+  treeplex.to_behaviour(given, plan);
+  treeplex.to_plan(plan, plan);
+  if (!(squared_distance(plan, given) <= 1e-12 * static_cast<double>(plan.size()))) {
+    refuse("the pair of plans lies outside the set; project it onto the set first");
+  }
+  return plan;
+}
+
+struct Outcome {
+  double likeliest = 0;  // the payoff of the likeliest leaf
+  double expected = 0;
+};
+
+Outcome outcome_of(const GameTree& tree, const PerPlayer<Vector>& plans) {
+  const double origin = std::clamp(0.0, tree.payoff_range().lower, tree.payoff_range().upper);
+  Outcome outcome;
+  double highest = -1;
+  for (const auto& [sequences, chance, payoff] : tree.leaves()) {
+    const double probability = chance * plans[0][sequences[0]] * plans[1][sequences[1]];
+    outcome.expected += probability * (payoff - origin);
+    if (probability <= highest) continue;
+    highest = probability;
+    outcome.likeliest = payoff;
+  }
+  outcome.expected += origin;
+  return outcome;
+}
+
+// The least distance from `payoff` to a different one, or to 0. It is 0 if there is none.
+double finest_difference(Leaves leaves, double payoff) {
+  double finest = payoff != 0 ? std::abs(payoff) : infinity;
+  for (const GameTree::Leaf& leaf : leaves) {
+    if (leaf.payoff != payoff) finest = std::min(finest, std::abs(leaf.payoff - payoff));
+  }
+  return finest < infinity ? finest : 0;
+}
+
+// The best that one player can do against the other's plan.
+struct Reply {
+  double gain;      // never below the exact gain, underflow apart
+  double rounding;  // the share of `gain` that allows for rounding
+};
+
+Reply best_reply(const Treeplex& treeplex, Out losses, Out magnitudes, double relative) {
+  const Out lowered = magnitudes;
+  add_scaled(losses, -relative, magnitudes, lowered);
+  const double gain = -treeplex.add_least(lowered);
+  return {gain, std::max(0.0, gain + treeplex.add_least(losses))};
+}
+
+}  // namespace
+
+Certificate SequenceForm::certify(In z) const {
+  check_vector(z, set_->dim(), "the pair of plans");
+  const PerPlayer<Vector> plans{exact_plan(treeplex(row_player), part(row_player).of(z)),
+                                exact_plan(treeplex(column_player), part(column_player).of(z))};
+  // Measured from a payoff that is in play, the others keep all their digits.
+  const auto [origin, expected] = outcome_of(tree_, plans);
+  PerPlayer<Vector> losses{Vector(plans[0].size()), Vector(plans[1].size())};
+  PerPlayer<Vector> magnitudes = losses;
+  double in_play = 0;
+  for (const auto& [sequences, chance, payoff] : tree_.leaves()) {
+    const auto [i, j] = sequences;
+    const double worth = chance * (payoff - origin);
+    losses[row_player][i] -= worth * plans[column_player][j];
+    magnitudes[row_player][i] += std::abs(worth) * plans[column_player][j];
+    losses[column_player][j] += worth * plans[row_player][i];
+    magnitudes[column_player][j] += std::abs(worth) * plans[row_player][i];
+    in_play += chance * std::abs(payoff - expected) * plans[0][i] * plans[1][j];
+  }
+  const double relative = 0.51 * epsilon * static_cast<double>(tree_.roundings());
+  const Reply row = best_reply(treeplex(0), losses[0], magnitudes[0], relative);
+  const Reply column = best_reply(treeplex(1), losses[1], magnitudes[1], relative);
+
+  const double error = tree_.error();
+  const double rounding = 2 * (row.rounding + column.rounding);
+  Certificate certificate{.value = std::max(0.0, row.gain + column.gain) + error,
+                          .scale = in_play,
+                          .floor = rounding + 1.001 * error,
+                          .optimum = Interval{add_towards(origin, -column.gain - error, -infinity),
+                                              add_towards(origin, row.gain + error, infinity)}};
+  // When nearly all play is on one payoff that scale vanishes, so the finest difference that the
+  // game makes holds it up.
+  if (64 * in_play < traits().scale) {
+    certificate.scale = std::max(in_play, finest_difference(tree_.leaves(), origin));
+  }
+  // Once only rounding is left, the payoffs that the best replies meet count too, up to the value's
+  // size.
+  if (row.gain + column.gain <= rounding) {
+    const double size = std::max(certificate.scale, std::abs(origin));
+    certificate.scale = std::max(certificate.scale, std::min(rounding / relative, size));
+  }
+  return certificate;
+}
+
+}  // namespace poise
