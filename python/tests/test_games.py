@@ -263,9 +263,13 @@ def test_importing_poise_loads_no_heavy_library():
 
 @pytest.mark.parametrize("folder", ["games", "cases"])
 def test_public_games_give_their_value_or_a_refusal(data, folder):
-    causes = {"not-two-player": "3 players", "not-constant-sum": "not constant-sum"}
+    causes = {
+        "not-two-player": "two-player games only",
+        "not-constant-sum": "not constant-sum",
+        "imperfect-recall": "imperfect recall",
+    }
     with (data / folder / "expected.csv").open() as file:
-        cases = [case for case in csv.DictReader(file) if not case["file"].endswith(".efg")]
+        cases = list(csv.DictReader(file))
     assert cases
     for case in cases:
         path = data / folder / case["file"]

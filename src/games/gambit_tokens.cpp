@@ -51,7 +51,8 @@ void GambitTokens::header(std::string_view format, std::string_view version) {
   std::vector<std::string> players;
   strings("the players' names", players);
   if (players.size() != 2) {
-    fail("the game has ", players.size(), " players; poise solves two-player games only");
+    fail("the game has ", players.size(), players.size() == 1 ? " player" : " players",
+         "; poise solves two-player games only");
   }
 }
 

@@ -1,6 +1,7 @@
 #include "poise/games/game_tree.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/check.hpp"
@@ -68,15 +69,18 @@ Index longest_chain(const Treeplex& treeplex, std::span<const GameTree::Leaf> le
 
 }  // namespace
 
-GameTree::GameTree(Data data, Index chance_depth) {
+GameTree::GameTree(Data data, Index chance_depth, double typical) {
+  const auto crowds = [&](const Leaf& leaf) {
+    return leaf.payoff != typical && 1024 * std::abs(leaf.payoff - typical) < std::abs(typical);
+  };
+  data.origin = std::ranges::any_of(data.leaves, crowds) ? typical : 0;
   data.roundings = 5 * chance_depth + 8;
   const auto [least, most] = std::ranges::minmax(data.leaves, {}, &Leaf::payoff);
   data.range = {least.payoff, most.payoff};
   for (const Index player : {row_player, column_player}) {
     const Shape shape{data.sides[player].treeplex->dim(),
                       data.sides[opponent_of(player)].treeplex->dim()};
-    data.sides[player].losses =
-        loss_matrix(data.leaves, player, shape, std::clamp(0.0, least.payoff, most.payoff));
+    data.sides[player].losses = loss_matrix(data.leaves, player, shape, data.origin);
     data.roundings += longest_chain(*data.sides[player].treeplex, data.leaves, player);
   }
   data_ = std::make_shared<const Data>(std::move(data));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/check.hpp"
 #include "games/constant_sum.hpp"
@@ -158,10 +159,23 @@ void TreeBuilder::leaf(double row_payoff, double column_payoff) {
   payoffs_[row_player].push_back(row_payoff);
   payoffs_[column_player].push_back(column_payoff);
   leaf_nodes_.push_back(static_cast<std::uint32_t>(data_.nodes++));
-  while (!open_.empty() && ++open_.back().next == open_.back().actions) {
-    if (!open_.back().player) probabilities_.resize(open_.back().first);
-    open_.pop_back();
+  close(row_payoff);
+}
+
+void TreeBuilder::close(double payoff) {
+  for (; !open_.empty(); open_.pop_back()) {
+    Open& node = open_.back();
+    const double wanted = node.player == row_player ? payoff : -payoff;
+    const double merit = node.player ? wanted : probabilities_[node.first + node.next];
+    if (merit > node.merit) {
+      node.merit = merit;
+      node.payoff = payoff;
+    }
+    if (++node.next < node.actions) return;
+    if (!node.player) probabilities_.resize(node.first);
+    payoff = node.payoff;
   }
+  typical_ = payoff;
 }
 
 std::string TreeBuilder::describe(Index player, Index declared) const {
@@ -251,10 +265,8 @@ GameTree TreeBuilder::build() && {
     data_.notes.push_back(concat("Chance probabilities that missed a sum of 1 by up to ",
                                  to_text(largest_rescaling_, 2), " were rescaled."));
   }
-  GameTree::Data data = std::move(data_);
-  const Index chance_depth = chance_depth_;
-  *this = {};
-  return {std::move(data), chance_depth};
+  TreeBuilder done = std::exchange(*this, {});
+  return {std::move(done.data_), done.chance_depth_, done.typical_};
 }
 
 }  // namespace poise

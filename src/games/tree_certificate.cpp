@@ -28,7 +28,7 @@ struct Outcome {
 };
 
 Outcome outcome_of(const GameTree& tree, const PerPlayer<Vector>& plans) {
-  const double origin = std::clamp(0.0, tree.payoff_range().lower, tree.payoff_range().upper);
+  const double origin = tree.origin();
   Outcome outcome;
   double highest = -1;
   for (const auto& [sequences, chance, payoff] : tree.leaves()) {

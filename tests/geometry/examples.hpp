@@ -6,6 +6,7 @@
 #include "poise/geometry/potential.hpp"
 #include "poise/geometry/product.hpp"
 #include "poise/geometry/simplex.hpp"
+#include "poise/geometry/treeplex.hpp"
 #include "support.hpp"
 
 namespace poise::test {
@@ -16,6 +17,17 @@ inline SetPtr box(Vector lower, Vector upper) {
   return std::make_shared<Box>(std::move(lower), std::move(upper));
 }
 inline SetPtr product(const std::vector<SetPtr>& sets) { return std::make_shared<Product>(sets); }
+inline TreeplexPtr treeplex(const std::vector<Treeplex::Fork>& forks) {
+  return std::make_shared<Treeplex>(forks);
+}
+
+inline TreeplexPtr random_treeplex(Index forks, Random& random) {
+  std::vector<Treeplex::Fork> all;
+  for (Index dim = 1; all.size() < forks; dim += all.back().actions) {
+    all.push_back({random.below(dim), 1 + random.below(4)});
+  }
+  return treeplex(all);
+}
 
 inline std::vector<SetPtr> example_sets() {
   return {
@@ -26,6 +38,8 @@ inline std::vector<SetPtr> example_sets() {
       simplex(5),
       simplex(37, 4),
       product({simplex(3), ball(2), box({0}, {1})}),
+      treeplex({}),
+      treeplex({{0, 2}, {0, 3}, {1, 2}, {1, 1}, {4, 4}, {7, 2}}),
   };
 }
 

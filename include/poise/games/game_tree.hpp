@@ -53,9 +53,10 @@ class GameTree final {
   }
 
   /// A row for each of the player's sequences and a column for each of the opponent's, so that the
-  /// product with the opponent's plan is the player's gradient. Payoffs are measured from the
-  /// number nearest 0 in their range, which keeps the digits that a common offset would take.
+  /// product with the opponent's plan is the player's gradient. Payoffs are measured from
+  /// `origin`, which keeps the digits that a large common offset would take.
   [[nodiscard]] const Matrix& losses(Index player) const { return side(player).losses; }
+  [[nodiscard]] double origin() const { return data_->origin; }
   [[nodiscard]] Interval payoff_range() const { return data_->range; }
 
   /// How much the rounding of the original payoffs may add to a gap; see `Payoffs::error`.
@@ -86,13 +87,14 @@ class GameTree final {
     Index nodes = 0;
     Index roundings = 0;
     Interval range;
+    double origin = 0;
     double error = 0;
     std::vector<std::string> notes;
   };
 
-  /// Works out the range, the losses and the roundings. `chance_depth` is the most chance nodes on
-  /// a path.
-  GameTree(Data data, Index chance_depth);
+  /// Works out the rest of the data. `chance_depth` is the most chance nodes on a path, and
+  /// `typical` a payoff that is unlikely to be the penalty of a forbidden move.
+  GameTree(Data data, Index chance_depth, double typical);
   [[nodiscard]] const Side& side(Index player) const { return data_->sides.at(player); }
 
   std::shared_ptr<const Data> data_;

@@ -71,6 +71,9 @@ class TreeBuilder final {
     Index first;  // its first sequence, or its place in `probabilities_`
     Index actions;
     Index next = 0;
+    // The child so far that would be chosen if nothing were hidden, or else the likeliest.
+    double merit = -infinity;
+    double payoff = 0;
   };
   struct Declared {
     Index number;
@@ -80,6 +83,8 @@ class TreeBuilder final {
 
   [[nodiscard]] Path next_path() const;
   void check_room() const;
+  /// Ends the nodes of which a leaf with this payoff was the last.
+  void close(double payoff);
   [[nodiscard]] std::string describe(Index player, Index declared) const;
   /// Orders a player's forks, and returns the final number of each sequence.
   std::vector<std::uint32_t> arrange(Index player);
@@ -96,6 +101,7 @@ class TreeBuilder final {
   std::vector<std::uint32_t> leaf_nodes_;
   std::optional<Flaw> forgetting_;
   Index chance_depth_ = 0;
+  double typical_ = 0;  // the root's `Open::payoff`
   double largest_rescaling_ = 0;
 };
 
