@@ -62,7 +62,7 @@ void bind_tree_learners(nb::module_& module) {
          bool predictive) {
         new (self) RegretMatching(std::move(over), {alpha, beta, gamma, predictive});
       },
-      "over"_a, "alpha"_a.sig("math.inf") = infinity, "beta"_a.sig("math.inf") = infinity,
+      "over"_a, "alpha"_a.sig("float('inf')") = infinity, "beta"_a.sig("float('inf')") = infinity,
       "gamma"_a = 0.0, "predictive"_a = false,
       "After round t, positive regrets are multiplied by t^alpha / (t^alpha + 1) and negative ones "
       "likewise with beta, and the round has weight t^gamma. A predictive learner expects the last "
@@ -122,11 +122,16 @@ void bind_game_tree(const nb::module_& module) {
           },
           "player"_a)
       .def("information_sets", &names_of, "player"_a, "Their names, for 'row' or 'column'.")
-      .def("_count", [](const GameTree& tree,
-                        const nb::str& player) { return tree.information_sets(to_player(player)); })
-      .def("_name", [](const GameTree& tree, const nb::str& player,
-                       Index k) { return tree.information_set(to_player(player), k).name; })
-      .def("_mix", &mix_of)
+      .def("information_set_count",
+           [](const GameTree& tree, const nb::str& player) {
+             return tree.information_sets(to_player(player));
+           })
+      .def("information_set_name",
+           [](const GameTree& tree, const nb::str& player, Index k) {
+             return tree.information_set(to_player(player), k).name;
+           })
+      .def("mix", &mix_of, "player"_a, "k"_a, "behaviour"_a,
+           "The probabilities at the k-th information set, within a behaviour on the treeplex.")
       .def("__repr__", [](const GameTree& tree) {
         return nb::str("<GameTree of {} nodes, with {} and {} information sets>")
             .format(tree.nodes(), tree.information_sets(row_player),

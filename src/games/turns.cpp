@@ -21,8 +21,9 @@ Turns::Player Turns::make_player(Index player, const RegretRule& rule) const {
 }
 
 Work Turns::step(double /*target*/) {
+  ++rounds_;
   // A review costs about half a round.
-  const bool review = ++rounds_ <= 2 || rounds_ % (rounds_ < 256 ? 4 : 16) == 0;
+  const bool review = rounds_ <= 2 || rounds_ % (rounds_ < 256 ? 4 : 16) == 0;
   for (const Index mover : {row_player, column_player}) {
     const Index other = opponent_of(mover);
     Player& faced = players_[other];

@@ -6,16 +6,16 @@
 namespace poise::test {
 namespace {
 
-GameTree parse(const std::string& body) {
-  return parse_efg("EFG 2 R \"title\" { \"A\" \"B\" }\n" + body, "t.efg");
+GameTree parse(std::string_view body) {
+  return parse_efg("EFG 2 R \"title\" { \"A\" \"B\" }\n" + std::string(body), "t.efg");
 }
 
-testing::AssertionResult refused(const std::string& body, const std::string& words) {
+testing::AssertionResult refused(std::string_view body, const std::string& words) {
   return refuses([&] { parse(body); }, words);
 }
 
 // Matching pennies, in which 1 is paid on the way and heads are worth double: the value is 1.2.
-const std::string pennies = R"("a comment"
+constexpr std::string_view pennies = R"("a comment"
 p "" 1 7 "hide" { "H" "T" } 9 "fee" { 1, 0 }
 p "" 2 7 { "h" "t" } 0
 t "" 1 "" { 2, -2, }

@@ -31,17 +31,17 @@ class Strategy(Mapping[str, dict[str, float]]):
         return {name: k for k, name in enumerate(self)}
 
     def __len__(self) -> int:
-        return self._tree._count(self._player)
+        return self._tree.information_set_count(self._player)
 
     def __iter__(self) -> Iterator[str]:
-        return (self._tree._name(self._player, k) for k in range(len(self)))
+        return (self._tree.information_set_name(self._player, k) for k in range(len(self)))
 
     def __getitem__(self, name: str) -> dict[str, float]:
-        return self._tree._mix(self._player, self._places[name], self._behaviour)
+        return self._tree.mix(self._player, self._places[name], self._behaviour)
 
     def _entries(self) -> Iterator[tuple[str, dict[str, float]]]:
         for k, name in enumerate(self):
-            yield name, self._tree._mix(self._player, k, self._behaviour)
+            yield name, self._tree.mix(self._player, k, self._behaviour)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (), None, None, self._entries()
