@@ -11,13 +11,13 @@ import sys
 import time
 from functools import partial
 
-import control_numpy as by_numpy
-import control_tasks as tasks
 import gymnasium
 import numpy as np
-from cpu_timing import best_seconds
 
+import control_numpy as by_numpy
+import control_tasks as tasks
 import poise
+from cpu_timing import best_seconds
 
 
 def _system(states, inputs, seen):
@@ -101,7 +101,9 @@ def overhead():
     """The same episodes are replayed with nothing but the environment and the two callbacks."""
     lake = tasks.tabular_task("FrozenLake8x8")
     cart = ("CartPole-v1", tasks.cart_pole_expert, tasks.cart_pole_view)
-    print("| Environment | Policy | Steps | ms | Bare replay, ms | Added |\n|---|---|--:|--:|--:|--:|")
+    print(
+        "| Environment | Policy | Steps | ms | Bare replay, ms | Added |\n|---|---|--:|--:|--:|--:|"
+    )
     for name, expert, features, options in [
         (*cart, {}),
         (*cart, {"policy": "softmax"}),
@@ -111,7 +113,9 @@ def overhead():
         env = gymnasium.make(name)
         poise.imitate(recorder := _Recorder(env), expert, features, **options)
         ours = partial(poise.imitate, env, expert, features, **options)
-        mine, bare = best_seconds([ours, partial(_replay, env, recorder.episodes, expert, features)])
+        mine, bare = best_seconds(
+            [ours, partial(_replay, env, recorder.episodes, expert, features)]
+        )
         steps = sum(len(actions) for _, actions in recorder.episodes)
         print(
             f"| {name} | {options.get('policy', 'linear')} | {steps} | {1e3 * mine:.0f} "
@@ -145,7 +149,10 @@ def cartpole():
                     rows.append((seconds, result.expert_queries))
                     break
         seconds, queries = np.median(rows, axis=0)
-        print(f"{episodes} a round: {len(rows)} of 10 seeds; median {seconds:.3f} s, {queries:.0f} queries")
+        print(
+            f"{episodes} a round: {len(rows)} of 10 seeds; "
+            f"median {seconds:.3f} s, {queries:.0f} queries"
+        )
 
 
 if __name__ == "__main__":

@@ -26,7 +26,9 @@ def anderson(refit, x, tol=1e-8, memory=20, most=500):
             lengths = np.linalg.norm(changes, axis=1)
             changes /= lengths[:, None]
             gram = changes @ changes.T + 1e-10 * np.eye(len(changes))
-            x = image - np.linalg.solve(gram, changes @ residual) / lengths @ np.diff(images, axis=0)
+            x = image - np.linalg.solve(gram, changes @ residual) / lengths @ np.diff(
+                images, axis=0
+            )
     raise RuntimeError("no fixed point was found")
 
 

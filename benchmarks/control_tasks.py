@@ -37,7 +37,9 @@ def monomials(rows, columns, degree):
 def hats(rows, columns, knots):
     """Bilinear interpolation between evenly spaced knots."""
     at = np.linspace(-1, 1, knots)
-    r, c = (np.maximum(0, 1 - np.abs(z[:, None] - at) / (at[1] - at[0])) for z in _grid(rows, columns))
+    r, c = (
+        np.maximum(0, 1 - np.abs(z[:, None] - at) / (at[1] - at[0])) for z in _grid(rows, columns)
+    )
     return (r[:, :, None] * c[:, None, :]).reshape(rows * columns, -1)
 
 

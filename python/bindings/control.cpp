@@ -22,8 +22,8 @@ Vector or_empty(const MaybeArray& values, const char* name) {
 nb::object to_tuple(const std::optional<SampleEstimate>& estimate) {
   if (!estimate) return nb::none();
   const std::optional<Interval>& range = estimate->interval;
-  return nb::make_tuple(estimate->value,
-                        range ? nb::object(nb::make_tuple(range->lower, range->upper)) : nb::none());
+  return nb::make_tuple(
+      estimate->value, range ? nb::object(nb::make_tuple(range->lower, range->upper)) : nb::none());
 }
 
 nb::object to_tuple(const std::optional<Stability>& stability) {
@@ -135,10 +135,10 @@ void bind_retraining(nb::module_& module) {
          nb::handle report) {
         const Callback callback(function, "the refit");
         const Vector start = Numbers(x0, "w0").copy();
-        const RetrainResult result = retrain(
-            [&](In x, Out image) { halting([&] { callback.vector(image, x); }); }, start,
-            {method, damping, set_for(over, start.size()), stop, max_noisy_calls,
-             observer_for(report)});
+        const RetrainResult result =
+            retrain([&](In x, Out image) { callback.vector(image, x); }, start,
+                    {method, damping, set_for(over, start.size()), stop, max_noisy_calls,
+                     observer_for(report)});
         const Keywords fields = refit_keywords(result);
         fields["stability"] = to_tuple(result.stability);
         fields["noise"] = result.noise;
@@ -148,9 +148,8 @@ void bind_retraining(nb::module_& module) {
       "max_noisy_calls"_a, "report"_a.none());
 
   nb::class_<Settle> settle(module, "Settle");
-  define_by_state(settle, [](const Settle& self) {
-    return nb::make_tuple(to_array(self.ask()), self.set());
-  });
+  define_by_state(
+      settle, [](const Settle& self) { return nb::make_tuple(to_array(self.ask()), self.set()); });
   settle
       .def(
           "__init__",
@@ -160,8 +159,10 @@ void bind_retraining(nb::module_& module) {
           },
           "x0"_a, "over"_a.none())
       .def("ask", [](const Settle& self) { return to_array(self.ask()); })
-      .def("tell", [](Settle& self,
-                      const ArrayLike& refit) { self.tell_refit(Numbers(refit, "the refit").view()); })
+      .def("tell",
+           [](Settle& self, const ArrayLike& refit) {
+             self.tell_refit(Numbers(refit, "the refit").view());
+           })
       .def_prop_ro("best", [](const Settle& self) { return to_array(self.best()); })
       .def_prop_ro("rounds", &Settle::rounds)
       .def_prop_ro("residual", &Settle::residual)
@@ -182,15 +183,19 @@ void bind_imitation(nb::module_& module) {
                        const MaybeArray& x0, const StopRule& stop, nb::handle report) {
     std::optional<PolicyKind> kind;
     if (softmax) kind = *softmax ? PolicyKind::softmax : PolicyKind::linear;
-    return ImitationOptions{method,  kind, rounds, ridge, mixing, damping, step, or_empty(x0, "x0"),
-                            stop, observer_for(report)};
+    return ImitationOptions{method, kind,
+                            rounds, ridge,
+                            mixing, damping,
+                            step,   or_empty(x0, "x0"),
+                            stop,   observer_for(report)};
   };
   using Given = const ImitationOptions&;
   nb::class_<ImitationOptions>(module, "ImitationOptions")
       .def(nb::new_(make), "method"_a, "softmax"_a.none(), "rounds"_a.none(), "ridge"_a, "mixing"_a,
            "damping"_a.none(), "step"_a.none(), "x0"_a.none(), "stop"_a, "report"_a.none())
       .def("on_table",
-           [](Given options, const TabularMdp& mdp, const ArrayLike& expert, const Matrix& features) {
+           [](Given options, const TabularMdp& mdp, const ArrayLike& expert,
+              const Matrix& features) {
              const Numbers policy(expert, "the expert");
              return run_natively([&] { return imitate(mdp, policy.view(), features, options); });
            })
@@ -216,8 +221,16 @@ void bind_fitted_q(nb::module_& module) {
                        const MaybeArray& x0, const StopRule& stop, nb::handle report) {
     std::optional<FittedQFit> fit;
     if (averager) fit = *averager ? FittedQFit::averager : FittedQFit::least_squares;
-    return FittedQOptions{discount, fit,     ridge, temperature, or_empty(weights, "weights"),
-                          method,   damping, or_empty(x0, "x0"), stop, observer_for(report)};
+    return FittedQOptions{discount,
+                          fit,
+                          ridge,
+                          temperature,
+                          or_empty(weights, "weights"),
+                          method,
+                          damping,
+                          or_empty(x0, "x0"),
+                          stop,
+                          observer_for(report)};
   };
   using Given = const FittedQOptions&;
   nb::class_<FittedQOptions>(module, "FittedQOptions")
@@ -240,7 +253,8 @@ void bind_fitted_q(nb::module_& module) {
             return keywords_of(fitted_q(source_of(blank, world, collect), {episodes, horizon, seed},
                                         rounds, options));
           },
-          "blank"_a, "world"_a, "collect"_a.none(), "episodes"_a, "horizon"_a, "seed"_a, "rounds"_a);
+          "blank"_a, "world"_a, "collect"_a.none(), "episodes"_a, "horizon"_a, "seed"_a,
+          "rounds"_a);
 }
 
 }  // namespace

@@ -122,8 +122,8 @@ class Observed final : public Situation {
     }
     const auto item = [&](int k) { return nb::handle(PyTuple_GET_ITEM(step.ptr(), k)); };
     observation = nb::borrow(item(0));
-    const double reward = PyLong_Check(item(1).ptr()) ? nb::cast<double>(item(1))
-                                                      : to_number(item(1), "the reward");
+    const double reward =
+        PyLong_Check(item(1).ptr()) ? nb::cast<double>(item(1)) : to_number(item(1), "the reward");
     return {reward, is_true(item(2)), is_true(item(3))};
   }
 
@@ -196,7 +196,8 @@ std::vector<EpisodeLog> roll_out_in(nb::handle world, const RolloutPlan& plan,
   Observed now(world, plan.policy.actions);
   return roll_out(plan, [&](std::span<Episode> episodes) {
     for (Index start = 0; start < episodes.size(); start += lanes) {
-      play_lanes(world, now, episodes.subspan(start, std::min(lanes, episodes.size() - start)), poll);
+      play_lanes(world, now, episodes.subspan(start, std::min(lanes, episodes.size() - start)),
+                 poll);
     }
   });
 }
@@ -234,18 +235,19 @@ void bind_policy(nb::module_& module) {
           },
           "count"_a, "lower"_a, "upper"_a, "softmax"_a, "weights"_a, "normalized"_a)
       .def_prop_ro("softmax", [](const FeaturePolicy& p) { return p.kind == PolicyKind::softmax; })
-      .def_prop_ro("weights",
-                   [](const FeaturePolicy& p) {
-                     return nb::borrow<Array>(
-                         to_array(p.weights).attr("reshape")(-1, p.actions.outputs()));
-                   })
+      .def_prop_ro(
+          "weights",
+          [](const FeaturePolicy& p) {
+            return nb::borrow<Array>(to_array(p.weights).attr("reshape")(-1, p.actions.outputs()));
+          })
       .def("scores", &outputs_of<&FeaturePolicy::scores>)
       .def("probabilities", &outputs_of<&FeaturePolicy::probabilities>)
       .def("act", [](const FeaturePolicy& self, const ArrayLike& given, double random) {
         Vector features(self.features());
         Vector out(self.actions.outputs());
         read_features(given, features);
-        if (!std::all_of(features.begin(), features.end(), [](double v) { return std::isfinite(v); })) {
+        if (!std::all_of(features.begin(), features.end(),
+                         [](double v) { return std::isfinite(v); })) {
           throw InvalidArgument("the features of this observation are not finite");
         }
         return to_array(self.act(features, random, out));
@@ -261,23 +263,28 @@ void bind_policy(nb::module_& module) {
 RolloutSource source_of(const FeaturePolicy& blank, nb::handle world, nb::handle collect) {
   const auto gather = [=](const RolloutPlan& plan, const std::function<void()>& poll) {
     if (collect.is_none()) return roll_out_in(world, plan, poll);
-    // A `Halt` cannot pass through Python, so `collect` is told of it and returns None.
-    std::optional<Status> halted;
+    // An `Interrupt` cannot pass through Python, so `collect` is told of it and returns None.
+    bool halted = false;
     const auto stopped = [&] {
       try {
         poll();
-      } catch (const Halt& halt) {
-        halted = halt.status;
+      } catch (const Interrupt&) {
+        halted = true;
       }
-      return halted.has_value();
+      return halted;
     };
     const nb::object rows = collect(RolloutPlan(plan), nb::cpp_function(stopped));
-    if (halted) throw Halt(*halted);
+    if (halted) throw Interrupt();
     return to_logs(rows);
   };
   return {blank.actions, blank.features(),
           [=](const RolloutPlan& plan, const std::function<void()>& poll) {
-            return halting([&] { return gather(plan, poll); });
+            try {
+              return gather(plan, poll);
+            } catch (const nb::python_error& error) {
+              if (!error.matches(PyExc_KeyboardInterrupt)) throw;
+              throw Interrupt();
+            }
           }};
 }
 

@@ -68,6 +68,7 @@ from poise._problems import (
 )
 from poise._progress import Progress
 from poise._result import Certificate, Interrupted, Regret, Result
+from poise._seeds import play_seeds
 from poise._solve import solve
 from poise._traffic import *  # noqa: F403
 from poise._trees import *  # noqa: F403
@@ -145,6 +146,7 @@ __all__ = [
     "fixed_point",
     "instruction_set",
     "play",
+    "play_seeds",
     "solve",
     "solve_game",
     "solve_lcp",

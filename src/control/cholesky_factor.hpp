@@ -6,7 +6,7 @@
 
 namespace poise {
 
-/// Called during long work. It throws `Halt` if the run must stop.
+/// Called during long work. It throws `Interrupt` if the run must stop.
 using Poll = std::function<void()>;
 
 /// Solves symmetric systems that may be only semidefinite, as the normal equations of repeated or

@@ -43,8 +43,8 @@ class TabularWorld final : public ImitationWorld {
         policy_(expert.size()),
         distribution_(mdp.states()) {
     check_policy(expert, mdp.states(), actions_, "the expert");
-    targets_ =
-        lesson.advantages ? advantages_of(mdp, expert, poll_) : Vector(expert.begin(), expert.end());
+    targets_ = lesson.advantages ? advantages_of(mdp, expert, poll_)
+                                 : Vector(expert.begin(), expert.end());
     if (kind_ == PolicyKind::softmax) {
       using enum SoftmaxError::Kind;
       auto softmax = std::make_unique<SoftmaxError>(

@@ -59,8 +59,8 @@ std::string remedy(const FittedQResult& result, const FittedQOptions& options) {
 }
 
 void write_report(FittedQResult& result, const FittedQOptions& options) {
-  result.report = result.fit == FittedQFit::averager ? "Fitted by the averager"
-                                                     : "Fitted by least squares";
+  result.report =
+      result.fit == FittedQFit::averager ? "Fitted by the averager" : "Fitted by least squares";
   if (result.reward) result.report += "; the greedy policy's return is " + describe(*result.reward);
   result.report += ".\n" + headline(result);
   if (!result.converged()) result.report += concat("\n", remedy(result, options));
@@ -156,7 +156,8 @@ FittedQResult fitted_q(std::span<const MdpOutcome> log, Index actions, const Mat
     refuse("a log has fixed its own exploration; leave out temperature and weights");
   }
   RefitClock clock(options.stop, options.observer);
-  return finish(solve_log(log, actions, {features, features.rows()}, options, clock), options, clock);
+  return finish(solve_log(log, actions, {features, features.rows()}, options, clock), options,
+                clock);
 }
 
 FittedQResult fitted_q(const RolloutSource& source, const RolloutOptions& rollouts, Index rounds,
@@ -191,7 +192,8 @@ FittedQResult fitted_q(const RolloutSource& source, const RolloutOptions& rollou
       present.x0 = result.x;
       clock.check();
     }
-    result.reward = mean_reward(collect_batch(source, rollouts, rounds, {result.policy}, clock.poll()));
+    result.reward =
+        mean_reward(collect_batch(source, rollouts, rounds, {result.policy}, clock.poll()));
   });
   if (!finished) result.status = clock.halted().value();
   result.calls = calls;

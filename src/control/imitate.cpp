@@ -52,7 +52,8 @@ Lesson lesson_for(const Task& task, const ImitationOptions& options) {
     refuse("a softmax policy needs finitely many actions; use a linear one");
   }
   // With no ridge, a softmax fit to an expert that it can match has no minimum.
-  if (softmax || options.ridge != 0) check_positive(options.ridge, softmax ? "a softmax policy's ridge" : "a ridge other than 0");
+  if (softmax || options.ridge != 0)
+    check_positive(options.ridge, softmax ? "a softmax policy's ridge" : "a ridge other than 0");
   const Index outputs = task.actions.outputs();
   if (task.features == 0 || std::max(task.features, outputs) > most_fitted_weights ||
       (softmax && task.features * outputs > most_fitted_weights)) {
@@ -80,9 +81,9 @@ std::string report_of(const ImitationResult& result, const ImitationOptions& opt
   const auto shown = [](const std::optional<SampleEstimate>& estimate) {
     return estimate ? describe(*estimate) : "not measured";
   };
-  std::string text = concat("Return ", shown(result.reward), "; the expert ",
-                            shown(result.expert_reward), "; behaviour cloning ",
-                            shown(result.cloning_reward), ".\n");
+  std::string text =
+      concat("Return ", shown(result.reward), "; the expert ", shown(result.expert_reward),
+             "; behaviour cloning ", shown(result.cloning_reward), ".\n");
   if (finished) {
     text += concat("Finished ", result.rounds.size(), " rounds (");
     if (result.expert_queries > 0) text += concat(result.expert_queries, " expert queries, ");
@@ -90,8 +91,8 @@ std::string report_of(const ImitationResult& result, const ImitationOptions& opt
   } else {
     text += headline(result);
   }
-  text += concat("\nGap to the best fit on its own states ", shown(result.gap),
-                 "; dynamic regret ", describe(result.dynamic_regret), ".");
+  text += concat("\nGap to the best fit on its own states ", shown(result.gap), "; dynamic regret ",
+                 describe(result.dynamic_regret), ".");
   if (result.reward && result.reward->interval) text += "\nRanges are 95% intervals from samples.";
   if (result.stability) text += concat("\n", result.stability->summary());
   if (result.reward && result.cloning_reward) {
@@ -101,11 +102,13 @@ std::string report_of(const ImitationResult& result, const ImitationOptions& opt
           Interval{estimate.value - rounding, estimate.value + rounding});
     };
     if (range(*result.reward).upper < range(*result.cloning_reward).lower) {
-      text += "\nThis policy earns less than cloning: agreeing with the expert is not the same as "
-              "earning. Try other features, or the method aggrevate.";
+      text +=
+          "\nThis policy earns less than cloning: agreeing with the expert is not the same as "
+          "earning. Try other features, or the method aggrevate.";
     }
   }
-  if (!finished && !result.converged()) text += concat("\n", remedy(result, options.method == "auto"));
+  if (!finished && !result.converged())
+    text += concat("\n", remedy(result, options.method == "auto"));
   return text;
 }
 
@@ -192,8 +195,9 @@ class Imitation final {
   void play() {
     const auto* settle = dynamic_cast<const Settle*>(learner_.get());
     const bool plain = settle == nullptr;
-    static_cast<RefitResult&>(result_) = play_refits(
-        *loss_, *learner_, clock_, {.give_last = plain, .patient = plain, .all_rounds = all_rounds_});
+    static_cast<RefitResult&>(result_) =
+        play_refits(*loss_, *learner_, clock_,
+                    {.give_last = plain, .patient = plain, .all_rounds = all_rounds_});
     loss_->report_to(result_);
     if (!result_.cloning_reward) {
       result_.cloning_reward = result_.rounds.empty() ? result_.reward : result_.rounds[0].reward;

@@ -5,9 +5,9 @@
 
 namespace poise {
 
-/// Follows the leader of a weighted sum of all losses. Round n counts n times, so the early policies
-/// are soon outgrown. Each loss is divided by its curvature, so one episode that flies off cannot
-/// swamp the others. Neither weight moves an equilibrium.
+/// Follows the leader of a weighted sum of all losses. Round n counts n times, so the early
+/// policies are soon outgrown. Each loss is divided by its curvature, so one episode that flies off
+/// cannot swamp the others. Neither weight moves an equilibrium.
 std::unique_ptr<Learner> balanced_leader(const ImitationLoss& loss, In x0);
 
 /// Mirror descent in the Euclidean norm, or in that of `metric`, a features by features matrix.

@@ -73,7 +73,8 @@ void QRefit::weigh(In weights) {
     return;
   }
   masses_.assign(sums_.size(), 0);
-  kernels<RowKernels>().spread(scores_.all_rows(), nullptr, weights_.data(), width_, masses_.data());
+  kernels<RowKernels>().spread(scores_.all_rows(), nullptr, weights_.data(), width_,
+                               masses_.data());
 }
 
 void QRefit::factor_normal_equations() {
@@ -115,7 +116,8 @@ void QRefit::apply(In x, Out image) {
     weigh(data_.weights);
   }
   scores_.top_scores(x, values_);
-  kernels<RowKernels>().back_up(transitions_, values_.data(), options_.discount, rewards_.data(), weights_.data(), weighted_.data());
+  kernels<RowKernels>().back_up(transitions_, values_.data(), options_.discount, rewards_.data(),
+                                weights_.data(), weighted_.data());
   fill(sums_, 0);
   kernels<RowKernels>().spread(scores_.all_rows(), nullptr, weighted_.data(), width_, sums_.data());
   if (fit_ == FittedQFit::averager) {

@@ -172,7 +172,7 @@ RefitClock::RefitClock(const StopRule& stop, Observer observer)
 
 void RefitClock::check() {
   if (!halted_) halted_ = watch_.check(progress);
-  if (halted_) throw Halt(*halted_);
+  if (halted_) throw Interrupt();
 }
 
 RefitResult play_refits(Refit& refit, Learner& learner, RefitClock& clock, RefitRules rules) {

@@ -52,21 +52,21 @@ class RefitClock final {
   RefitClock(const RefitClock&) = delete;
   RefitClock& operator=(const RefitClock&) = delete;
 
-  /// Throws `Halt` if the run must stop, or has been stopped.
+  /// Throws `Interrupt` if the run must stop, or has been stopped.
   void check();
   [[nodiscard]] Poll poll() {
     return [this] { check(); };
   }
 
-  /// Runs `work`, and returns whether it finished without a `Halt`.
+  /// Runs `work`, and returns whether it finished without an `Interrupt`.
   template <class Job>
   bool attempt(const Job& work) {
     try {
       check();
       work();
       return true;
-    } catch (const Halt& halt) {
-      halted_ = halt.status;
+    } catch (const Interrupt&) {
+      halted_ = halted_.value_or(Status::interrupted);
       return false;
     }
   }

@@ -159,7 +159,8 @@ RetrainResult retrain(const Map& refit, In x0, const RetrainOptions& options) {
   const bool settled = settle != nullptr && settle->in_noise();
   const bool near = result.certificate.value <= 1e-3 * norm(result.x);
   if (result.converged() || settled || near) {
-    const Index left = options.stop.max_calls - std::min(options.stop.max_calls, retraining.calls());
+    const Index left =
+        options.stop.max_calls - std::min(options.stop.max_calls, retraining.calls());
     const bool noisy = result.certificate.measure == Measure::estimate;
     const Index probes = std::min(left, noisy ? most_noisy_probes : most_probes);
     clock.attempt([&] { result.stability = retraining.stability(result.x, probes); });
@@ -171,11 +172,12 @@ RetrainResult retrain(const Map& refit, In x0, const RetrainOptions& options) {
 
   result.report = headline(result);
   if (result.certificate.measure == Measure::estimate) {
-    result.report += concat("\nThe refits are noisy: each is off by about ",
-                            to_text(result.noise, 2), ".");
+    result.report +=
+        concat("\nThe refits are noisy: each is off by about ", to_text(result.noise, 2), ".");
   }
   if (result.stability) result.report += concat("\n", result.stability->summary());
-  if (!result.converged()) result.report += concat("\n", remedy(result, settle != nullptr, settled));
+  if (!result.converged())
+    result.report += concat("\n", remedy(result, settle != nullptr, settled));
   return result;
 }
 

@@ -68,7 +68,8 @@ void combine(const ChosenRows& phi, const double* table, Index width, double* ou
   });
 }
 
-void spread(const ChosenRows& phi, const double* weights, const double* in, Index width, double* table) {
+void spread(const ChosenRows& phi, const double* weights, const double* in, Index width,
+            double* table) {
   in_runs(0, width, [=]<Index N>(Index start) {
     for (Index i = 0; i < phi.rows.size(); ++i) {
       const SparseRow row = row_of(phi, i);
@@ -131,7 +132,8 @@ void softmax_of(Out scores, Index count, Out logs, Out room) {
   map_in_step(
       room, [=](auto at) { return at.load(room.data(), 1) - 1; },
       [](const auto& y) { return log1p_nonnegative(y); });
-  sweep(logs.size(), [=](auto at) { at.store(logs.data(), at.load(logs.data()) + at.load(room.data())); });
+  sweep(logs.size(),
+        [=](auto at) { at.store(logs.data(), at.load(logs.data()) + at.load(room.data())); });
 }
 
 void softmax(Out scores, Index count, Out logs, Out room) {
@@ -151,9 +153,10 @@ template <class Finish>
     for (; entry < end; entry += 4) {
       for (Index k = 0; k < 4 / pack; ++k) {
         const std::uint32_t* const from = columns + entry + k * pack;
-        sums[k] += Whole{entry + k * pack}.load(values) * [=]<Index... K>(std::index_sequence<K...>) {
-          return Doubles{x[from[K]]...};
-        }(std::make_index_sequence<pack>());
+        sums[k] +=
+            Whole{entry + k * pack}.load(values) * [=]<Index... K>(std::index_sequence<K...>) {
+              return Doubles{x[from[K]]...};
+            }(std::make_index_sequence<pack>());
       }
     }
     for (Index k = 0; k < 4 / pack; ++k, row += pack) finish(Whole{row}, sums[k]);
@@ -181,7 +184,8 @@ template <Index Rows, Index N, class Last>
                                              Index across, const double* b, Index inner,
                                              Index columns, double* out, Last last) {
   const auto load_row = [=](const double* row) {
-    return packs<N>([=](Index k) { return k + 1 < N ? Whole{k * pack}.load(row) : last.load(row); });
+    return packs<N>(
+        [=](Index k) { return k + 1 < N ? Whole{k * pack}.load(row) : last.load(row); });
   };
   std::array<Packs<N>, Rows> sums{};
   for (Index k = 0; k < inner; ++k) {
@@ -234,7 +238,8 @@ void eliminate(double* upper, Index stride, Index i) {
   });
 }
 
-constexpr RowKernels table{combine, spread, spread_pairs, softmax, back_up, flow, add_product, eliminate};
+constexpr RowKernels table{combine, spread, spread_pairs, softmax,
+                           back_up, flow,   add_product,  eliminate};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

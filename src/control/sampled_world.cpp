@@ -25,7 +25,8 @@ class SampledWorld final : public ImitationWorld {
              linear ? "features" : "rounds");
     }
     if (linear) {
-      objective_ = std::make_unique<SquaredError>(source.features, outputs, lesson.ridge, lesson.poll);
+      objective_ =
+          std::make_unique<SquaredError>(source.features, outputs, lesson.ridge, lesson.poll);
     } else {
       using enum SoftmaxError::Kind;
       auto softmax = std::make_unique<SoftmaxError>(
@@ -87,7 +88,8 @@ class SampledWorld final : public ImitationWorld {
  private:
   std::vector<EpisodeLog> collect(In weights, double expert_share, EpisodeRecord record) {
     const FeaturePolicy policy{source_.actions, lesson_.policy, {weights.begin(), weights.end()}};
-    return collect_batch(source_, rollouts_, batch_++, {policy, expert_share, record}, lesson_.poll);
+    return collect_batch(source_, rollouts_, batch_++, {policy, expert_share, record},
+                         lesson_.poll);
   }
 
   [[nodiscard]] double steps_in(Range episodes) const {

@@ -17,7 +17,7 @@ namespace {
 constexpr Index most_memory = 30;
 constexpr Index patience = 20;  // the points that a burst may go without gaining a tenth
 constexpr Index first_stretch = 4;
-constexpr double blow_up = 100;  // a rise of the residual that shows a step to be too long
+constexpr double blow_up = 100;       // a rise of the residual that shows a step to be too long
 constexpr double longest_leap = 1e6;  // in residuals
 constexpr double batch_growth = 1.3;
 

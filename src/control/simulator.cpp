@@ -165,7 +165,8 @@ EpisodeRunner runner_of(Simulator& simulator, std::function<void()> poll) {
 std::vector<EpisodeLog> roll_out(const RolloutPlan& plan, const EpisodeRunner& runner) {
   std::vector<Episode> episodes;
   episodes.reserve(plan.episodes.size);
-  for (Index e = 0; e < plan.episodes.size; ++e) episodes.emplace_back(plan, plan.episodes.start + e);
+  for (Index e = 0; e < plan.episodes.size; ++e)
+    episodes.emplace_back(plan, plan.episodes.start + e);
   runner(episodes);
   std::vector<EpisodeLog> logs;
   logs.reserve(episodes.size());

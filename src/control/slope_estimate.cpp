@@ -68,8 +68,7 @@ void SlopeEstimate::measure(const Prober& prober, Vector direction) {
     add_scaled(point, -1, center_.x, change);
     add_scaled(x, weight, change, x);
   }
-  add({x, r, noise_ * noise_ / static_cast<double>(prober.repeats)}, infinity,
-      2 * steepest());
+  add({x, r, noise_ * noise_ / static_cast<double>(prober.repeats)}, infinity, 2 * steepest());
 }
 
 double SlopeEstimate::steepest() const {
@@ -86,8 +85,9 @@ double SlopeEstimate::steepest() const {
 // The first probe goes in a random direction, since the points played may never have stirred the
 // unstable one. Later ones go where the verdict is least explained, and once it is clear, where the
 // last probe was sent.
-std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(const Set& over, const Settle::Probe& probe, Index probes,
-                            double bend) {
+std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(const Set& over,
+                                                               const Settle::Probe& probe,
+                                                               Index probes, double bend) {
   const Index n = center_.x.size();
   const Index repeats = noise_ > 0 ? std::max<Index>(1, probes / std::min(n, most_explored)) : 1;
   const double noise = noise_ / std::sqrt(static_cast<double>(repeats));
@@ -99,8 +99,10 @@ std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(const Set& over, 
     for (Index i = 0; i < n; ++i) direction[i] = 1e-6 * (uniform(k, i) - 0.5);
     if (std::optional<Judgement> found = k > 0 ? judge() : std::nullopt) {
       const Stability& so_far = found->stability;
-      const bool clear = so_far.doubt < 0.2 * std::min(so_far.margin(), 0.5 * std::abs(so_far.eigenvalues[0]) + 0.1);
-      if (clear && (so_far.verdict != Stability::Verdict::converges || k >= least_probes)) return found;
+      const bool clear = so_far.doubt < 0.2 * std::min(so_far.margin(),
+                                                       0.5 * std::abs(so_far.eigenvalues[0]) + 0.1);
+      if (clear && (so_far.verdict != Stability::Verdict::converges || k >= least_probes))
+        return found;
       add_scaled(direction, 1, clear ? images_.back() : found->unexplained, direction);
     }
     // Where T is steep it bends sooner, and a shorter probe stands out of the noise as well.

@@ -41,7 +41,8 @@ class SlopeEstimate final {
   void measure(const Prober& prober, Vector direction);
   /// `bend` is the length over which T is taken to be far from linear.
   bool add(const Sample& sample, double bend, double worst);
-  std::optional<Judgement> explore(const Set& over, const Settle::Probe& probe, Index probes, double bend);
+  std::optional<Judgement> explore(const Set& over, const Settle::Probe& probe, Index probes,
+                                   double bend);
   [[nodiscard]] double error_of(const Sample& sample) const;
   double doubt_about(const Eigenpair& pair, Vector& unexplained) const;
   [[nodiscard]] std::optional<Judgement> judge() const;

@@ -72,8 +72,7 @@ double Stability::margin() const {
 
 std::string Stability::summary() const {
   const Complex slope = deciding();
-  const std::string start =
-      concat("Plain retraining ", 2 * doubt > margin() ? "may " : "would ");
+  const std::string start = concat("Plain retraining ", 2 * doubt > margin() ? "may " : "would ");
   std::string reason = concat(" (estimated slope ", to_text(slope));
   if (doubt > 0.05 * std::abs(slope)) reason += concat(", give or take ", poise::to_text(doubt, 1));
   if (!damping || !damping_limit) {

@@ -23,7 +23,8 @@ struct FittedQOptions {
   std::optional<FittedQFit> fit = {};
   /// Least squares adds ridge |weights|^2 / 2 to its mean loss.
   double ridge = 0;
-  /// If given, the data come from the softmax policy of Q / temperature, but on a table 1% are spread evenly. Otherwise they are fixed.
+  /// If given, the data come from the softmax policy of Q / temperature, but on a table 1% are
+  /// spread evenly. Otherwise they are fixed.
   std::optional<double> temperature = {};
   /// The fixed weight of each state and action of a table; by default equal.
   Vector weights = {};
@@ -32,7 +33,8 @@ struct FittedQOptions {
   std::optional<double> damping = {};
   /// The first weights; by default 0.
   Vector x0 = {};
-  /// `tol` is relative to the largest reward if that is below 1, and by default `default_refit_tol`.
+  /// `tol` is relative to the largest reward if that is below 1, and by default
+  /// `default_refit_tol`.
   StopRule stop = {};
   Observer observer = {};
 };

@@ -3,20 +3,11 @@
 #pragma once
 
 #include <complex>
-#include <exception>
 
+#include "poise/solve/interrupt.hpp"
 #include "poise/solve/solve.hpp"
 
 namespace poise {
-
-/// A caller's function may throw this to end a run at once. The run keeps the rounds it finished.
-class Halt final : public std::exception {
- public:
-  explicit Halt(Status why = Status::interrupted) : status(why) {}
-  [[nodiscard]] const char* what() const noexcept override { return "the run was halted"; }
-
-  Status status;
-};
 
 /// What plain retraining, x' = T(x), does near an equilibrium. It is an estimate, from the
 /// eigenvalues of T's slope within the directions that were explored.

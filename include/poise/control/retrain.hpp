@@ -26,7 +26,7 @@ struct RetrainResult : RefitResult {
 };
 
 /// Finds parameters that `refit`, which deploys them, collects data and fits, gives back. It may be
-/// noisy. If it throws `Halt`, the result holds the best parameters so far.
+/// noisy. If it throws `Interrupt`, the result holds the best parameters so far.
 RetrainResult retrain(const Map& refit, In x0, const RetrainOptions& options = {});
 
 }  // namespace poise

@@ -114,7 +114,7 @@ EpisodeRunner runner_of(Simulator& simulator, std::function<void()> poll = {});
 std::vector<EpisodeLog> roll_out(const RolloutPlan& plan, const EpisodeRunner& runner);
 
 /// Gives what `roll_out` would, from wherever the episodes run. It should call `poll` often, which
-/// throws `Halt` when the run must stop.
+/// throws `Interrupt` when the run must stop.
 struct RolloutSource {
   ActionSpace actions = {};
   Index features = 0;

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise import _core
+from poise._arguments import checked
 from poise._arrays import as_tensor, is_data_frame
-from poise._control import options as checked
 from poise._control.actions import MOST_ACTIONS, Actions, Labelled, Numbered
 from poise._control.models import TabularMDP, why_no_table
+from poise._control.options import is_first, method_name, whole
 from poise._control.policy import Features, Policy, as_function, feature_matrix, one_hot
 from poise._control.results import Estimate, RefitResult, convert
 from poise._control.worlds import DEFAULT_HORIZON, World, collector, opened, time_limit
@@ -39,6 +40,7 @@ class FittedQResult(RefitResult):
     """A bound on the Euclidean distance from `x` to the fixed point, where the fit contracts."""
 
 
+@checked
 def fitted_q(
     env: Any,
     features: Any = None,
@@ -105,13 +107,13 @@ def fitted_q(
         rounds = 1 if temperature is None else 10
     with reporting(progress, stop) as report:
         options = _core.FittedQOptions(
-            checked.number(discount, "discount"),
-            checked.is_first(fit, "fit", "averager", "least-squares"),
-            checked.number(ridge, "ridge"),
-            checked.maybe_number(temperature, "temperature"),
+            discount,
+            is_first(fit, "fit", "averager", "least-squares"),
+            ridge,
+            temperature,
             None if weights is None else as_tensor(weights, "weights").ravel(),
-            checked.method_name(method),
-            checked.maybe_number(damping, "damping"),
+            method_name(method),
+            damping,
             None if x0 is None else as_tensor(x0, "x0").ravel(),
             stop,
             report,
@@ -134,7 +136,9 @@ def fitted_q(
 def _is_log(source: object) -> bool:
     if isinstance(source, str):
         return source.lower().endswith(_TABLE_SUFFIXES) or os.path.isfile(source)  # noqa: PTH113
-    return isinstance(source, os.PathLike | Mapping | Sequence | np.ndarray) or is_data_frame(source)
+    return isinstance(source, os.PathLike | Mapping | Sequence | np.ndarray) or is_data_frame(
+        source
+    )
 
 
 def _on_table(options: _core.FittedQOptions, mdp: TabularMDP, features: Any) -> _Fitted:
@@ -171,7 +175,9 @@ def _on_log(
 ) -> _Fitted:
     from poise._control.transitions import read_log
 
-    log = read_log(Path(source) if isinstance(source, str | os.PathLike) else source, state, **reading)
+    log = read_log(
+        Path(source) if isinstance(source, str | os.PathLike) else source, state, **reading
+    )
     if len(log.actions) > MOST_ACTIONS:
         raise ValueError(
             f"the log has {len(log.actions)} different actions, and the limit is {MOST_ACTIONS}; "
@@ -207,9 +213,9 @@ def _on_environment(
             world.actions.blank_policy(world.count_features()),
             world,
             collector(executor, source, world),
-            checked.whole(episodes, "episodes", 1),
-            checked.whole(steps, "horizon", 1),
-            checked.whole(seed, "seed"),
-            checked.whole(rounds, "rounds", 1),
+            whole(episodes, "episodes", 1),
+            whole(steps, "horizon", 1),
+            whole(seed, "seed"),
+            whole(rounds, "rounds", 1),
         )
     return fields, world.features, world.actions

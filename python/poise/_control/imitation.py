@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise import _core
+from poise._arguments import checked
 from poise._arrays import Array, as_tensor, as_vector
-from poise._control import options as checked
 from poise._control.actions import Actions, Bounded, Numbered
 from poise._control.models import LinearQuadratic, TabularMDP, as_rows
+from poise._control.options import is_first, method_name, whole
 from poise._control.policy import Features, Policy, as_function, feature_matrix, one_hot
 from poise._control.results import Estimate, RefitResult, Stability, convert
 from poise._control.worlds import DEFAULT_HORIZON, World, collector, opened, time_limit
@@ -44,6 +45,7 @@ class ImitationResult(RefitResult):
     """What greedy refits do here, if the default method converged on an exact model."""
 
 
+@checked
 def imitate(
     env: Any,
     expert: Any = None,
@@ -98,21 +100,21 @@ def imitate(
     >>> round(-result.reward, 4), round(-result.cloning_reward), result.stability.verdict
     (8.2502, 4501, 'oscillates')
     """
-    rounds = None if rounds is None else checked.whole(rounds, "rounds")
-    seed = checked.whole(seed, "seed")
+    rounds = None if rounds is None else whole(rounds, "rounds")
+    seed = whole(seed, "seed")
     exact = isinstance(env, TabularMDP | LinearQuadratic)
     if exact and (executor is not None or horizon is not None):
         raise ValueError("an exact model plays no episodes; leave out executor and horizon")
     stop = _core.StopRule(tol, None, max_seconds, 10 if rounds is None and not exact else rounds)
     with reporting(progress, stop) as report:
         options = _core.ImitationOptions(
-            checked.method_name(method),
-            checked.is_first(policy, "policy", "softmax", "linear"),
+            method_name(method),
+            is_first(policy, "policy", "softmax", "linear"),
             rounds,
-            checked.number(ridge, "ridge"),
-            checked.number(mixing, "mixing"),
-            checked.maybe_number(damping, "damping"),
-            checked.maybe_number(step, "step"),
+            ridge,
+            mixing,
+            damping,
+            step,
             None if x0 is None else as_tensor(x0, "x0").ravel(),
             stop,
             report,
@@ -122,7 +124,7 @@ def imitate(
         elif isinstance(env, LinearQuadratic):
             fields, seen, actions = _on_system(options, env, expert, features)
         else:
-            plan = (checked.whole(episodes, "episodes", 1), horizon, seed)
+            plan = (whole(episodes, "episodes", 1), horizon, seed)
             fields, seen, actions = _on_samples(options, env, expert, features, executor, *plan)
     fields["policy"] = Policy(fields["policy"], seen, actions, seed)
     convert(fields, Estimate, "reward", "expert_reward", "cloning_reward", "gap", "dynamic_regret")
@@ -153,7 +155,9 @@ def _on_system(
         features = _matrix_of(features, system.states, "features")
     view = np.eye(system.states) if features is None else as_tensor(features, "features")
     view = np.array(view, ndmin=2)
-    fields = options.on_system(system._native, as_rows(gain, "the expert's gain"), as_rows(view, "features"))
+    fields = options.on_system(
+        system._native, as_rows(gain, "the expert's gain"), as_rows(view, "features")
+    )
     reach = np.full(system.inputs, np.inf)
     return fields, partial(np.dot, view), Bounded(-reach, reach)
 
@@ -193,7 +197,7 @@ def _on_samples(
             world,
             collector(executor, source, world),
             episodes,
-            checked.whole(steps, "horizon", 1),
+            whole(steps, "horizon", 1),
             seed,
         )
     return fields, world.features, world.actions

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from poise import _core
+from poise._arguments import checked
 from poise._arrays import Array, as_matrix, as_real, as_tensor, as_vector, is_sparse
-from poise._control.options import number, whole
+from poise._control.options import whole
 from poise._control.worlds import DEFAULT_HORIZON, gymnasium, opened, time_limit
 
 _HARMLESS_WRAPPERS = {"TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics"}
@@ -81,9 +82,10 @@ class TabularMDP:
         self.horizon = whole(state[4], "horizon", 1)
         self._native = _core.TabularMdp(*self.__getstate__())
 
+    @checked
     def optimal_actions(self, discount: float = 0.99) -> NDArray[np.int64]:
         """An optimal action for each state, and of several the lowest."""
-        return np.array(self._native.optimal_actions(number(discount, "discount")))
+        return np.array(self._native.optimal_actions(discount))
 
     def expected_return(self, policy: Any) -> float:
         """The exact return of a policy: a `Policy`, a function, actions or their probabilities."""
@@ -215,7 +217,11 @@ class LinearQuadratic:
         for name, given in {"Q": Q, "R": R, "noise": noise, "start": start}.items():
             term = as_tensor(given, name)
             size = self.inputs if name == "R" else self.states
-            terms[name] = np.diag(np.full(size, term) if term.ndim == 0 else term) if term.ndim < 2 else term.copy()
+            terms[name] = (
+                np.diag(np.full(size, term) if term.ndim == 0 else term)
+                if term.ndim < 2
+                else term.copy()
+            )
         self._terms = tuple(terms.values())
         a_, b_, q, r, shocks, first = (as_matrix(term, name)[0] for name, term in terms.items())
         self._native = _core.LinearQuadratic(a_, b_, q, r, shocks, first, self.horizon)
@@ -232,7 +238,9 @@ class LinearQuadratic:
         return self._native.cost(as_rows(gain, "the gain"))
 
     def __repr__(self) -> str:
-        return f"<LinearQuadratic: {self.states} states, {self.inputs} inputs, {self.horizon} steps>"
+        return (
+            f"<LinearQuadratic: {self.states} states, {self.inputs} inputs, {self.horizon} steps>"
+        )
 
 
 def as_rows(values: object, name: str) -> _core.Matrix:

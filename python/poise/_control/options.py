@@ -1,4 +1,4 @@
-"""Checks of keywords, for what the library's types would refuse with a TypeError."""
+"""Keywords that the three loops share."""
 
 from __future__ import annotations
 
@@ -10,16 +10,6 @@ def whole(value: Any, name: str, least: int = 0) -> int:
     if not (isinstance(value, Real) and least <= float(value) < 2**63 and float(value) % 1 == 0):
         raise ValueError(f"{name} is {value!r:.60}; it must be a whole number, at least {least}")
     return int(value)  # type: ignore[call-overload, no-any-return]
-
-
-def number(value: Any, name: str) -> float:
-    if not isinstance(value, Real):
-        raise ValueError(f"{name} is {value!r:.60}; it must be a number")
-    return float(value)
-
-
-def maybe_number(value: Any, name: str) -> float | None:
-    return None if value is None else number(value, name)
 
 
 def method_name(method: object) -> str:

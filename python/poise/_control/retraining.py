@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from poise import _core
+from poise._arguments import checked
 from poise._arrays import Array, as_tensor
-from poise._control import options as checked
+from poise._control.options import method_name
 from poise._control.results import RefitResult, Stability, convert
 from poise._progress import ProgressOption, reporting
 from poise._result import build_result
@@ -27,6 +28,7 @@ class RetrainResult(RefitResult):
     """What plain retraining would do; None unless `x` is near an equilibrium."""
 
 
+@checked
 def retrain(
     fit: Callable[[Any], ArrayLike],
     collect: Callable[[Array], Any],
@@ -67,8 +69,8 @@ def retrain(
             refit,
             start.ravel(),
             _set(over),
-            checked.method_name(method),
-            checked.maybe_number(damping, "damping"),
+            method_name(method),
+            damping,
             stop,
             200 if max_calls is None else stop.max_calls,
             report,

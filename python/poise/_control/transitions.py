@@ -15,7 +15,11 @@ from poise._numbers import is_number
 _STATE = ("state", "states", "observation", "observations", "obs", "s")
 _NAMES = {
     "state": _STATE,
-    "next_state": (*(f"next_{name}" for name in _STATE), *(f"{n}_next" for n in _STATE), "new_state"),
+    "next_state": (
+        *(f"next_{name}" for name in _STATE),
+        *(f"{n}_next" for n in _STATE),
+        "new_state",
+    ),
     "action": ("action", "actions", "a"),
     "reward": ("reward", "rewards", "r"),
     "terminated": ("terminated", "terminal", "terminals", "terminations", "is_terminal"),
@@ -56,7 +60,9 @@ def _from_mapping(source: Mapping[Any, Any]) -> dict[str, Any]:
         if str(key).lower() in aliases
     }
     if missing := [name for name in _NAMES if name not in found and name not in _FLAGS]:
-        raise ValueError(f"the log has no {missing[0]!r}; give state, action, reward and next_state")
+        raise ValueError(
+            f"the log has no {missing[0]!r}; give state, action, reward and next_state"
+        )
     if len({len(values) for values in found.values()}) > 1 or len(found["state"]) == 0:
         raise ValueError("the log's columns must have the same length, of at least 1")
     for name in ("reward", *(flag for flag in _FLAGS if flag in found)):

@@ -6,6 +6,7 @@ import argparse
 import statistics
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,10 @@ from numpy.typing import ArrayLike
 
 import poise
 from poise import _core
+from poise._seeds import play_seeds
 from poise._text import printable
+from poise.cli import executor, output
 from poise.cli import options as shared
-from poise.cli import output
 from poise.cli.problem_file import errors_located_in, load_problem
 
 
@@ -51,6 +53,7 @@ def add_to(commands: shared.Commands) -> None:
     group.add_argument(
         "--seeds", type=shared.count, metavar="N", help="runs of each; default: 5 if they differ"
     )
+    group.add_argument("--executor", metavar="SPEC", help=executor.HELP)
     shared.add_output(parser, plot="draw each learner's regret beside its bounds")
     parser.set_defaults(run=run)
 
@@ -100,18 +103,6 @@ def _describe(learner: str, runs: list[dict[str, Any]]) -> list[str]:
     return lines
 
 
-def _fields(run: poise.Run, seed: int) -> dict[str, Any]:
-    plain = "status rounds seconds dynamic_regret static_regret linearized_regret path_variation"
-    return {
-        "seed": seed,
-        **{name: getattr(run, name) for name in [*plain.split(), "budget", "bounds", "left_out"]},
-        "proved": run.dynamic.proved,
-        **{name: getattr(run, name)._asdict() for name in ("best", "last", "average")},
-        "report": [bound._asdict() for bound in run.report],
-        "curves": run.curves,
-    }
-
-
 def _step(text: str, problem: poise.Problem) -> poise.Step | None:
     size, _, decay = text.partition("/")
     try:
@@ -121,7 +112,7 @@ def _step(text: str, problem: poise.Problem) -> poise.Step | None:
     return poise.Step(number, f"1/{decay}" if decay else "none")
 
 
-def _learner(spec: str, problem: poise.Problem, x0: ArrayLike | None, seed: int) -> poise.Learner:
+def _learner(spec: str, x0: ArrayLike | None, problem: poise.Problem, seed: int) -> poise.Learner:
     name, _, text = spec.lower().partition(":")
     step = _step(text, problem)
     if name == "value-only":
@@ -143,31 +134,41 @@ def _play_all(
     feedback = {"noise": options.noise, "bias": options.bias}
     for spec in specs:  # one round each, so that a misfit is refused before any real work
         try:
-            poise.play(problem, _learner(spec, problem, x0, 0), 1, **feedback)
+            poise.play(problem, _learner(spec, x0, problem, 0), 1, **feedback)
         except ValueError as error:
             raise ValueError(f"{spec}: {error}") from None
     deadline = time.monotonic() + options.max_seconds
-    for spec in specs:
-        random = options.noise > 0 or spec.startswith("value-only")
-        for seed in range(options.seed, options.seed + (options.seeds or (5 if random else 1))):
+    # A problem that a Python file defines cannot be sent, so each worker reads the file itself.
+    path = options.problem.absolute() if options.problem.is_file() else options.problem
+    sendable = options.executor is None or (path.is_file() and path.suffix.lower() != ".py")
+    sent = problem if sendable else partial(_problem_in, path, options.encoding)
+    with executor.opened(options.executor) as pool:
+        for spec in specs:
+            random = options.noise > 0 or spec.startswith("value-only")
+            seeds = range(options.seed, options.seed + (options.seeds or (5 if random else 1)))
+            make, left = partial(_learner, spec, x0), deadline - time.monotonic()
             try:
-                played = poise.play(
-                    problem,
-                    _learner(spec, problem, x0, seed),
+                runs = play_seeds(
+                    sent,
+                    make,
                     options.rounds,
-                    seed=seed,
-                    trace=False,
-                    curves=True,
-                    max_seconds=max(0, deadline - time.monotonic()),
+                    seeds,
+                    pool,
+                    max_seconds=left,
                     progress=True,
                     **feedback,
                 )
+                into.status = runs[-1]["status"]
             except poise.Interrupted as interrupted:
-                played = interrupted.result
-            into.runs.setdefault(spec, []).append(_fields(played, seed))
-            into.status = played.status
-            if played.status != "finished":
+                runs, into.status = interrupted.result, "interrupted"
+            if runs:
+                into.runs[spec] = runs
+            if into.status != "finished":
                 return
+
+
+def _problem_in(path: Path, encoding: str | None) -> poise.Problem:
+    return load_problem(path, encoding)[0]
 
 
 def run(options: argparse.Namespace) -> int:
@@ -179,7 +180,7 @@ def run(options: argparse.Namespace) -> int:
     with errors_located_in(options.problem):
         _play_all(problem, x0, options, comparison)
     output.print_result(comparison, options.json)
-    if options.plot:
+    if options.plot and comparison.runs:
         from poise._plots import plot_regrets
 
         curves = {spec: [one["curves"] for one in runs] for spec, runs in comparison.runs.items()}

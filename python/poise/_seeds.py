@@ -1,0 +1,101 @@
+"""The same play under several seeds, here or on an executor's workers."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from poise import _core
+from poise._executors import as_executor, in_order
+from poise._play import Run, play
+from poise._problem import Problem
+from poise._result import Interrupted
+
+MakeLearner = Callable[[Problem, int], _core.Learner]
+
+
+class _Task(NamedTuple):
+    problem: Problem | Callable[[], Problem]
+    learner: str | MakeLearner
+    rounds: int
+    seed: int
+    deadline: float
+    options: dict[str, Any]
+
+
+def play_seeds(
+    problem: Problem | Callable[[], Problem],
+    learner: str | MakeLearner,
+    rounds: int = 100,
+    seeds: Iterable[int] = range(5),
+    executor: Any = None,
+    *,
+    max_seconds: float = math.inf,
+    **options: Any,
+) -> list[dict[str, Any]]:
+    """`play` once for each seed, and give each run's figures as plain data, in order.
+
+    `problem` may be a function that makes it, for workers that cannot be sent it. `learner` is a
+    name, or a function of the problem and the seed. `executor` is a `concurrent.futures` executor
+    or a Dask client, and changes no figure but the seconds. Other keywords go to `play`. The list
+    ends at the first run that is stopped short.
+
+    >>> import poise
+    >>> halving = poise.Quadratic(poise.Box(-1, 1), hessian=1, coupling=-0.5)
+    >>> [run["seed"] for run in play_seeds(halving, "mirror-descent", seeds=[3, 4], noise=0.1)]
+    [3, 4]
+    """
+    if not (isinstance(learner, str) or callable(learner)):
+        raise ValueError(
+            "each seed needs a new learner; give its name, or a function of problem and seed"
+        )
+    if not isinstance(seeds, Iterable):
+        raise ValueError(f"seeds is {seeds!r:.60}; list them, as in range(5)")
+    if executor is not None:
+        options["progress"] = False
+    # The time of day, which the workers share.
+    deadline = time.time() + max_seconds
+    tasks = (_Task(problem, learner, rounds, seed, deadline, options) for seed in seeds)
+    played = (
+        map(_play, tasks)
+        if executor is None
+        else in_order(as_executor(executor), _play, list(tasks))
+    )
+    runs = []
+    try:
+        for run in played:
+            runs.append(run)
+            if run["status"] != "finished":
+                break
+    except KeyboardInterrupt:
+        raise Interrupted(runs) from None
+    if runs and runs[-1]["status"] == "interrupted":
+        raise Interrupted(runs)
+    return runs
+
+
+def _play(task: _Task) -> dict[str, Any]:
+    given = task.problem
+    problem = given() if callable(given) and not isinstance(given, Problem) else given
+    learner = task.learner if isinstance(task.learner, str) else task.learner(problem, task.seed)
+    left = max(task.deadline - time.time(), 0)
+    options: dict[str, Any] = {"trace": False, "curves": True, **task.options}
+    try:
+        run = play(problem, learner, task.rounds, seed=task.seed, max_seconds=left, **options)
+    except Interrupted as interrupted:
+        run = interrupted.result
+    fields = _fields(run, task.seed)
+    return fields | {name: getattr(run, name) for name in ("curves", "trace") if options[name]}
+
+
+def _fields(run: Run, seed: int) -> dict[str, Any]:
+    plain = "status rounds seconds dynamic_regret static_regret linearized_regret path_variation"
+    return {
+        "seed": seed,
+        **{name: getattr(run, name) for name in [*plain.split(), "budget", "bounds", "left_out"]},
+        "proved": run.dynamic.proved,
+        **{name: getattr(run, name)._asdict() for name in ("best", "last", "average")},
+        "report": [bound._asdict() for bound in run.report],
+    }

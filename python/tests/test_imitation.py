@@ -1,0 +1,291 @@
+import os
+import pickle
+import subprocess
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium import spaces
+
+import control_numpy as by_numpy
+import poise
+from control_tasks import REGULATOR, cart_pole_expert, cart_pole_view, tabular_task
+
+CART = ("CartPole-v1", cart_pole_expert, cart_pole_view)
+
+
+def regulate(**options):
+    return poise.imitate(poise.LinearQuadratic(**REGULATOR), features=[1, 0], ridge=0, **options)
+
+
+def on_table(name, **options):
+    _, mdp, expert, features, ridge = tabular_task(name)
+    return poise.imitate(mdp, expert, features, ridge=ridge, **options)
+
+
+def test_the_regulator_settles_where_greedy_cycles_and_dagger_sticks():
+    result = regulate()
+    assert result.converged and result.calls <= 20
+    assert -result.x[0] == pytest.approx(-0.0504544, abs=1e-7)
+    returns = [result.reward, result.expert_reward, result.cloning_reward]
+    assert returns == pytest.approx([-8.2502, -2.6210, -4501.4], rel=2e-5)
+    assert result.stability.eigenvalues[0] == pytest.approx(-2.452, abs=0.01)
+    assert result.policy([2.0, 7.0]) == pytest.approx(2 * result.x)
+
+    greedy = regulate(method="greedy")
+    assert sorted(-greedy.rounds["weights"][-2:, 0]) == pytest.approx([-0.30783, 0.83509], abs=1e-5)
+    dagger = regulate(method="dagger")
+    assert not dagger.converged and dagger.reward == pytest.approx(-95.3, abs=0.1)
+    assert regulate(method="damped", damping=result.stability.damping).converged
+
+
+@pytest.mark.parametrize("horizon", [1, 2, 7, 64, 101])
+def test_a_linear_system_has_the_covariances_and_gain_that_numpy_finds(horizon):
+    from scipy.linalg import solve_discrete_are
+
+    rng = np.random.default_rng(horizon)
+    a, b, seen = rng.normal(size=(13, 13)) / 5, rng.normal(size=(13, 3)), rng.normal(size=(9, 13))
+    system = poise.LinearQuadratic(a, b, horizon=horizon)
+    p = solve_discrete_are(a, b, np.eye(13), np.eye(3))
+    gain = np.linalg.solve(np.eye(3) + b.T @ p @ b, b.T @ p @ a)
+    assert system.optimal_gain() == pytest.approx(gain, abs=1e-9)
+    spread = by_numpy.mean_covariance(a, b, gain, horizon)
+    assert system.cost(gain) == pytest.approx(np.trace(spread + gain.T @ gain @ spread))
+    result = poise.imitate(system, lambda x: -gain @ x, lambda x: seen @ x, ridge=0)
+    assert result.x == pytest.approx(
+        by_numpy.imitate_system(a, b, gain, seen, horizon)[0], abs=1e-6
+    )
+    nearly = poise.imitate(system, gain, seen, 1, method="dagger", mixing=1 - 1e-12)
+    assert nearly.rounds["reward"][0] == pytest.approx(-system.cost(gain))
+
+
+@pytest.mark.parametrize(
+    ("name", "returns", "size", "verdict", "dagger"),
+    [
+        ("FrozenLake8x8", [0.8630, 0.4467, 0.5218], 30.38341, "converges", 0.5200),
+        ("CliffWalking", [-13, -213.10, -217.93], 5.18163, "oscillates", -217.74),
+        ("Taxi", [7.93, -25.62, -20.07], 14.21377, "oscillates", -20.04),
+    ],
+)
+def test_tabular_tasks_reach_the_equilibrium_that_numpy_finds(name, returns, size, verdict, dagger):
+    result = on_table(name)
+    assert result.converged and result.gap < 1e-12 and result.gap.interval is None
+    found = [result.expert_reward, result.cloning_reward, result.reward]
+    assert found == pytest.approx(returns, rel=3e-4)
+    assert np.linalg.norm(result.x) == pytest.approx(size, abs=1e-5)
+    assert result.stability.verdict == verdict
+    assert on_table(name, method="greedy").converged == (verdict == "converges")
+    assert on_table(name, method="dagger").reward == pytest.approx(dagger, rel=3e-4)
+    assert ("less than cloning" in result.summary) == (name == "CliffWalking")
+
+    env, mdp, expert, features, ridge = tabular_task(name)
+    table = by_numpy.Table(gymnasium.make(env), mdp.horizon)
+    expected = by_numpy.imitate_table(table, expert, features, ridge)[0]
+    assert result.x == pytest.approx(expected, abs=1e-6)
+    assert mdp.expected_return(result.policy) == pytest.approx(result.reward)
+
+
+def test_dynamic_regret_is_linear_for_greedy_and_bounded_for_the_others():
+    regrets = [
+        on_table("CliffWalking", method=m).dynamic_regret for m in ("greedy", "damped", "dagger")
+    ]
+    assert regrets == pytest.approx([99, 0.118, 0.141], rel=0.005)
+
+
+@pytest.mark.parametrize("method", ["gradient", "mirror-descent"])
+def test_descent_nears_the_same_equilibrium(method):
+    assert regulate(method=method, rounds=1000).x == pytest.approx(regulate().x, abs=1e-6)
+    result = on_table("CliffWalking", method=method, rounds=3000)
+    assert result.x == pytest.approx(on_table("CliffWalking").x, abs=0.05)
+
+
+def test_aggrevate_earns_more_than_agreement_does():
+    assert on_table("CliffWalking", method="aggrevate", rounds=20).reward > -60
+    assert on_table("FrozenLake8x8", method="aggrevate", rounds=20).reward > 0.7
+
+
+class TwoStages(gymnasium.Env):
+    """The state is 0, and then `slope` times the first action."""
+
+    observation_space = action_space = spaces.Box(-np.inf, np.inf, (1,), float)
+
+    def __init__(self, slope):
+        self.slope = slope
+
+    def reset(self, *, seed=None, options=None):
+        return np.zeros(1), {}
+
+    def step(self, action):
+        return self.slope * action, 0, False, False, {}
+
+
+@pytest.mark.parametrize(
+    ("theta", "first", "hundredth"),
+    [(0.5, [1, 0.5, 0.375, 0.3125], 0.0566316371952326), (10, [1, 10, 55, 220], 3911395881900)],
+)
+def test_two_stage_imitation_follows_its_closed_form(theta, first, hundredth):
+    def played(method):
+        # A constant policy that copies the state in both stages is refitted to theta x.
+        options = {"ridge": 0, "x0": [1], "horizon": 2, "method": method}
+        return poise.imitate(TwoStages(2 * theta), np.copy, lambda _: 1, 100, 1, **options)
+
+    assert played("greedy").rounds["weights"][:9, 0] == pytest.approx(theta ** np.arange(9.0))
+    assert played("dagger").rounds["weights"][[0, 1, 2, 3, 99], 0] == pytest.approx(
+        [*first, hundredth]
+    )
+
+
+def test_cart_pole_with_a_partial_view_balances_where_cloning_falls():
+    env, returns, cloned = gymnasium.make("CartPole-v1"), [], []
+    for seed in range(10):
+        result = poise.imitate(*CART, rounds=10, episodes=5, ridge=1e-3, seed=seed)
+        observation, over, total = env.reset(seed=seed)[0], False, 0
+        while not over:
+            observation, reward, terminated, truncated, _ = env.step(result.policy(observation))
+            over, total = terminated or truncated, total + reward
+        returns.append(total)
+        cloned.append(result.cloning_reward)
+    assert np.mean(returns) >= 490 and np.mean(cloned) < 300
+    low, high = result.dynamic_regret.interval
+    assert low <= result.dynamic_regret <= high and not result.converged
+    assert result.certificate.measure == "estimate"
+    again = pickle.loads(pickle.dumps(result))
+    assert again.gap.interval == result.gap.interval
+    assert again.policy(observation) == result.policy(observation)
+
+
+@pytest.mark.parametrize("mode", list(gymnasium.vector.AutoresetMode))
+@pytest.mark.parametrize("method", ["auto", "aggrevate"])
+def test_a_vector_environment_gives_the_bits_of_a_single_one(mode, method):
+    lanes = gymnasium.make_vec("CartPole-v1", 2, "sync", {"autoreset_mode": mode})
+    options = {"rounds": 2, "episodes": 3, "horizon": 30, "method": method}
+    single = poise.imitate(*CART, **options)
+    assert poise.imitate(lanes, *CART[1:], **options).x.tolist() == single.x.tolist()
+    logged = [poise.fitted_q(env, abs, 0.5, episodes=3).x for env in (lanes, "CartPole-v1")]
+    assert logged[0].tolist() == logged[1].tolist()
+
+
+def test_a_natively_vectorised_environment_is_learnt_too():
+    result = poise.imitate(gymnasium.make_vec("CartPole-v1", 5), *CART[1:], rounds=5)
+    assert result.expert_reward == 500 and result.reward > 450
+
+
+class Echo(gymnasium.Env):
+    """Three coins to look at, and any space of actions."""
+
+    observation_space = spaces.MultiBinary(3)
+
+    def __init__(self, action_space):
+        self.action_space = action_space
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return self.np_random.integers(2, size=3), {}
+
+    def step(self, action):
+        assert self.action_space.contains(action)
+        return self.np_random.integers(2, size=3), np.float32(1), np.False_, False, {}
+
+
+@pytest.mark.parametrize(
+    ("space", "expert"),
+    [
+        (spaces.Discrete(2), lambda o: o[0] > 0),
+        (spaces.Discrete(3, start=-1), lambda o: np.array([o[0] - o[1]])),
+        (spaces.MultiDiscrete([2, 3], start=[5, 0]), lambda o: [5 + o[0], o[1] + o[2]]),
+        (spaces.MultiBinary(2), lambda o: o[:2]),
+        (spaces.Box(-1, 1, (2, 2)), lambda o: np.outer(o[:2], [-1, 0.5])),
+        (spaces.Box(0, 9, (1,), int), lambda o: o.sum()),
+    ],
+)
+def test_every_kind_of_action_is_copied(space, expert):
+    def features(observation):
+        return np.arange(8) == observation @ [1, 2, 4]
+
+    result = poise.imitate(Echo(space), expert, features, rounds=2, ridge=1e-9, horizon=30)
+    for coins in map(np.array, np.ndindex(2, 2, 2)):
+        assert space.contains(action := result.policy(coins))
+        assert np.ravel(action) == pytest.approx(np.ravel(expert(coins)) * 1.0, abs=1e-6)
+
+
+def test_sampled_aggrevate_learns_which_mistakes_are_costly():
+    env, _, expert, _, _ = tabular_task("CliffWalking")
+    result = poise.imitate(
+        env, expert, rounds=10, episodes=2, horizon=20, method="aggrevate", mixing=0.8
+    )
+    assert result.reward == -13
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"expert": lambda o: 2}, "action 2; it must be a whole number from 0 to 1"),
+        ({"expert": lambda o: 0.5}, "action 0.5"),
+        ({"expert": lambda o: None}, "the expert gave None"),
+        ({"expert": lambda o: "left"}, "found 'left'"),
+        ({"expert": lambda o: [0, 1]}, "an action here is one number"),
+        ({"env": "Pendulum-v1", "expert": lambda o: [3.0]}, "between -2 and 2, so clip it"),
+        ({"env": "Pendulum-v1", "expert": lambda o: [np.nan]}, "must be finite"),
+        ({"env": "Pendulum-v1", "method": "aggrevate"}, "finitely many"),
+        ({"features": lambda o: o[: 2 + (o[1] > 0.1)]}, "must always give as many"),
+        ({"features": lambda o: [np.inf]}, "not finite"),
+        ({"features": lambda o: np.ones(5000)}, "the limit is 2048"),
+        ({"env": "Nothing-v0"}, "cannot make the environment"),
+        ({"method": "best"}, "choose auto"),
+        ({"mixing": 0.5}, "only for dagger"),
+        ({"policy": "softmax", "ridge": 0}, "ridge is 0"),
+        ({"episodes": 0}, "at least 1"),
+        ({"ridge": "small"}, "ridge is 'small'"),
+    ],
+)
+def test_bad_input_is_refused(change, message):
+    with pytest.raises(ValueError, match=message):
+        poise.imitate(**dict(zip(("env", "expert", "features"), CART, strict=True)) | change)
+
+
+def test_bad_tables_are_refused():
+    with pytest.raises(ValueError, match=r"state 1, action 0: .* sum to 0\.9"):
+        poise.TabularMDP([[[1, 0]], [[0.5, 0.4]]], [0, 0])
+    with pytest.raises(ValueError, match="state 0, action 0: a probability is -1"):
+        poise.TabularMDP([[[2, -1]], [[0, 1]]], [0, 0])
+    with pytest.raises(ValueError, match="action 1 in state 1"):
+        poise.imitate(poise.TabularMDP([[[1, 0]], [[0, 1]]], [0, 0]), lambda state: state)
+    with pytest.raises(ValueError, match="must be linear"):
+        poise.imitate(poise.LinearQuadratic(1, 1), np.tanh)
+    with pytest.raises(ValueError, match="does not settle"):
+        poise.LinearQuadratic(2, 0).optimal_gain()
+
+
+@pytest.mark.parametrize("signal", [False, True])
+def test_an_interrupted_run_keeps_the_rounds_that_it_finished(signal):
+    whole = poise.imitate(*CART, rounds=3, horizon=40)
+    left = iter(range(int(whole.rounds["expert_queries"][1]) + 7, -1, -1))
+
+    def expert(observation):
+        if next(left) == 0:
+            if not signal:
+                raise KeyboardInterrupt
+            os.kill(os.getpid(), 2)
+        return cart_pole_expert(observation)
+
+    with pytest.raises(poise.Interrupted) as caught:
+        poise.imitate("CartPole-v1", expert, cart_pole_view, horizon=40)
+    kept = caught.value.result
+    assert kept.rounds["weights"].tolist() == whole.rounds["weights"][:2].tolist()
+    assert kept.x.tolist() == whole.rounds["weights"][1].tolist()
+    assert kept.reward == whole.rounds["reward"][1]
+
+
+def test_the_extras_load_only_when_needed_and_are_named_when_missing():
+    program = """
+import sys, poise
+from poise.cli import main
+assert not {"gymnasium", "dask", "distributed", "sklearn"} & set(sys.modules)
+sys.modules["gymnasium"] = sys.modules["distributed"] = None
+assert poise.imitate(poise.TabularMDP([[[1]]], [1])).converged
+assert main(["play", "rotation", "--executor", "tcp://127.0.0.1:1"]) == 2
+poise.fitted_q("FrozenLake-v1")
+"""
+    errors = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    assert "poise[dask]" in errors and "poise[gym]" in errors

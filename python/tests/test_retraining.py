@@ -1,0 +1,135 @@
+import pickle
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import poise
+from control_tasks import StrategicClassifier
+
+
+def refitted(refit, w0, **options):
+    return poise.retrain(lambda w: w, refit, w0, **options)
+
+
+@pytest.mark.parametrize(
+    ("reaction", "size"), [(1, 2.489018), (2, 2.541098), (5, 2.591093), (20, 2.622504)]
+)
+def test_the_strategic_classifier_settles_in_fifty_refits(reaction, size):
+    task, fits = StrategicClassifier(reaction), []
+    result = poise.retrain(lambda data: fits.append(1) or task.fit(data), task.collect, task.start)
+    assert result.converged and result.calls == len(fits) <= 50
+    assert np.linalg.norm(result.x) == pytest.approx(size, abs=1e-6)
+    assert np.linalg.norm(task.fit(task.collect(result.x)) - result.x) <= 1e-8
+
+    moved = [task.fit(task.collect(result.x + 1e-6 * e)) for e in np.eye(31)]
+    slope = min(np.linalg.eigvals((moved - result.x) / 1e-6).real)
+    assert result.stability.eigenvalues[0] == pytest.approx(slope, rel=0.1)
+    assert result.stability.verdict == ("converges" if reaction == 1 else "oscillates")
+    assert result.stability.damping < 2 / (1 - slope)
+
+
+def test_the_performative_coin_is_stable_at_its_closed_form_and_not_at_its_optimum():
+    result = refitted(lambda x: 0.2 + 0.25 * x, 0.0, over=poise.Box(0, 1))
+    assert result.x == pytest.approx(4 / 15)
+
+    def loss(x):
+        heads = 0.2 + 0.25 * x
+        return (heads * (1 - x) ** 2 + (1 - heads) * x**2) / 2
+
+    assert loss(result.x) == pytest.approx(22 / 225) and loss(result.x) > loss(0.15)
+    greedy = refitted(lambda x: 1 - x, 0.0, method="greedy", max_calls=9)
+    assert greedy.residuals.tolist() == [1] * 9 and not greedy.converged
+    assert refitted(lambda x: 1 - x, 0.0, method="damped", max_calls=1).last == 0.5
+
+
+def test_on_a_bounded_set_divergence_ends_at_a_bad_equilibrium():
+    result = refitted(lambda x: 10 * x, 1.0, over=poise.Box(-50, 50), method="follow-the-leader")
+    assert result.residuals[:2].tolist() == [9, 40]
+    assert refitted(lambda x: 10 * x, 1.0, over=poise.Box(-50, 50), method="greedy").x == 50
+
+
+@pytest.mark.parametrize(
+    ("n", "slope", "verdict"),
+    [(1, 0.25, "converges"), (1, -4, "oscillates"), (1, 2, "leaves"), (20, -4, "oscillates")],
+)
+def test_noisy_refits_settle_well_within_the_noise(n, slope, verdict):
+    slopes, covered, right = np.linspace(slope, 0.3, n), 0, 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        result = refitted(lambda w, rng=rng: 1 + slopes * w + rng.normal(0, 0.02, n), np.zeros(n))
+        residual = np.linalg.norm(1 + slopes * result.x - result.x)
+        assert residual < 0.4 * 0.02 * n**0.5
+        assert not result.converged and result.certificate.measure == "estimate"
+        assert result.calls <= 201 and result.noise == pytest.approx(0.02 * n**0.5, rel=0.5)
+        covered += residual <= result.certificate.value
+        right += result.stability.verdict == verdict
+    assert covered >= 18 and right >= 18
+
+
+def test_a_sampled_coin_meets_a_tolerance_that_its_noise_allows():
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        result = poise.retrain(
+            np.mean, lambda x, rng=rng: rng.random(400) < 1 - x, 0.1, tol=0.02, over=poise.Box(0, 1)
+        )
+        assert result.converged and abs(1 - 2 * result.x) <= 0.02
+
+
+def test_ask_and_tell_pickles_between_any_two_calls():
+    task = StrategicClassifier(5)
+    whole, saved = poise.Retrainer(task.start), pickle.dumps(poise.Retrainer(task.start))
+    while whole.residual > 1e-8:
+        daily = pickle.loads(saved)
+        assert daily.ask().tolist() == whole.ask().tolist() and whole.calls < 50
+        for loop in (whole, daily):
+            loop.tell(task.fit(task.collect(loop.ask())))
+        saved = pickle.dumps(daily)
+    assert np.linalg.norm(whole.x) == pytest.approx(2.591093, abs=1e-6)
+    assert "oscillate" in repr(whole)
+
+
+def test_parameters_keep_their_shape_and_a_failed_fit_is_backed_away_from():
+    def refit(w):
+        assert w.shape == (2, 3)
+        return np.where(np.abs(w) < 3, 20 - 10 * w, np.nan)
+
+    assert refitted(refit, np.zeros((2, 3))).x == pytest.approx(np.full((2, 3), 20 / 11))
+    assert refitted(refit, np.full((2, 3), 9)).status == "non_finite"
+
+
+def test_a_loop_with_no_stable_point_stops_early_and_says_so():
+    result = refitted(lambda w: -np.sign(w) - (w == 0), [0.3])
+    assert not result.converged and result.calls < 1000 and result.certificate.value >= 1
+    assert "may be no stable parameters" in result.summary
+
+
+@pytest.mark.parametrize(
+    ("refit", "options", "message"),
+    [
+        (lambda w: w[:1], {}, r"shape \(1,\); it must have that of w0"),
+        (lambda w: None, {}, "return its parameters"),
+        (np.cos, {"method": "fast"}, "choose auto"),
+        (np.cos, {"damping": 0.5}, "takes a damping"),
+        (np.cos, {"method": "damped", "damping": 2}, "at most 1"),
+        (np.cos, {"over": poise.Ball(3)}, "it must have 3"),
+    ],
+)
+def test_bad_input_is_refused(refit, options, message):
+    with pytest.raises(ValueError, match=message):
+        refitted(refit, [0, 0], **options)
+
+
+def test_the_examples_do_better_than_the_model_that_they_start_from():
+    def run(name):
+        names = runpy.run_path(str(Path(__file__).parents[2] / "examples" / f"{name}.py"))
+        assert names["result"].converged
+        return names, names["result"].x
+
+    names, x = run("strategic_classifier")
+    assert names["accuracy"](x) > 0.98 and names["accuracy"](names["plain"].last) < 0.7
+    names, x = run("system_identification")
+    assert names["cost"](x) < names["cost"](names["batch"]) / 2
+    names, x = run("multi_step_prediction")
+    assert names["error"](x) < 0.6 * names["error"](names["one_step"])
