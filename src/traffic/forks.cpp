@@ -1,0 +1,105 @@
+#include "traffic/forks.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/random.hpp"
+#include "traffic/tune.hpp"
+
+namespace poise {
+
+Forks::Place Forks::join(std::span<const Branch> branches, double demand) {
+  std::uint64_t key = 0;
+  for (const Branch& branch : branches) key = substream(key, branch.key);
+  Slot fork = numbering_.add(key);
+  while (fork < demand_.size() &&
+         !std::ranges::equal(this->branches(fork).of(std::span(keys_)), branches, {}, {},
+                             &Branch::key)) {
+    fork = numbering_.add(++key);
+  }
+  if (fork == demand_.size()) {
+    for (const Branch& branch : branches) {
+      keys_.push_back(branch.key);
+      links_.items.insert(links_.items.end(), branch.links.begin(), branch.links.end());
+      links_.end_list();
+      flows_.push_back(0);
+    }
+    first_.push_back(links_.size());
+    demand_.push_back(0);
+  }
+  for (Index k = 0; k < branches.size(); ++k) flows_[first_[fork] + k] += branches[k].flow;
+  const Place place{fork, demand_[fork]};
+  demand_[fork] += demand;
+  return place;
+}
+
+void Forks::absorb(const Forks& other, std::vector<Place>& places) {
+  std::vector<Branch> branches;
+  places.clear();
+  for (Slot fork = 0; fork < other.size(); ++fork) {
+    branches.clear();
+    for (Slot k = other.first_[fork]; k < other.first_[fork + 1]; ++k) {
+      branches.push_back({other.keys_[k], other.links_[k], other.flows_[k]});
+    }
+    places.push_back(join(branches, other.demand_[fork]));
+  }
+}
+
+void Forks::clear() {
+  numbering_.clear();
+  first_.resize(1);
+  demand_.clear();
+  keys_.clear();
+  links_.clear();
+  flows_.clear();
+}
+
+// Along a fork's demand comes first a stretch that is spread over all the branches in use, and then
+// one stretch for each branch. Pairs in the first keep their choice for the next pass, which can
+// then move about as much flow as this one did, in any direction.
+Allotment::Allotment(const Forks& forks, In flows) {
+  for (Slot fork = 0; fork < forks.size(); ++fork) {
+    const Range branches = forks.branches(fork);
+    double moved = 0;
+    for (Slot branch = to_slot(branches.start); branch < branches.start + branches.size; ++branch) {
+      moved = std::max(moved, std::abs(flows[branch] - forks.flows()[branch]));
+      if (flows[branch] > 0) stretches_.push_back({branch, 0, 0});
+    }
+    const auto used = std::span(stretches_).subspan(first_.back());
+    first_.push_back(to_slot(stretches_.size()));
+    // The largest comes last, where the rounding of the offsets matters least.
+    std::ranges::sort(used, {}, [&](const Stretch& s) { return std::pair(flows[s.branch], s.branch); });
+    double spread = 0;
+    for (Stretch& stretch : used) {
+      stretch.part = used.size() > 1 ? std::min(flows[stretch.branch], TUNE(RES, 1) * moved) : 0;
+      spread += stretch.part;
+    }
+    double end = spread;
+    for (Stretch& stretch : used) {
+      end += flows[stretch.branch] - stretch.part;
+      stretch.end = end;
+      if (spread > 0) stretch.part /= spread;
+    }
+    used.back().end = infinity;
+    spread_.push_back(spread);
+  }
+}
+
+void Allotment::share_out(Forks::Place place, double demand, std::vector<Share>& shares) const {
+  const auto first = static_cast<std::ptrdiff_t>(shares.size());
+  const auto before = [&](double end) { return std::clamp(end - place.offset, 0.0, demand); };
+  const double spread = before(spread_[place.fork]);
+  double given = spread;
+  for (Slot k = first_[place.fork]; k < first_[place.fork + 1]; ++k) {
+    const auto& [branch, end, part] = stretches_[k];
+    const double flow = spread * part + (before(end) - given);
+    given = before(end);
+    if (flow > 0) shares.push_back({branch, flow});
+  }
+  if (shares.end() - shares.begin() > first + 1) {
+    std::ranges::sort(shares.begin() + first, shares.end(), {},
+                      [](const Share& share) { return std::pair(share.flow, share.branch); });
+  }
+}
+
+}  // namespace poise

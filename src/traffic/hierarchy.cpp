@@ -1,0 +1,141 @@
+#include "traffic/hierarchy.hpp"
+
+#include <Eigen/OrderingMethods>
+#include <algorithm>
+#include <utility>
+
+#include "core/check.hpp"
+
+namespace poise {
+namespace {
+
+// The nodes that can be crossed, in an order of approximate minimum degree, which adds few edges.
+std::vector<Slot> contraction_order(std::span<const LinkEnds> links,
+                                    const std::vector<bool>& no_through) {
+  const Slot nodes = to_slot(no_through.size());
+  const SlotLists neighbours = SlotLists::grouped(nodes, [&](auto put) {
+    for (Slot node = 0; node < nodes; ++node) put(node, node);
+    for (const auto [tail, head] : links) {
+      if (no_through[tail] || no_through[head]) continue;
+      put(tail, head);
+      put(head, tail);
+    }
+  });
+  Eigen::SparseMatrix<char> pattern(nodes, nodes);
+  pattern.reserve(static_cast<Eigen::Index>(neighbours.items.size()));
+  std::vector<Slot> column;
+  for (Slot node = 0; node < nodes; ++node) {
+    column.assign(neighbours[node].begin(), neighbours[node].end());
+    std::ranges::sort(column);
+    column.erase(std::unique(column.begin(), column.end()), column.end());
+    pattern.startVec(node);
+    for (const Slot other : column) pattern.insertBack(other, node) = 1;
+  }
+  pattern.finalize();
+  Eigen::AMDOrdering<int>::PermutationType permutation;
+  Eigen::AMDOrdering<int>()(pattern.selfadjointView<Eigen::Lower>(), permutation);
+  std::vector<Slot> order(permutation.indices().begin(), permutation.indices().end());
+  std::erase_if(order, [&](Slot node) { return no_through[node]; });
+  return order;
+}
+
+// Fills in the edges, given each vertex's higher neighbours by links, and says which vertices are
+// in the core. The neighbours of a vertex that is taken out are handed to the lowest of them, and
+// so on up, as in a symbolic Cholesky factorisation.
+std::vector<bool> contract(const SlotLists& linked, Index widest, Hierarchy& into) {
+  const Slot vertices = linked.size();
+  std::vector<Slot>& upper = into.up.items;
+  std::vector<bool> in_core(vertices);
+  std::vector<Slot> seen_by(vertices, no_slot);
+  // The lists handed to each vertex, chained through the vertices that they came from.
+  std::vector<Slot> handed(vertices, no_slot);
+  std::vector<Slot> next(vertices);
+  std::vector<Slot> cursor(vertices);
+  const auto hand_on = [&](Slot from, Slot edge) {
+    if (edge >= into.up.first[from + 1]) return;
+    cursor[from] = edge + 1;
+    next[from] = std::exchange(handed[upper[edge]], from);
+  };
+  for (Slot vertex = 0; vertex < vertices; ++vertex) {
+    const auto join = [&](Slot other) {
+      if (std::exchange(seen_by[other], vertex) != vertex) upper.push_back(other);
+    };
+    const Slot start = into.up.first.back();
+    for (const Slot other : linked[vertex]) join(other);
+    for (Slot from = handed[vertex]; from != no_slot; from = next[from]) {
+      for (Slot edge = cursor[from]; edge < into.up.first[from + 1]; ++edge) join(upper[edge]);
+    }
+    if (upper.size() >= no_slot / 2) refuse("the network is too large; leave out minor roads");
+    std::sort(upper.begin() + start, upper.end());
+    into.up.end_list();
+    into.lower.resize(upper.size(), vertex);
+    if (vertex < into.terminals) continue;
+    if (!in_core[vertex] && upper.size() - start <= widest) {
+      hand_on(vertex, start);
+      continue;
+    }
+    in_core[vertex] = true;
+    for (const Slot other : into.up[vertex]) in_core[other] = true;
+    for (Slot from = handed[vertex]; from != no_slot;) {
+      const Slot passing = std::exchange(from, next[from]);
+      hand_on(passing, cursor[passing]);
+    }
+  }
+  return in_core;
+}
+
+// Sinks come first, then sources, and then the vertices that can be crossed.
+Slot number_vertices(std::span<const LinkEnds> links, const std::vector<bool>& no_through,
+                     Hierarchy& into) {
+  const Slot closed = to_slot(static_cast<Index>(std::ranges::count(no_through, true)));
+  into.source.resize(no_through.size());
+  into.sink.resize(no_through.size());
+  Slot vertices = 0;
+  for (Slot node = 0; node < no_through.size(); ++node) {
+    if (!no_through[node]) continue;
+    into.source[node] = closed + vertices;
+    into.sink[node] = vertices++;
+  }
+  vertices = into.terminals = 2 * closed;
+  for (const Slot node : contraction_order(links, no_through)) {
+    into.source[node] = into.sink[node] = vertices++;
+  }
+  return vertices;
+}
+
+}  // namespace
+
+Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& no_through,
+                     Slots zones, Index widest) {
+  const Slot vertices = number_vertices(links, no_through, *this);
+  const SlotLists linked = SlotLists::grouped(vertices, [&](auto put) {
+    for (const auto [tail, head] : links) {
+      if (tail != head) put(std::min(source[tail], sink[head]), std::max(source[tail], sink[head]));
+    }
+  });
+  const std::vector<bool> in_core = contract(linked, widest, *this);
+  below = SlotLists::grouped(vertices, [&](auto put) {
+    for (Slot edge = up.first[terminals]; edge < edges(); ++edge) {
+      if (!in_core[lower[edge]]) put(up.items[edge], edge);
+    }
+  });
+  for (const auto [tail, head] : links) {
+    const auto [low, high] = std::minmax(source[tail], sink[head]);
+    const Slot edge = up.first[low] + to_slot(std::ranges::lower_bound(up[low], high) - up[low].begin());
+    arc_of_link.push_back(tail == head ? no_slot : 2 * edge + (low == sink[head] ? 1 : 0));
+  }
+
+  std::vector<bool> needed(vertices);
+  for (const Slot zone : zones) needed[sink[zone]] = true;
+  for (Slot vertex = 0; vertex < vertices; ++vertex) {
+    const bool is_source = vertex >= terminals / 2 && vertex < terminals;
+    if (in_core[vertex]) {
+      core.push_back(vertex);
+    } else if (needed[vertex] && !is_source) {
+      descent.push_back(vertex);
+      for (const Slot other : up[vertex]) needed[other] = true;
+    }
+  }
+}
+
+}  // namespace poise

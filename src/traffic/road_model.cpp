@@ -1,0 +1,176 @@
+#include "traffic/road_model.hpp"
+
+#include <tuple>
+#include <utility>
+
+#include "core/check.hpp"
+#include "poise/core/machine.hpp"
+
+namespace poise {
+
+double careful_dot(In a, In b) {
+  CarefulSum sum;
+  for (Index i = 0; i < a.size(); ++i) sum.add(a[i] * b[i]);
+  return sum.value();
+}
+
+double careful_sum(In terms) {
+  CarefulSum sum;
+  for (const double term : terms) sum.add(term);
+  return sum.value();
+}
+
+Vector costs_at(std::span<const Delay> delays, In flows) {
+  Vector costs(flows.size());
+  for (Index link = 0; link < costs.size(); ++link) costs[link] = delays[link].cost(flows[link]);
+  return costs;
+}
+
+RoadModel::RoadModel(const RoadNetwork& network, std::span<const Trips> trips, Principle principle,
+                     int thread_option)
+    : node_names(network.node_names), threads(usable_threads(thread_option)) {
+  if (network.links.empty()) refuse("the network has no links");
+  if (network.links.size() > most_links) {
+    refuse("the network has ", network.links.size(), " links; the limit is ", most_links);
+  }
+  if (trips.size() > most_trips) {
+    refuse("the demand has ", trips.size(), " entries; the limit is ", most_trips);
+  }
+  add_links(network, principle);
+  add_zones(network, trips);
+  no_through.resize(nodes.size());
+  for (const NodeId closed : network.no_through) {
+    if (node(closed) != no_slot) no_through[node(closed)] = true;
+  }
+  // Taking out a vertex with more neighbours pays only if enough searches share the work.
+  hierarchy = Hierarchy(links, no_through, zones, std::clamp<Index>(2 * zones.size(), 32, 256));
+  add_pairs(trips);
+}
+
+void RoadModel::add_links(const RoadNetwork& network, Principle principle) {
+  for (const auto& [label, factor] : {std::pair("toll_factor", network.toll_factor),
+                                      {"distance_factor", network.distance_factor}}) {
+    if (!(factor >= 0 && factor <= largest_traffic_value)) {
+      refuse(label, " is ", factor, "; it must be from 0 to ", largest_traffic_value);
+    }
+  }
+  links.reserve(network.links.size());
+  paid.reserve(network.links.size());
+  for (const RoadLink& link : network.links) {
+    if (const auto found = fault(link)) {
+      refuse("link ", links.size(), ", from ", name(link.from), " to ", name(link.to), ": ", *found);
+    }
+    links.push_back({nodes.add(static_cast<std::uint64_t>(link.from)),
+                     nodes.add(static_cast<std::uint64_t>(link.to))});
+    paid.emplace_back(link, network);
+  }
+  perceived = paid;
+  if (principle == Principle::system_optimum) {
+    for (Delay& delay : perceived) delay = delay.marginal();
+  }
+}
+
+void RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> trips) {
+  const Slot linked = nodes.size();
+  std::vector<std::uint8_t> is_zone(linked);
+  const auto add = [&](NodeId zone) {
+    const Slot slot = nodes.add(static_cast<std::uint64_t>(zone));
+    if (slot == is_zone.size()) is_zone.push_back(0);
+    if (std::exchange(is_zone[slot], 1) == 0) zones.push_back(slot);
+    return slot;
+  };
+  for (const NodeId zone : network.zones) add(zone);
+  for (const Trips& entry : trips) {
+    const auto pair = [&] { return concat("from ", name(entry.origin), " to ", name(entry.destination)); };
+    if (const auto found = fault(entry)) refuse(pair(), ", ", *found);
+    for (const NodeId end : {entry.origin, entry.destination}) {
+      if (add(end) >= linked && entry.demand > 0 && entry.origin != entry.destination) {
+        refuse("the ", entry.demand, " trips ", pair(), " have no route, as no link touches ",
+               name(end), "; correct the node, or add its links");
+      }
+    }
+  }
+  std::ranges::sort(zones, {}, [&](Slot zone) { return id(zone); });
+}
+
+void RoadModel::add_pairs(std::span<const Trips> trips) {
+  const SlotLists entries = SlotLists::grouped(nodes.size(), [&](auto put) {
+    for (Slot k = 0; k < trips.size(); ++k) {
+      if (trips[k].demand > 0) put(node(trips[k].origin), k);
+    }
+  });
+  // Origins that are close in the hierarchy share most of a search, and most of their forks.
+  const auto position = [&](Slot zone) {
+    const Slot vertex = hierarchy.source[zone];
+    const Slots above = hierarchy.up[vertex];
+    return vertex < hierarchy.terminals && !above.empty() ? above.front() : vertex;
+  };
+  std::vector<Slot> candidates = zones;
+  std::ranges::stable_sort(candidates, {}, position);
+
+  std::vector<Slot> pair_of(nodes.size(), no_slot);
+  destinations.items.reserve(entries.items.size());
+  demand.reserve(entries.items.size());
+  for (const Slot origin : candidates) {
+    const Slot first = destinations.first.back();
+    for (const Slot k : entries[origin]) {
+      const Slot destination = node(trips[k].destination);
+      Slot& pair = pair_of[destination];
+      if (destination == origin) {
+        intrazonal_demand += trips[k].demand;
+      } else if (pair != no_slot && pair >= first) {
+        demand[pair] += trips[k].demand;
+      } else {
+        pair = to_slot(demand.size());
+        destinations.items.push_back(destination);
+        demand.push_back(trips[k].demand);
+      }
+    }
+    if (demand.size() == first) continue;
+    origins.push_back(origin);
+    destinations.end_list();
+  }
+  total_demand = careful_sum(demand);
+}
+
+std::string RoadModel::name(NodeId id) const {
+  const bool named = id >= 0 && std::cmp_less(id, node_names.size());
+  return named ? node_names[static_cast<Index>(id)] : to_text(id);
+}
+
+double RoadModel::search_batch(Index k, RouteSearch& search) const {
+  search.run(batch(k));
+  CarefulSum least;
+  for (Index lane = 0; lane < batch(k).size(); ++lane) {
+    for_each_pair(k * batch_size + lane, [&](Slot destination, double trips) {
+      least.add(trips * search.distance(lane, destination));
+    });
+  }
+  if (!std::isfinite(least.value())) refuse_stranded(search);
+  return least.value();
+}
+
+void RoadModel::refuse_stranded(RouteSearch& search) const {
+  Trips first;
+  Index pairs = 0;
+  double stranded = 0;
+  for (Index origin = 0; origin < origins.size(); ++origin) {
+    if (origin % batch_size == 0) search.run(batch(origin / batch_size));
+    for_each_pair(origin, [&](Slot destination, double trips) {
+      if (search.distance(origin % batch_size, destination) < infinity) return;
+      const Trips entry{id(origins[origin]), id(destination), trips};
+      if (pairs++ == 0 ||
+          std::tie(entry.origin, entry.destination) < std::tie(first.origin, first.destination)) {
+        first = entry;
+      }
+      stranded += trips;
+    });
+  }
+  refuse("the ", first.demand, " trips from ", name(first.origin), " to ", name(first.destination),
+         " have no route",
+         pairs > 1 ? concat(" (in all, ", to_text(stranded, 12), " trips of ", pairs, " pairs)") : "",
+         "; add links, or take that demand out. Links are one-way",
+         hierarchy.terminals > 0 ? ", and some nodes cannot be crossed" : "");
+}
+
+}  // namespace poise

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "poise/traffic/traffic_problem.hpp"
+#include "traffic/delay.hpp"
+#include "traffic/route_search.hpp"
+
+namespace poise {
+
+/// A sum that keeps what each addition rounds away (Neumaier's).
+class CarefulSum final {
+ public:
+  void add(double term) {
+    const double next = sum_ + term;
+    const double part = next - sum_;
+    lost_ += (sum_ - (next - part)) + (term - part);
+    sum_ = next;
+  }
+  [[nodiscard]] double value() const { return sum_ + lost_; }
+
+ private:
+  double sum_ = 0;
+  double lost_ = 0;
+};
+
+double careful_dot(In a, In b);
+double careful_sum(In terms);
+
+/// A network and its demand, checked and numbered. Links keep the caller's order.
+struct RoadModel {
+  RoadModel(const RoadNetwork& network, std::span<const Trips> trips, Principle principle,
+            int thread_option);
+
+  [[nodiscard]] NodeId id(Slot node) const { return static_cast<NodeId>(nodes.key(node)); }
+  [[nodiscard]] Slot node(NodeId id) const { return nodes.find(static_cast<std::uint64_t>(id)); }
+
+  /// Origins are searched from in batches.
+  [[nodiscard]] Index batches() const { return (origins.size() + batch_size - 1) / batch_size; }
+  [[nodiscard]] Slots batch(Index k) const {
+    return Slots(origins).subspan(k * batch_size,
+                                  std::min(batch_size, origins.size() - k * batch_size));
+  }
+
+  /// Calls `visit(destination, demand)` for each pair of an origin.
+  template <class Visit>
+  void for_each_pair(Index origin, const Visit& visit) const {
+    for (Slot pair = destinations.first[origin]; pair < destinations.first[origin + 1]; ++pair) {
+      visit(destinations.items[pair], demand[pair]);
+    }
+  }
+
+  /// Searches from a batch, and returns what its trips would pay on the cheapest routes. Refuses
+  /// demand that has no route.
+  double search_batch(Index k, RouteSearch& search) const;
+
+  Numbering nodes;
+  std::vector<std::string> node_names;
+  std::vector<LinkEnds> links;
+  std::vector<bool> no_through;
+  /// What a trip pays on each link, and what guides its choice. They differ at a system optimum.
+  std::vector<Delay> paid;
+  std::vector<Delay> perceived;
+  /// In the order of their ids.
+  std::vector<Slot> zones;
+  /// The nodes that trips leave, neighbours together.
+  std::vector<Slot> origins;
+  /// A list for each origin. A pair is a position in its items, and in `demand`.
+  SlotLists destinations;
+  Vector demand;
+  double total_demand = 0;
+  double intrazonal_demand = 0;
+  Hierarchy hierarchy;
+  int threads;
+
+ private:
+  void add_links(const RoadNetwork& network, Principle principle);
+  void add_zones(const RoadNetwork& network, std::span<const Trips> trips);
+  void add_pairs(std::span<const Trips> trips);
+  [[nodiscard]] std::string name(NodeId id) const;
+  [[noreturn]] void refuse_stranded(RouteSearch& search) const;
+};
+
+Vector costs_at(std::span<const Delay> delays, In flows);
+
+}  // namespace poise

@@ -1,0 +1,184 @@
+#include "poise/traffic/tntp.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+#include "traffic/tntp_lines.hpp"
+
+namespace poise {
+namespace {
+
+constexpr Index usual_fields = 10;
+
+struct LinkRow {
+  RoadLink link;
+  Index fields;
+};
+
+// The fields are: from, to, capacity, length, free-flow time, B, power, speed, toll and type.
+LinkRow read_link(const TntpLines& lines, std::string_view text, bool has_tolls) {
+  const Index semicolon = std::min(text.find(';'), text.size());
+  if (text.find_first_not_of("; \t", semicolon) != std::string_view::npos) {
+    lines.fail("found more after a semicolon; put each link on a line of its own, with spaces or "
+               "tabs between its fields");
+  }
+  std::string_view rest = text.substr(0, semicolon);
+  LinkRow row{{}, 7};
+  RoadLink& link = row.link;
+  link.from = lines.take_node(rest, "the link's first node");
+  link.to = lines.take_node(rest, "the link's second node");
+  link.capacity = lines.take_number(rest, "capacity");
+  link.length = lines.take_number(rest, "length");
+  link.free_flow_time = lines.take_number(rest, "free_flow_time");
+  link.b = lines.take_number(rest, "b");
+  link.power = lines.take_number(rest, "power");
+  while (!rest.empty()) {
+    if (++row.fields == 9 && has_tolls) {
+      link.toll = lines.take_number(rest, "toll");
+    } else {
+      rest = without_blanks({std::find_if(rest.begin(), rest.end(), is_blank), rest.end()});
+    }
+  }
+  // A missing field would shift the rest into the wrong columns.
+  if (row.fields < usual_fields &&
+      text.substr(0, text.find_last_not_of("; \t")).find("\t\t") != std::string_view::npos) {
+    lines.fail("a field between two tabs is empty; give it a value");
+  }
+  return row;
+}
+
+void read_links(TntpLines& lines, std::vector<RoadLink>& links) {
+  std::optional<std::pair<Index, std::string>> first_fault;
+  Index fields = 0;
+  bool has_tolls = true;
+  while (const auto text = lines.next()) {
+    if (without_blanks(text->substr(text->starts_with(';') ? 1 : 0)).empty()) continue;
+    if (links.empty()) {
+      if (in_lower_case(*text).starts_with("origin")) {
+        lines.fail("this looks like the trips; give the network first, and then the trips");
+      }
+      // Some files give the critical speed in the toll's place, and say so in their heading.
+      has_tolls = lines.heading().find("critical") == std::string::npos;
+    }
+    const LinkRow row = read_link(lines, *text, has_tolls);
+    if (links.empty()) fields = row.fields;
+    if (row.fields != fields) {
+      lines.fail("the link has ", row.fields, " fields, and the first link has ", fields,
+                 "; give every link the same fields");
+    }
+    if (auto found = first_fault ? std::nullopt : fault(row.link)) {
+      first_fault = {lines.line(), std::move(*found)};
+    }
+    links.push_back(row.link);
+  }
+  // Damage to the file comes first, since it may be what makes a value look wrong.
+  if (first_fault) lines.fail_at(first_fault->first, first_fault->second);
+  if (links.empty()) lines.fail_at(1, "the file has no links");
+}
+
+void apply_tags(const TntpLines& lines, RoadNetwork& network) {
+  const auto& links = network.links;
+  const auto count = static_cast<double>(links.size());
+  if (const auto tag = lines.tag("number of links"); tag && tag->value > count) {
+    lines.fail_at(tag->line, "the file declares ", tag->text, " links and holds ", links.size(),
+                  "; if it is not cut short, correct <NUMBER OF LINKS>");
+  }
+  if (const auto tag = lines.tag("number of zones")) {
+    if (tag->value > 2 * count + 1000) {
+      lines.fail_at(tag->line, "the file declares ", tag->text, " zones and holds only ",
+                    links.size(), " links; correct <NUMBER OF ZONES>");
+    }
+    // A file that numbers its nodes in some other way leaves it to the trips to name the zones.
+    const auto zones = static_cast<NodeId>(tag->value);
+    const auto at_zone = [&](const RoadLink& link) { return std::min(link.from, link.to) <= zones; };
+    if (std::ranges::any_of(links, at_zone)) {
+      for (NodeId zone = 1; zone <= zones; ++zone) network.zones.push_back(zone);
+    }
+  }
+  if (const auto tag = lines.tag("first thru node"); tag && tag->value > 1) {
+    auto& closed = network.no_through;
+    for (const RoadLink& link : links) {
+      if (static_cast<double>(link.from) < tag->value) closed.push_back(link.from);
+    }
+    std::ranges::sort(closed);
+    closed.erase(std::unique(closed.begin(), closed.end()), closed.end());
+  }
+  if (const auto tag = lines.tag("toll factor")) network.toll_factor = tag->value;
+  if (const auto tag = lines.tag("distance factor")) network.distance_factor = tag->value;
+}
+
+void check_total(const TntpLines& lines, double total) {
+  const auto tag = lines.tag("total od flow");
+  if (!tag) return;
+  // Totals are rounded, to six digits or to a whole number.
+  const bool whole = tag->value == std::trunc(tag->value);
+  if (total < tag->value * (1 - 1e-5) - (whole ? 0.5 : 0.05)) {
+    lines.fail_at(tag->line, "the file declares ", tag->text, " trips and holds ",
+                  to_text(total, 12), "; if it is not cut short, correct <TOTAL OD FLOW>");
+  }
+}
+
+bool take_mark(std::string_view& rest, char mark) {
+  if (!rest.starts_with(mark)) return false;
+  rest = without_blanks(rest.substr(1));
+  return true;
+}
+
+std::ifstream opened(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) refuse(path.string(), ": cannot open the file");
+  return file;
+}
+
+}  // namespace
+
+RoadNetwork read_tntp_network(std::istream& stream, std::string_view name) {
+  TntpLines lines(stream, name);
+  RoadNetwork network;
+  read_links(lines, network.links);
+  apply_tags(lines, network);
+  return network;
+}
+
+std::vector<Trips> read_tntp_trips(std::istream& stream, std::string_view name) {
+  constexpr std::string_view keyword = "origin";
+  TntpLines lines(stream, name);
+  std::vector<Trips> all;
+  std::optional<NodeId> origin;
+  double total = 0;
+  while (const auto text = lines.next()) {
+    for (std::string_view rest = *text; !rest.empty();) {
+      if (take_mark(rest, ';') || take_mark(rest, ',')) continue;
+      if (rest.front() > '9' && in_lower_case(rest.substr(0, keyword.size())) == keyword) {
+        rest = without_blanks(rest.substr(keyword.size()));
+        origin = lines.take_node(rest, "the origin");
+        continue;
+      }
+      if (!origin) lines.expected("'Origin' and its number, as trips start", rest);
+      Trips trips{*origin, lines.take_node(rest, "a destination")};
+      if (!take_mark(rest, ':')) lines.expected("a colon after the destination", rest);
+      trips.demand = lines.take_number(rest, "the demand");
+      if (const auto found = fault(trips)) {
+        lines.fail("from ", trips.origin, " to ", trips.destination, ", ", *found);
+      }
+      total += trips.demand;
+      all.push_back(trips);
+    }
+  }
+  if (!origin) lines.fail_at(1, "the file has no trips; they start with 'Origin' and its number");
+  check_total(lines, total);
+  return all;
+}
+
+RoadNetwork read_tntp_network(const std::filesystem::path& path) {
+  std::ifstream file = opened(path);
+  return read_tntp_network(file, path.string());
+}
+
+std::vector<Trips> read_tntp_trips(const std::filesystem::path& path) {
+  std::ifstream file = opened(path);
+  return read_tntp_trips(file, path.string());
+}
+
+}  // namespace poise

@@ -1,0 +1,146 @@
+#include "traffic/tntp_lines.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <istream>
+
+#include "poise/traffic/tntp.hpp"
+
+namespace poise {
+namespace {
+
+bool ends_field(char c) { return is_blank(c) || c == ';' || c == ':'; }
+
+// Takes a whole field off `rest`, or returns false and leaves it. A comma may end a field, but not
+// before a digit, where it could be a decimal mark or group thousands.
+template <class Number>
+bool take(std::string_view& rest, Number& value) {
+  const char* const end = rest.data() + rest.size();
+  const char* const start = rest.data() + (rest.starts_with('+') ? 1 : 0);
+  const auto [stop, error] = std::from_chars(start, end, value);
+  if (error != std::errc()) return false;
+  if (stop != end && !ends_field(*stop) && !(*stop == ',' && (stop + 1 == end || is_blank(stop[1])))) {
+    return false;
+  }
+  rest = without_blanks({stop, end});
+  return true;
+}
+
+}  // namespace
+
+std::string in_lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+TntpLines::TntpLines(std::istream& stream, std::string_view name) : stream_(stream), name_(name) {
+  read_block();
+  if (unread_.starts_with("\xef\xbb\xbf")) unread_.remove_prefix(3);
+  if (unread_.substr(0, 8).find('\0') != std::string_view::npos) {
+    fail_at(1, "found a zero byte; if this is text, save it as UTF-8 or give --encoding utf-16");
+  }
+}
+
+void TntpLines::read_block() {
+  const Index kept = unread_.size();
+  if (kept > longest_tntp_line) {
+    fail_at(line_ + 1, "the line is longer than ", longest_tntp_line, " bytes; break it up");
+  }
+  block_.erase(0, block_.size() - kept);
+  const Index wanted = std::max<Index>(kept, 1U << 15U);
+  block_.resize(kept + wanted);
+  stream_.read(block_.data() + kept, static_cast<std::streamsize>(wanted));
+  if (stream_.bad()) fail_at(line_ + 1, "the file cannot be read");
+  block_.resize(kept + static_cast<Index>(stream_.gcount()));
+  ended_ = block_.size() < kept + wanted;
+  unread_ = block_;
+}
+
+std::optional<std::string_view> TntpLines::next_raw() {
+  for (;; read_block()) {
+    // Looking only so far for a line feed keeps a file that has none from taking quadratic time.
+    Index end = 0;
+    for (Index reach = 256; end < unread_.size(); reach *= 2) {
+      const std::string_view ahead = unread_.substr(0, reach);
+      end = std::min(ahead.find('\n'), ahead.size());
+      end = std::min(ahead.substr(0, end).find('\r'), end);
+      if (end < ahead.size()) break;
+    }
+    if (!ended_ && end + 1 >= unread_.size()) continue;
+    if (unread_.empty()) return std::nullopt;
+    const std::string_view text = unread_.substr(0, end);
+    end += unread_.substr(end).starts_with("\r\n") ? 2 : 1;
+    unread_.remove_prefix(std::min(end, unread_.size()));
+    ++line_;
+    return text;
+  }
+}
+
+std::optional<std::string_view> TntpLines::next() {
+  while (const auto raw = next_raw()) {
+    const std::string_view text = without_blanks(*raw);
+    if (text.empty() || text == "\x1a") continue;
+    if (text.front() == '<') {
+      keep_tag(text);
+    } else if (text.front() != '~') {
+      return text.substr(0, text.find('~'));
+    } else if (std::string lower = in_lower_case(text);
+               lower.find("capacity") != std::string::npos &&
+               lower.find("power") != std::string::npos) {
+      heading_ = std::move(lower);
+    }
+  }
+  return std::nullopt;
+}
+
+void TntpLines::keep_tag(std::string_view text) {
+  const Index close = text.find('>');
+  if (close == std::string_view::npos) fail("the tag has no closing >");
+  std::string name = in_lower_case(without_blanks(text.substr(1, close - 1)));
+  name.erase(name.find_last_not_of(" \t") + 1);
+  const std::string_view value = without_blanks(text.substr(close + 1));
+  tags_[name] = {line_, std::string(value.substr(0, value.find('~')))};
+}
+
+std::optional<TntpLines::Tag> TntpLines::tag(std::string_view name) const {
+  const auto found = tags_.find(name);
+  if (found == tags_.end() || found->second.second.empty()) return std::nullopt;
+  const auto& [line, text] = found->second;
+  std::string_view rest = text;
+  double value = 0;
+  if (!take(rest, value) || !(value >= 0 && value <= largest_traffic_value)) {
+    fail_at(line, "<", name, "> must be followed by a number that is not negative");
+  }
+  return Tag{line, text.substr(0, text.find_first_of(" \t;")), value};
+}
+
+double TntpLines::take_number(std::string_view& rest, std::string_view what) const {
+  double value = 0;
+  if (!take(rest, value)) expected(concat("a number for ", what), rest);
+  return value;
+}
+
+NodeId TntpLines::take_node(std::string_view& rest, std::string_view what) const {
+  NodeId id = 0;
+  if (take(rest, id)) return id;
+  // A program that holds its table as floating point writes node 12 as 12.0.
+  const std::string_view field = rest;
+  double value = 0;
+  if (!take(rest, value) || value != std::trunc(value) || !(std::abs(value) < 0x1p53)) {
+    expected(concat("a whole number for ", what), field);
+  }
+  return static_cast<NodeId>(value);
+}
+
+void TntpLines::expected(std::string_view what, std::string_view rest) const {
+  if (rest.empty()) fail("expected ", what, ", and found the end of the line");
+  std::string field(rest.substr(0, std::min<Index>(rest.find_first_of(" \t;", 1), 40)));
+  for (char& c : field) c = c >= ' ' && c <= '~' ? c : '?';
+  const bool comma = field.find(',') != std::string::npos;
+  fail("expected ", what, ", and found '", field, "'",
+       comma ? "; write numbers with a decimal point and no commas, and part them with spaces" : "");
+}
+
+}  // namespace poise

@@ -1,0 +1,191 @@
+#include "poise/traffic/traffic_problem.hpp"
+
+#include "core/check.hpp"
+#include "core/vectors.hpp"
+#include "traffic/road_model.hpp"
+#include "traffic/workers.hpp"
+
+namespace poise {
+namespace {
+
+class LinkFlows final : public Set {
+ public:
+  explicit LinkFlows(std::shared_ptr<const RoadModel> model) : model_(std::move(model)) {}
+
+  [[nodiscard]] Index dim() const override { return model_->links.size(); }
+
+  [[nodiscard]] double violation(In x) const override {
+    const RoadModel& model = *model_;
+    const std::vector<Slot>& source = model.hierarchy.source;
+    const std::vector<Slot>& sink = model.hierarchy.sink;
+    Vector surplus(model.hierarchy.up.size());
+    for (Index link = 0; link < x.size(); ++link) {
+      surplus[source[model.links[link].tail]] -= x[link];
+      surplus[sink[model.links[link].head]] += x[link];
+    }
+    for (Index origin = 0; origin < model.origins.size(); ++origin) {
+      model.for_each_pair(origin, [&](Slot destination, double demand) {
+        surplus[source[model.origins[origin]]] += demand;
+        surplus[sink[destination]] -= demand;
+      });
+    }
+    const Survey found = survey(surplus);
+    const double worst = std::max({found.most, -found.least, -survey(x).least});
+    // With no projection to remove it, the rounding of so many flows must count as none.
+    return worst <= 1e-11 * model.total_demand ? 0 : worst / model.total_demand;
+  }
+
+  void project(In /*point*/, Out /*nearest*/) const override {
+    refuse("link flows have no quick projection; use the method 'auto' or 'conditional-gradient', "
+           "from flows that carry the demand");
+  }
+
+  std::optional<double> linear_min(In g, Out y) const override {
+    if (const Survey found = survey(g); !found.finite || found.least < 0) return std::nullopt;
+    const RoadModel& model = *model_;
+    Shortcuts shortcuts(model.hierarchy);
+    shortcuts.price(g);
+    Vector least(model.batches());
+    Vector arc_flows(2 * model.hierarchy.edges());
+    Workers<RouteSearch>(model.threads)
+        .accumulate(
+            least.size(), arc_flows,
+            [&](Index batch, RouteSearch& search, Out flows) {
+              least[batch] = model.search_batch(batch, search);
+              for (Index lane = 0; lane < model.batch(batch).size(); ++lane) {
+                model.for_each_pair(batch * batch_size + lane, [&](Slot zone, double demand) {
+                  search.trace(lane, zone, [&](Slot arc) { flows[arc] += demand; });
+                });
+              }
+            },
+            shortcuts);
+    shortcuts.unload(arc_flows, y);
+    return careful_sum(least);
+  }
+
+  [[nodiscard]] double diameter() const override {
+    return model_->total_demand * std::sqrt(static_cast<double>(dim()));
+  }
+
+  /// Every trip on a route that is cheapest in an empty network.
+  [[nodiscard]] Vector center() const override {
+    Vector flows(dim());
+    linear_min(costs_at(model_->perceived, flows), flows);
+    return flows;
+  }
+
+ private:
+  std::shared_ptr<const RoadModel> model_;
+};
+
+class TravelCost final : public Loss {
+ public:
+  TravelCost(const RoadModel& model, const Set& set)
+      : model_(model), set_(set), costs_(set.dim()) {}
+
+  void query(In x, Index /*round*/) override { costs_ = costs_at(model_.perceived, x); }
+  double value(In y) override { return careful_dot(costs_, y); }
+  void gradient(In /*y*/, Out g) override { copy(costs_, g); }
+  bool best_response(Out y) override { return set_.linear_min(costs_, y).has_value(); }
+  [[nodiscard]] In summary() const override { return costs_; }
+  void restore(In summary) override { copy(summary, costs_); }
+  [[nodiscard]] bool averages() const override { return true; }
+
+ private:
+  const RoadModel& model_;
+  const Set& set_;
+  Vector costs_;
+};
+
+double integral(std::span<const Delay> delays, In flows, In costs) {
+  CarefulSum sum;
+  for (Index link = 0; link < flows.size(); ++link) {
+    sum.add(delays[link].integral(flows[link], costs[link]));
+  }
+  return sum.value();
+}
+
+double least_total_cost(const RoadModel& model, In costs) {
+  Shortcuts shortcuts(model.hierarchy);
+  shortcuts.price(costs);
+  Vector least(model.batches());
+  Workers<RouteSearch>(model.threads)
+      .run(
+          least.size(),
+          [&](Index batch, RouteSearch& search) { least[batch] = model.search_batch(batch, search); },
+          shortcuts);
+  return careful_sum(least);
+}
+
+}  // namespace
+
+TrafficProblem::TrafficProblem(const RoadNetwork& network, std::span<const Trips> trips,
+                               Principle principle, int threads)
+    : model_(std::make_shared<RoadModel>(network, trips, principle, threads)),
+      set_(std::make_shared<LinkFlows>(model_)) {}
+
+Traits TrafficProblem::traits() const {
+  return {.offers = {.best_response = true}, .constants = {.monotone = Monotone::gradient}};
+}
+
+std::unique_ptr<Loss> TrafficProblem::make_loss() const {
+  return std::make_unique<TravelCost>(*model_, *set_);
+}
+
+Certificate TrafficProblem::certify(In flows) const {
+  check_vector(flows, set_->dim(), "the flows");
+  if (const double violation = set_->violation(flows); violation > 0) {
+    refuse("the flows do not carry the demand: a relative ", to_text(violation, 3),
+           " of it is lost or gained at a node");
+  }
+  const Vector costs = costs_at(model_->perceived, flows);
+  const double least = least_total_cost(*model_, costs);
+  const double excess = careful_dot(costs, flows) - least;
+  // Flows that balance and yet pay less than the least have swapped some trips' destinations.
+  if (survey(costs).most >= Delay::ceiling || excess < -1e-11 * least) return {};
+  // The roundings of the costs, and of their sums along routes, largely cancel over many trips.
+  constexpr double rounding = 4 * epsilon;
+  const double objective = integral(model_->perceived, flows, costs);
+  const double slack = rounding * (least + objective);
+  return {.value = (excess > 0 ? excess / least : 0) + rounding,
+          .floor = 4 * rounding,
+          .optimum = Interval{objective - std::max(excess, 0.0) - slack, objective + slack}};
+}
+
+Vector TrafficProblem::costs(In flows) const {
+  check_vector(flows, set_->dim(), "the flows");
+  return costs_at(model_->paid, flows);
+}
+
+double TrafficProblem::beckmann(In flows) const {
+  return integral(model_->paid, flows, costs(flows));
+}
+
+Vector skims(const RoadNetwork& network, In link_costs, int threads) {
+  const Index count = network.zones.size();
+  if (count > most_skimmed_zones) {
+    refuse("there are ", count, " zones, and skims are limited to ", most_skimmed_zones);
+  }
+  check_vector(link_costs, network.links.size(), "the costs of the links");
+  if (survey(link_costs).least < 0) refuse("the costs of the links cannot be negative");
+  const RoadModel model(network, {}, Principle::user_equilibrium, threads);
+  std::vector<Slot> zones;
+  for (const NodeId zone : network.zones) zones.push_back(model.node(zone));
+  Shortcuts shortcuts(model.hierarchy);
+  shortcuts.price(link_costs);
+
+  Vector table(count * count);
+  const auto skim = [&](Index batch, RouteSearch& search) {
+    const Index first = batch * batch_size;
+    const Slots origins = Slots(zones).subspan(first, std::min(batch_size, count - first));
+    search.run(origins);
+    for (Index lane = 0; lane < origins.size(); ++lane) {
+      double* cell = &table[(first + lane) * count];
+      for (const Slot zone : zones) *cell++ = zone == origins[lane] ? 0 : search.distance(lane, zone);
+    }
+  };
+  Workers<RouteSearch>(model.threads).run((count + batch_size - 1) / batch_size, skim, shortcuts);
+  return table;
+}
+
+}  // namespace poise
