@@ -17,6 +17,9 @@ struct Desk {
   RouteEditor editor;
   std::vector<Branch> offers;
   std::vector<Route> routes;
+  Vector savings;
+  Numbering kinds;
+  Vector wanted;
 };
 
 // What a pass found for one batch of origins.
@@ -49,7 +52,7 @@ class RouteSweep::Passes {
         workers_(model_.threads),
         book_(carried_over(model_, earlier)),
         flows_(model_.links.size()),
-        waves_(earlier.origins.empty() ? std::clamp<Index>(model_.batches() / 2, 1, TUNE(WAVES, 4)) : 1),
+        waves_(earlier.origins.empty() ? std::clamp<Index>(model_.batches() / 2, 1, TUNE(WAVES, 16)) : 1),
         findings_(model_.batches()),
         least_(model_.batches()) {
     costs_ = costs_at(model_.perceived, earlier.origins.empty() ? flows_ : summed_flows(0, 1));
@@ -166,6 +169,8 @@ class RouteSweep::Passes {
 
   void survey(double target) {
     const double margin = std::max({8 * epsilon, TUNE(MT, 0.05) * target, TUNE(MI, 0) * imbalance_, gap_ < infinity ? TUNE(MG, 0) * gap_ : 0});
+    slopes_.resize(costs_.size());
+    if (done_ == 0) for (Index l = 0; l < costs_.size(); ++l) slopes_[l] = model_.perceived[l].tangent(flows_[l]).slope;
     const auto job = [&](Index batch, Desk& desk) { survey_batch(batch, margin, desk); };
     if (!advance(model_.batches(), job)) return;
     total_ = careful_sum(least_);
@@ -184,20 +189,56 @@ class RouteSweep::Passes {
     Findings& found = findings_[batch];
     found.forks.clear();
     found.passages.clear();
+    desk.savings.clear();
+    desk.kinds.clear();
+    desk.wanted.clear();
+    double excess = 0, trips = 0;
     for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
       const Index origin = batch * batch_size + lane;
       const RoutesFrom& from = book_[origin];
       for_each_routed_pair(model_, origin, from, [&](Slot destination, double demand, auto routes) {
-        const double good = desk.search.distance(lane, destination) * (1 + margin);
-        const bool has_best = std::ranges::any_of(routes, [&](const Route& route) {
-          return cost_of(from.links_of(route), costs_) <= good;
-        });
-        if (has_best && routes.size() == 1) return;
+        const double least = desk.search.distance(lane, destination);
+        double held = infinity;
+        for (const Route& route : routes) held = std::min(held, cost_of(from.links_of(route), costs_));
+        desk.savings.push_back(held - least > margin * least ? held - least : 0);
+        excess += demand * desk.savings.back();
+        trips += demand;
+      });
+    }
+    const double small = TUNE(MQ, 0) * excess / desk.savings.size();
+    const double tiny = TUNE(MD, 0) * excess / trips;
+    const double per_quantum = trips / (TUNE(QU, 16) * epsilon * least_[batch]);
+    const double* saving = desk.savings.data();
+    for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
+      const Index origin = batch * batch_size + lane;
+      const RoutesFrom& from = book_[origin];
+      for_each_routed_pair(model_, origin, from, [&](Slot destination, double demand, auto routes) {
+        const double gain = *saving++;
+        const bool add = gain * demand > small && gain > tiny;
+        if (!add && routes.size() == 1) return;
+        double* wanted = nullptr;
+        if (routes.size() == 1 && TUNE(K, 0) > 0) {
+          const Slot kind = desk.kinds.add(static_cast<std::uint64_t>(std::min(gain * per_quantum, 1e18)));
+          if (kind == desk.wanted.size()) desk.wanted.push_back(NAN);
+          wanted = &desk.wanted[kind];
+          if (*wanted <= 0) return;
+        }
         desk.offers.clear();
         for (const Route& route : routes) desk.offers.push_back({0, from.links_of(route), route.flow});
-        if (!has_best) desk.offers.push_back({0, cheapest_route(desk, lane, destination), 0});
+        if (add) desk.offers.push_back({0, cheapest_route(desk, lane, destination), 0});
+        const Index before = found.passages.size();
         desk.editor.split(desk.offers, demand, to_slot(static_cast<Index>(routes.data() - from.routes.data())),
                           found.forks, found.passages);
+        if (!wanted) return;
+        if (std::isnan(*wanted)) {
+          *wanted = 0;
+          for (Index k = before; k < found.passages.size(); ++k) {
+            const Index b = found.forks.branches(found.passages[k].place.fork).start;
+            const Slots l0 = found.forks.links(b), l1 = found.forks.links(b + 1);
+            *wanted = std::max(*wanted, TUNE(K, 0) * std::abs(cost_of(l0, costs_) - cost_of(l1, costs_)) / (1e-300 + cost_of(l0, slopes_) + cost_of(l1, slopes_)));
+          }
+        }
+        *wanted -= demand;
       });
       found.first_passage[lane + 1] = found.passages.size();
     }
@@ -289,7 +330,7 @@ class RouteSweep::Passes {
 
   RouteBook book_;
   Vector flows_;
-  Vector costs_;
+  Vector costs_, slopes_;
   bool summed_ = true;
   bool concave_ = false;
   Index waves_;
