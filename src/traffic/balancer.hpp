@@ -1,7 +1,6 @@
 #pragma once
 
-#include "traffic/delay.hpp"
-#include "traffic/forks.hpp"
+#include "traffic/extrapolator.hpp"
 
 namespace poise {
 
@@ -21,60 +20,34 @@ class Balancer final {
 
   /// The links visited so far.
   [[nodiscard]] Index work() const { return work_; }
-  [[nodiscard]] In branch_flows() const { return flows_; }
+  [[nodiscard]] In branch_flows() const { return state_.flows; }
   /// Writes the flows of the links that lie on a branch.
   void write_link_flows(Out link_flows) const;
 
  private:
-  /// The cost follows its tangent while the flow stays near the `anchor` at which it was exact.
-  struct alignas(32) Load {
-    double flow;
-    double cost;
-    double slope;
-    double anchor;
-  };
+  using Fork = BranchLoads::Fork;
 
-  struct Fork {
-    Slot branch;
-    Slot branches;
-    Slot segment;
-    Slot segments;
-    double demand;
-    double excess;
-  };
-
-  void add_fork(const Forks& forks, Slot fork, std::vector<Slot>& local,
-                std::vector<std::uint64_t>& users, std::vector<Slot>& opens);
-  [[nodiscard]] Delay::Tangent along(Slot segment) const;
-  bool shift(Slot segment, double amount);
-  double settle();
   double sweep();
   void revisit(double mean_excess);
-  double step(Fork& fork);
+  double step(Index fork);
   double step_between_two(const Fork& fork);
   double step_among_many(const Fork& fork);
+  double price_branches(const Fork& fork);
   double move(const Fork& fork, In amounts, double length, double descent);
-  void extrapolate();
-  void spread(const Fork& fork, double factor, Out link_changes);
 
-  std::vector<Slot> links_;
-  std::vector<Delay> delays_;
-  std::vector<Load> loads_;
-  /// Runs of links that the same branches of a fork use, and the segments of each branch.
-  SlotLists segments_;
-  SlotLists branches_;
-  std::vector<Fork> forks_;
-  Vector flows_;
-
+  BranchLoads state_;
+  Extrapolator extrapolator_;
+  double objective_;
+  /// Whether costs are always exact, and no step passes the least objective along its direction.
   bool careful_ = false;
-  double negligible_ = 0;
-  double objective_ = 0;
+  /// A share of a fork's demand that may stay on a dear branch. A concave cost can be too dear with
+  /// any flow that a double can tell from none, and too cheap with none.
+  double trace_ = 0;
   Index work_ = 0;
 
   Vector saved_flows_;
-  std::vector<Load> saved_loads_;
-  Vector earlier_;
-  Vector direction_;
+  std::vector<BranchLoads::Load> saved_loads_;
+  Vector excess_;
   std::vector<Slot> unsettled_;
   std::vector<Delay::Tangent> tangents_;
   Vector amounts_;

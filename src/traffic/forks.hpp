@@ -23,8 +23,9 @@ class Forks final {
     double offset = 0;
   };
 
-  /// Adds the flows to the fork that has these branches, which must be in order of key.
-  Place join(std::span<const Branch> branches, double demand);
+  /// Adds a pair's flows to the fork that has these branches, which must be in order of key. `pair`
+  /// is any number that tells it from the others.
+  Place join(std::span<const Branch> branches, double demand, std::uint64_t pair);
 
   /// Joins each of the `other` forks, and writes their places.
   void absorb(const Forks& other, std::vector<Place>& places);
@@ -36,13 +37,26 @@ class Forks final {
     return {first_[fork], first_[fork + 1] - first_[fork]};
   }
   [[nodiscard]] Slots links(Index branch) const { return links_[branch]; }
+  [[nodiscard]] Index link_count() const { return links_.items.size(); }
   /// One for each branch.
   [[nodiscard]] In flows() const { return flows_; }
 
  private:
+  friend class Allotment;
+
+  /// The demand in a fork. One pair, drawn by lot, is the first to be given branches.
+  struct Pool {
+    double demand = 0;
+    std::uint64_t winning_lot = 0;
+    double winner_offset = 0;
+  };
+
+  Slot add_flows(std::span<const Branch> branches);
+  Place add_demand(Slot fork, Pool more);
+
   Numbering numbering_;
   std::vector<Slot> first_{0};
-  Vector demand_;
+  std::vector<Pool> pools_;
   std::vector<std::uint64_t> keys_;
   SlotLists links_;
   Vector flows_;
@@ -57,7 +71,7 @@ class Allotment final {
     double flow;
   };
 
-  /// `flows` take the place of the forks' own.
+  /// `flows` take the place of those of the forks, which must outlive this.
   Allotment(const Forks& forks, In flows);
 
   /// Adds to `shares` the branches of the `demand` at `place`, from the least flow to the most.
@@ -71,6 +85,7 @@ class Allotment final {
     double part;
   };
 
+  const Forks& forks_;
   std::vector<Slot> first_{0};
   std::vector<Stretch> stretches_;
   Vector spread_;

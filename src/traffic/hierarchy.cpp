@@ -68,7 +68,10 @@ std::vector<bool> contract(const SlotLists& linked, Index widest, Hierarchy& int
     if (upper.size() >= no_slot / 2) refuse("the network is too large; leave out minor roads");
     std::sort(upper.begin() + start, upper.end());
     into.up.end_list();
-    into.lower.resize(upper.size(), vertex);
+    for (const Slot other : into.up[vertex]) {
+      into.tails.push_back(vertex);
+      into.tails.push_back(other);
+    }
     if (vertex < into.terminals) continue;
     if (!in_core[vertex] && upper.size() - start <= widest) {
       hand_on(vertex, start);
@@ -116,7 +119,7 @@ Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& n
   const std::vector<bool> in_core = contract(linked, widest, *this);
   below = SlotLists::grouped(vertices, [&](auto put) {
     for (Slot edge = up.first[terminals]; edge < edges(); ++edge) {
-      if (!in_core[lower[edge]]) put(up.items[edge], edge);
+      if (!in_core[tails[2 * Index{edge}]]) put(up.items[edge], edge);
     }
   });
   for (const auto [tail, head] : links) {

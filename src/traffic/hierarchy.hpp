@@ -27,9 +27,7 @@ struct Hierarchy {
   Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& no_through, Slots zones,
             Index widest);
 
-  /// Edge e has two arcs: 2e climbs and 2e + 1 descends.
-  [[nodiscard]] Slot tail(Slot arc) const { return arc % 2 == 0 ? lower[arc / 2] : up.items[arc / 2]; }
-  [[nodiscard]] Index edges() const { return lower.size(); }
+  [[nodiscard]] Index edges() const { return up.items.size(); }
 
   /// The vertices at which routes leave each node, and reach it.
   std::vector<Slot> source;
@@ -38,7 +36,8 @@ struct Hierarchy {
   Slot terminals = 0;
   /// Each vertex's higher neighbours, in order. An edge is a position in `up.items`.
   SlotLists up;
-  std::vector<Slot> lower;
+  /// Edge e has two arcs: 2e climbs and 2e + 1 descends. These are the vertices that arcs leave.
+  std::vector<Slot> tails;
   /// For each vertex, the edges to its lower neighbours that were taken out.
   SlotLists below;
   /// The arc of each link; none for a link from a node to itself.

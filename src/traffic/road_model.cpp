@@ -8,15 +8,11 @@
 
 namespace poise {
 
-double careful_dot(In a, In b) {
+double integral(std::span<const Delay> delays, In flows, In costs) {
   CarefulSum sum;
-  for (Index i = 0; i < a.size(); ++i) sum.add(a[i] * b[i]);
-  return sum.value();
-}
-
-double careful_sum(In terms) {
-  CarefulSum sum;
-  for (const double term : terms) sum.add(term);
+  for (Index link = 0; link < flows.size(); ++link) {
+    sum.add(delays[link].integral(flows[link], costs[link]));
+  }
   return sum.value();
 }
 

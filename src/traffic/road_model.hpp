@@ -1,29 +1,11 @@
 #pragma once
 
 #include "poise/traffic/traffic_problem.hpp"
+#include "traffic/careful_sum.hpp"
 #include "traffic/delay.hpp"
 #include "traffic/route_search.hpp"
 
 namespace poise {
-
-/// A sum that keeps what each addition rounds away (Neumaier's).
-class CarefulSum final {
- public:
-  void add(double term) {
-    const double next = sum_ + term;
-    const double part = next - sum_;
-    lost_ += (sum_ - (next - part)) + (term - part);
-    sum_ = next;
-  }
-  [[nodiscard]] double value() const { return sum_ + lost_; }
-
- private:
-  double sum_ = 0;
-  double lost_ = 0;
-};
-
-double careful_dot(In a, In b);
-double careful_sum(In terms);
 
 /// A network and its demand, checked and numbered. Links keep the caller's order.
 struct RoadModel {
@@ -39,6 +21,9 @@ struct RoadModel {
     return Slots(origins).subspan(k * batch_size,
                                   std::min(batch_size, origins.size() - k * batch_size));
   }
+
+  /// About how many edges, and links of routes, a pass over all origins visits.
+  [[nodiscard]] Index pass_work() const { return batches() * hierarchy.edges() + 64 * demand.size(); }
 
   /// Calls `visit(destination, demand)` for each pair of an origin.
   template <class Visit>
@@ -80,5 +65,8 @@ struct RoadModel {
 };
 
 Vector costs_at(std::span<const Delay> delays, In flows);
+
+/// The sum over links of the integral of the cost, given the `costs_at` these flows.
+double integral(std::span<const Delay> delays, In flows, In costs);
 
 }  // namespace poise

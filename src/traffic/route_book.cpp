@@ -69,10 +69,6 @@ void carry_over(const RoadModel& model, Index origin, const RoutesFrom& earlier,
   });
 }
 
-[[noreturn]] void refuse_state() {
-  refuse("the saved routes do not fit this network and demand; resume with the same input");
-}
-
 // For each origin its number of routes, and for each of those its destination, flow and length,
 // and then its links.
 Vector flattened(const RoadModel& model, const RouteBook& book) {
@@ -89,12 +85,12 @@ Vector flattened(const RoadModel& model, const RouteBook& book) {
   return flat;
 }
 
-RouteBook unflattened(const RoadModel& model, In flat) {
+RouteBook unflattened(const RoadModel& model, In flat, const std::function<bool(Index)>& is_loaded, const Fields& fields) {
   Index at = 0;
   const auto number = [&] { return at < flat.size() ? flat[at++] : -1; };
   const auto below = [&](Index limit) {
     const double value = number();
-    if (!(value >= 0 && value < static_cast<double>(limit))) refuse_state();
+    fields.require(value >= 0 && value < static_cast<double>(limit));
     return static_cast<Slot>(value);
   };
   RouteEditor editor(model.links, model.nodes.size());
@@ -106,20 +102,18 @@ RouteBook unflattened(const RoadModel& model, In flat) {
       const Route route{model.id(destination), number(), to_slot(from.links.size()), below(no_slot)};
       for (Slot k = 0; k < route.size; ++k) from.links.push_back(below(model.links.size()));
       const auto links = std::span(from.links).last(route.size);
-      if (links.empty() || !(route.flow >= 0) || !is_route(model, origin, destination, links) ||
-          editor.without_loops(links).size() != route.size) {
-        refuse_state();
-      }
+      fields.require(!links.empty() && route.flow >= 0 && is_route(model, origin, destination, links) &&
+                     editor.without_loops(links).size() == route.size);
       from.routes.push_back(route);
     }
     Index matched = 0;
     for_each_routed_pair(model, book.size() - 1, from, [&](Slot, double demand, auto routes) {
       double total = 0;
       for (const Route& route : routes) total += route.flow;
-      if (!routes.empty() && !(std::abs(total - demand) <= 1e-12 * demand)) refuse_state();
+      fields.require(routes.empty() ? !is_loaded(book.size() - 1) : std::abs(total - demand) <= 1e-12 * demand);
       matched += routes.size();
     });
-    if (matched != from.routes.size()) refuse_state();
+    fields.require(matched == from.routes.size());
   }
   return book;
 }
@@ -172,11 +166,10 @@ void add_link_flows(const RoutesFrom& from, Out link_flows) {
   }
 }
 
-void visit_routes(Fields& fields, const RoadModel& model, RouteBook& book) {
-  const Vector held = flattened(model, book);
-  Vector flat = held;
+void visit_routes(Fields& fields, const RoadModel& model, const std::function<bool(Index)>& is_loaded, RouteBook& book) {
+  Vector flat = fields.loading() ? Vector() : flattened(model, book);
   fields.growing("routes", flat);
-  if (flat != held) book = unflattened(model, flat);
+  if (fields.loading()) book = unflattened(model, flat, is_loaded, fields);
 }
 
 }  // namespace poise

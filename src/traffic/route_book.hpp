@@ -33,7 +33,8 @@ void replace_routes(RoutesFrom& from, std::span<const Route> routes, Slots added
 /// Adds the flows of the routes to their links.
 void add_link_flows(const RoutesFrom& from, Out link_flows);
 
-/// Saves or loads the routes. Refuses any that the model does not allow.
-void visit_routes(Fields& fields, const RoadModel& model, RouteBook& book);
+/// Saves or loads the routes. Refuses any that the model does not allow, and a pair with none
+/// whose origin `is_loaded`.
+void visit_routes(Fields& fields, const RoadModel& model, const std::function<bool(Index)>& is_loaded, RouteBook& book);
 
 }  // namespace poise

@@ -1,6 +1,8 @@
 #include "traffic/route_editor.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <ranges>
 #include <utility>
 
 #include "core/random.hpp"
@@ -12,6 +14,32 @@ std::uint64_t key_of(Slots links) {
   std::uint64_t key = 0;
   for (const Slot link : links) key += substream(0, link);
   return key;
+}
+
+constexpr Index stride = 4;
+
+bool same_stride(const Slot* a, const Slot* b) {
+  return std::memcmp(a, b, stride * sizeof(Slot)) == 0;
+}
+
+// How many links two routes share at their starts, and at their ends.
+Index common_head(Slots a, Slots b) {
+  const Index most = std::min(a.size(), b.size());
+  Index count = 0;
+  while (count + stride <= most && same_stride(&a[count], &b[count])) count += stride;
+  while (count < most && a[count] == b[count]) ++count;
+  return count;
+}
+
+Index common_tail(Slots a, Slots b) {
+  const Index most = std::min(a.size(), b.size());
+  const auto last = [](Slots links, Index count) { return links.last(count).data(); };
+  Index count = 0;
+  while (count + stride <= most && same_stride(last(a, count + stride), last(b, count + stride))) {
+    count += stride;
+  }
+  while (count < most && *last(a, count + 1) == *last(b, count + 1)) ++count;
+  return count;
 }
 
 // Puts branches in order of key, and merges those that are the same.
@@ -54,18 +82,47 @@ std::span<Slot> RouteEditor::without_loops(std::span<Slot> route) {
   return route.first(size);
 }
 
-// All routes share their first `head` links and their last `tail`. For the node after the p-th link
-// between those on the first route, this counts the other routes that visit it, and notes after how
-// many links each does. A route that visits such nodes in another order counts for only some.
+// Marks the node after the p-th link with p + 1 more than what it returns.
+std::uint64_t RouteEditor::mark_heads(Slots links) {
+  const std::uint64_t floor = floor_;
+  std::uint64_t mark = floor;
+  for (const Slot link : links) marks_[links_[link].head] = ++mark;
+  floor_ = mark;
+  return floor;
+}
+
+template <class Found>
+void RouteEditor::split_two(const Branch& first, const Branch& second, Index head, Index tail,
+                            const Found& found) {
+  const Slots a = first.links.first(first.links.size() - tail);
+  const Slots b = second.links.first(second.links.size() - tail);
+  const std::uint64_t floor = mark_heads(a.subspan(head)) - head;
+  branches_.resize(2);
+  for (Index i = head, j = head; i < a.size();) {
+    Index b_end = j;
+    while (marks_[links_[b[b_end]].head] <= floor + i) ++b_end;
+    const Index a_end = marks_[links_[b[b_end++]].head] - floor;
+    const Slots one = a.subspan(i, a_end - i);
+    const Slots other = b.subspan(j, b_end - j);
+    branches_[0] = {key_of(one), one, first.flow};
+    branches_[1] = {key_of(other), other, second.flow};
+    if (branches_[0].key > branches_[1].key) std::swap(branches_[0], branches_[1]);
+    found(i, a_end);
+    const Index shared = common_head(a.subspan(a_end), b.subspan(b_end));
+    i = a_end + shared;
+    j = b_end + shared;
+  }
+}
+
+// For the node after each link of the first route, but for its `head` and `tail`, this counts the
+// routes that visit it, and notes after how many links each does. A route that visits such nodes in
+// another order counts for only some.
 void RouteEditor::find_meetings(std::span<const Branch> routes, Index head, Index tail) {
   const Index length = routes[0].links.size() - head - tail;
-  const std::uint64_t floor = std::exchange(floor_, floor_ + length);
+  const std::uint64_t floor = mark_heads(routes[0].links.subspan(head, length));
   meetings_.resize(routes.size() * length);
+  std::iota(meetings_.data(), meetings_.data() + length, to_slot(head + 1));
   visits_.assign(length, 1);
-  for (Index p = 0; p < length; ++p) {
-    marks_[links_[routes[0].links[head + p]].head] = floor + p + 1;
-    meetings_[p] = to_slot(head + p + 1);
-  }
   for (Index r = 1; r < routes.size(); ++r) {
     const Slots links = routes[r].links;
     std::uint64_t latest = floor;
@@ -79,21 +136,10 @@ void RouteEditor::find_meetings(std::span<const Branch> routes, Index head, Inde
   }
 }
 
-void RouteEditor::split(std::span<const Branch> routes, double demand, Slot first_route,
-                        Forks& forks, std::vector<Passage>& passages) {
-  const Slots first = routes[0].links;
-  Index head = first.size();
-  Index tail = first.size();
-  for (const Branch& other : routes.subspan(1)) {
-    const Slots links = other.links;
-    head = static_cast<Index>(std::ranges::mismatch(first.first(head), links).in1 - first.begin());
-    const auto back = first.last(tail);
-    tail = static_cast<Index>(
-        std::mismatch(back.rbegin(), back.rend(), links.rbegin(), links.rend()).first - back.rbegin());
-  }
-  if (head == first.size()) return;
+template <class Found>
+void RouteEditor::split_many(std::span<const Branch> routes, Index head, Index tail,
+                             const Found& found) {
   find_meetings(routes, head, tail);
-
   const Index length = visits_.size();
   cuts_.assign(routes.size(), to_slot(head));
   for (Index p = 0; p < length; ++p) {
@@ -107,9 +153,30 @@ void RouteEditor::split(std::span<const Branch> routes, double demand, Slot firs
       branches_.clear();
       for (Index r = 0; r < routes.size(); ++r) branches_.push_back({0, piece(r), routes[r].flow});
       pool(branches_);
-      passages.push_back({first_route, cuts_[0], meetings_[p], forks.join(branches_, demand)});
+      found(cuts_[0], meetings_[p]);
     }
     for (Index r = 0; r < routes.size(); ++r) cuts_[r] = meetings_[r * length + p];
+  }
+}
+
+void RouteEditor::split(std::span<const Branch> routes, double demand, Slot first_route,
+                        Forks& forks, std::vector<Passage>& passages) {
+  const Slots first = routes[0].links;
+  Index head = first.size();
+  Index tail = first.size();
+  for (const Branch& other : routes.subspan(1)) {
+    head = common_head(first.first(head), other.links);
+    tail = common_tail(first.last(tail), other.links);
+  }
+  if (head == first.size()) return;
+  const std::uint64_t pair = (std::uint64_t{first.front()} << 32U) | first.back();
+  const auto found = [&](Index start, Index end) {
+    passages.push_back({first_route, to_slot(start), to_slot(end), forks.join(branches_, demand, pair)});
+  };
+  if (routes.size() == 2) {
+    split_two(routes[0], routes[1], head, tail, found);
+  } else {
+    split_many(routes, head, tail, found);
   }
 }
 
@@ -152,6 +219,16 @@ bool RouteEditor::splice(const RoutesFrom& from, std::span<const Route> old, dou
     cursors_.push_back({first, shares_.size() - 1, shares_[first].flow});
   }
   const Slots frame = from.links_of(old[0]);
+  const auto stays = [&](Index k) {
+    const Slots held = frame.subspan(passages[k].start, passages[k].end - passages[k].start);
+    const Slots given = forks.links(shares_[k].branch);
+    return held.size() == given.size() && common_head(held, given) == held.size();
+  };
+  if (shares_.size() == passages.size() &&
+      std::ranges::all_of(std::views::iota(Index{0}, passages.size()), stays)) {
+    into.push_back({old[0].destination, demand, old[0].start, old[0].size});
+    return true;
+  }
   bool whole = true;
   for (double unassigned = demand; unassigned > 0;) {
     route_.clear();

@@ -47,6 +47,13 @@ class RouteEditor final {
     double left;
   };
 
+  /// Each calls `found(start, end)` with the `branches_` that can replace those links of the first
+  /// route. All the routes share their first `head` links, and their last `tail`.
+  template <class Found>
+  void split_two(const Branch& first, const Branch& second, Index head, Index tail, const Found& found);
+  template <class Found>
+  void split_many(std::span<const Branch> routes, Index head, Index tail, const Found& found);
+  std::uint64_t mark_heads(Slots links);
   void find_meetings(std::span<const Branch> routes, Index head, Index tail);
   double next_flow(double unassigned);
   void keep(const RoutesFrom& from, std::span<const Route> old, Slots links, double flow,

@@ -1,6 +1,7 @@
 #include "traffic/route_search.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/dispatch.hpp"
 
@@ -8,8 +9,11 @@ namespace poise {
 namespace {
 
 SearchKernels::Edges edges_of(const Hierarchy& hierarchy) {
-  return {hierarchy.up.first.data(), hierarchy.up.items.data(), hierarchy.lower.data()};
+  return {hierarchy.up.first.data(), hierarchy.up.items.data(), hierarchy.tails.data()};
 }
+
+// Links are copied this many at a time, into room that is left for any too many.
+constexpr Index chunk = 8;
 
 constexpr PerOrigin<double> unreached = [] {
   PerOrigin<double> distances{};
@@ -120,12 +124,14 @@ void RouteSearch::run(Slots origins) {
   descend(edges, cost, hierarchy_.descent, labels);
 }
 
-RouteSearch::Unpacked RouteSearch::unpacked(Slot arc) {
+inline RouteSearch::Unpacked RouteSearch::unpacked(Slot arc) {
   Unpacked& links = unpacked_[arc];
   if (links.size == 0) {
-    links.start = to_slot(unpacked_links_.size());
+    links.start = to_slot(unpacked_links_.size() - chunk);
+    unpacked_links_.resize(links.start);
     shortcuts_.unpack(arc, unpacked_links_, stack_);
     links.size = to_slot(unpacked_links_.size()) - links.start;
+    unpacked_links_.resize(unpacked_links_.size() + chunk);
   }
   return links;
 }
@@ -134,17 +140,21 @@ std::span<Slot> RouteSearch::route(Index lane, Slot zone) {
   if (pricings_ != shortcuts_.pricings_) {
     pricings_ = shortcuts_.pricings_;
     unpacked_.assign(2 * hierarchy_.edges(), {});
-    unpacked_links_.clear();
+    unpacked_links_.resize(chunk);
   }
-  // The route is written from its end, at the end of the room for it.
+  pieces_.clear();
   Index length = 0;
-  trace(lane, zone, [&](Slot arc) {
-    const auto [start, size] = unpacked(arc);
-    length += size;
-    if (length > route_.size()) route_.insert(route_.begin(), length, 0);
-    std::copy_n(unpacked_links_.data() + start, size, route_.data() + route_.size() - length);
-  });
-  return std::span(route_).last(length);
+  trace(lane, zone, [&](Slot arc) { length += pieces_.emplace_back(unpacked(arc)).size; });
+  if (length + chunk > route_.size()) route_.resize(2 * length + chunk);
+  Slot* end = route_.data();
+  for (Index k = pieces_.size(); k-- > 0;) {
+    const auto [start, size] = pieces_[k];
+    for (Index copied = 0; copied < size; copied += chunk) {
+      std::memcpy(end + copied, &unpacked_links_[start + copied], chunk * sizeof(Slot));
+    }
+    end += size;
+  }
+  return {route_.data(), length};
 }
 
 }  // namespace poise

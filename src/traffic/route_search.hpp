@@ -52,7 +52,7 @@ class RouteSearch final {
     for (Slot vertex = hierarchy_.sink[zone]; vertex != sources_[lane];) {
       const auto arc = static_cast<Slot>(arc_[vertex].lane[lane]);
       visit(arc);
-      vertex = hierarchy_.tail(arc);
+      vertex = hierarchy_.tails[arc];
     }
   }
 
@@ -81,6 +81,7 @@ class RouteSearch final {
   std::vector<Unpacked> unpacked_;
   std::vector<Slot> unpacked_links_;
   std::vector<Slot> stack_;
+  std::vector<Unpacked> pieces_;
   std::vector<Slot> route_;
 };
 

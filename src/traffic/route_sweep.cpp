@@ -1,91 +1,61 @@
 #include "poise/traffic/route_sweep.hpp"
 
 #include "traffic/balancer.hpp"
-#include "traffic/route_book.hpp"
-#include "traffic/route_editor.hpp"
+#include "traffic/router.hpp"
 #include "traffic/tune.hpp"
-#include "traffic/workers.hpp"
 
 namespace poise {
 namespace {
 
-struct Desk {
-  Desk(const RoadModel& model, const Shortcuts& shortcuts)
-      : search(shortcuts), editor(model.links, model.nodes.size()) {}
-
-  RouteSearch search;
-  RouteEditor editor;
-  std::vector<Branch> offers;
-  std::vector<Route> routes;
-  Vector savings;
-  Numbering kinds;
-  Vector wanted;
-};
-
-// What a pass found for one batch of origins.
-struct Findings {
-  Forks forks;
-  std::vector<Passage> passages;
-  std::array<Index, batch_size + 1> first_passage{};
-  std::vector<Forks::Place> pooled;
-};
-
-double cost_of(Slots links, In costs) {
-  double even = 0;
-  double odd = 0;
-  Index k = 0;
-  for (; k + 2 <= links.size(); k += 2) {
-    even += costs[links[k]];
-    odd += costs[links[k + 1]];
-  }
-  return even + odd + (k < links.size() ? costs[links[k]] : 0);
+// Demand is loaded in waves, each at the costs that those before it have caused. More waves give a
+// better start, but each must price the hierarchy.
+Index waves_for(const RoadModel& model) {
+  const Index affordable = TUNE(WP, 5) * model.demand.size() / (model.hierarchy.edges() + 1);
+  return std::clamp<Index>(model.batches() / 2, 1, std::clamp<Index>(affordable, 2, TUNE(WAVES, 16)));
 }
 
 }  // namespace
 
+// Until a pass ends it changes nothing that is saved, so a resumed run just does it again.
 class RouteSweep::Passes {
  public:
   Passes(const TrafficProblem& problem, const Routes& earlier)
-      : problem_(problem),
+      : set_(*problem.set()),
         model_(problem.model()),
-        shortcuts_(model_.hierarchy),
-        workers_(model_.threads),
-        book_(carried_over(model_, earlier)),
+        concave_(std::ranges::any_of(model_.perceived, &Delay::concave)),
+        router_(model_, earlier),
+        waves_(earlier.origins.empty() ? waves_for(model_) : 1),
         flows_(model_.links.size()),
-        waves_(earlier.origins.empty() ? std::clamp<Index>(model_.batches() / 2, 1, TUNE(WAVES, 16)) : 1),
-        findings_(model_.batches()),
-        least_(model_.batches()) {
-    costs_ = costs_at(model_.perceived, earlier.origins.empty() ? flows_ : summed_flows(0, 1));
-    concave_ = std::ranges::any_of(model_.perceived, &Delay::concave);
-    if (TUNE(V, 0)) std::printf("edges %zu descent %zu core %zu\n", model_.hierarchy.edges(), model_.hierarchy.descent.size(), model_.hierarchy.core.size());
-  }
+        costs_(costs_at(model_.perceived, earlier.origins.empty() ? flows_ : router_.link_flows({}))) {}
 
   Work step(double target) {
-    const double t0 = tnow();
-    if (wave_ < waves_) {
+    target = std::max(target, 12 * epsilon);
+    if (!loaded()) {
       load();
-      if (TUNE(V, 0)) std::printf("load %.4f\n", tnow() - t0);
     } else if (!balancer_) {
-      survey(target);
-      t_survey += tnow() - t0;
-      if (balancer_ && gap_ <= TUNE(DONE, 0.95) * target) return end_pass(true);
-    } else if (const bool done = balance(target); t_balance += tnow() - t0, done) {
-      const double t1 = tnow();
-      reroute();
-      t_reroute += tnow() - t1;
-      return end_pass(imbalance_ <= TUNE(POL, 0.1) * target && gap_ * std::min(1.0, gap_ / earlier_gap_) <= target);
+      if (!survey(target)) return {.estimate = gap_};
+      if (pass_.gap + 4 * epsilon <= target && !certified_) return end_pass(true);
+      balancer_.emplace(router_.forks(), model_.perceived, flows_);
+    } else if (balance(target)) {
+      const bool whole = router_.reroute(balancer_->branch_flows());
+      balancer_->write_link_flows(flows_);
+      summed_ = false;
+      // What rounding leaves on an empty link matters if its cost is concave.
+      if (!whole || concave_) sum_flows();
+      const double next_gap = pass_.gap * std::min(1.0, pass_.gap / gap_);
+      return end_pass(pass_.imbalance <= TUNE(POL, 0.1) * target && next_gap <= target);
     }
     return {.estimate = gap_};
   }
 
-  [[nodiscard]] Vector candidate() {
-    if (wave_ < waves_) return problem_.set()->center();
-    return summed_ ? flows_ : summed_flows(0, 1);
+  Vector candidate() {
+    if (!loaded()) return set_.center();
+    return summed_ ? flows_ : router_.link_flows({});
   }
 
   std::optional<Routes> routes() && {
-    if (wave_ < waves_) return std::nullopt;
-    Routes routes{std::move(book_), {}};
+    if (!loaded()) return std::nullopt;
+    Routes routes{std::move(router_.book()), {}};
     std::ranges::sort(routes.origins, {}, &RoutesFrom::origin);
     for (const auto [tail, head] : model_.links) {
       routes.link_ends.emplace_back(model_.id(tail), model_.id(head));
@@ -93,259 +63,119 @@ class RouteSweep::Passes {
     return routes;
   }
 
+  void visit(Fields& fields) {
+    fields.index("waves", waves_, model_.batches() + 2);
+    fields.index("wave", wave_, waves_ + 1);
+    const auto is_loaded = [&](Index origin) { return origin / batch_size % waves_ < wave_; };
+    fields.require(waves_ > 0);
+    visit_routes(fields, model_, is_loaded, router_.book());
+    fields("flows", flows_);
+    fields("costs", costs_);
+    for (const Vector* values : {&flows_, &costs_}) {
+      const Survey found = poise::survey(*values);
+      fields.require(found.finite && found.least >= 0 && found.most <= 2 * Delay::ceiling);
+    }
+    fields("summed", summed_);
+    fields("certified", certified_);
+    fields("gap", gap_);
+    fields("least_gap", least_gap_);
+    fields("objective", objective_);
+    fields("idle_passes", idle_passes_);
+    fields.index("patience", patience_, most_patience + 1);
+  }
+
  private:
-  double t_survey = 0, t_balance = 0, t_reroute = 0, t_pool = 0, t_price = 0;
-  int rounds = 0;
-  [[nodiscard]] Index count_from(Index first, Index stride) const {
-    return (model_.batches() + stride - 1 - first) / stride;
-  }
+  static constexpr Index most_patience = 1024;
+  static constexpr Index most_idle_passes = 30;
 
-  // The link flows of every `stride`-th batch from the `first`.
-  Vector summed_flows(Index first, Index stride) {
-    Vector flows(flows_.size());
-    const auto add = [&](Index k, Desk& /*desk*/, Out sums) {
-      const Index batch = first + k * stride;
-      for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
-        add_link_flows(book_[batch * batch_size + lane], sums);
-      }
-    };
-    workers_.accumulate(count_from(first, stride), flows, add, model_, shortcuts_);
-    return flows;
-  }
+  /// Fractions of the cost of all trips on the cheapest routes, which is `least`.
+  struct Pass {
+    double least = 0;
+    double gap = 0;
+    double imbalance = 0;
 
-  void price() {
-    const double t0 = tnow();
-    shortcuts_.price(costs_);
-    cheapest_link_ = poise::survey(costs_).least;
-    t_price += tnow() - t0;
-  }
+    [[nodiscard]] double fraction(double excess) const { return excess > 0 ? excess / least : 0; }
+  };
 
-  // Does the next few jobs of `count`, and returns whether they were the last.
-  template <class Job>
-  bool advance(Index count, const Job& job) {
-    if (done_ == 0) price();
-    const Index size = model_.hierarchy.edges() + 64 * model_.demand.size() / std::max<Index>(model_.batches(), 1);
-    const Index jobs = std::min(count - done_, std::max((Index{1} << 24U) / (size + 1), 2 * static_cast<Index>(model_.threads)));
-    workers_.run(jobs, [&](Index k, Desk& desk) { job(done_ + k, desk); }, model_, shortcuts_);
-    done_ = done_ + jobs == count ? 0 : done_ + jobs;
-    return done_ == 0;
-  }
-
-  Slots cheapest_route(Desk& desk, Index lane, Slot destination) const {
-    const std::span<Slot> links = desk.search.route(lane, destination);
-    const bool may_loop = cheapest_link_ <= 1e-12 * desk.search.distance(lane, destination);
-    return may_loop ? desk.editor.without_loops(links) : links;
-  }
+  [[nodiscard]] bool loaded() const { return wave_ == waves_; }
 
   void load() {
-    const auto job = [&](Index k, Desk& desk) { load_batch(wave_ + k * waves_, desk); };
-    if (!advance(count_from(wave_, waves_), job)) return;
-    add_scaled(flows_, 1, summed_flows(wave_, waves_), flows_);
+    const Router::Batches wave{wave_, waves_};
+    if (!router_.load(wave, costs_)) return;
+    add_scaled(flows_, 1, router_.link_flows(wave), flows_);
     ++wave_;
-    Vector expected(flows_.size());
-    scale(std::pow(double(waves_) / wave_, TUNE(AHEAD, 0)), flows_, expected);
-    costs_ = costs_at(model_.perceived, expected);
+    // The next wave foresees some of the traffic that is still to come.
+    Vector foreseen(flows_.size());
+    scale(std::sqrt(static_cast<double>(waves_) / static_cast<double>(wave_)), flows_, foreseen);
+    costs_ = costs_at(model_.perceived, foreseen);
   }
 
-  void load_batch(Index batch, Desk& desk) {
-    model_.search_batch(batch, desk.search);
-    for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
-      const Index origin = batch * batch_size + lane;
-      RoutesFrom& from = book_[origin];
-      std::vector<Slot>& added = desk.editor.added();
-      added.clear();
-      desk.routes.clear();
-      for_each_routed_pair(model_, origin, from, [&](Slot destination, double demand, auto routes) {
-        desk.routes.insert(desk.routes.end(), routes.begin(), routes.end());
-        if (!routes.empty()) return;
-        const Slots links = cheapest_route(desk, lane, destination);
-        desk.routes.push_back({model_.id(destination), demand,
-                               to_slot(from.links.size() + added.size()), to_slot(links.size())});
-        added.insert(added.end(), links.begin(), links.end());
-      });
-      replace_routes(from, desk.routes, added);
-    }
+  bool survey(double target) {
+    const double margin = std::max({4 * epsilon, TUNE(MT, 0.05) * target, gap_ < 1 ? TUNE(MG, 0.03) * gap_ : 0});
+    if (!router_.survey(costs_, margin)) return false;
+    pass_ = {.least = router_.least_total_cost()};
+    pass_.gap = pass_.fraction(careful_dot(costs_, flows_) - pass_.least);
+    return true;
   }
 
-  void survey(double target) {
-    const double margin = std::max({8 * epsilon, TUNE(MT, 0.05) * target, TUNE(MI, 0) * imbalance_, gap_ < infinity ? TUNE(MG, 0) * gap_ : 0});
-    slopes_.resize(costs_.size());
-    if (done_ == 0) for (Index l = 0; l < costs_.size(); ++l) slopes_[l] = model_.perceived[l].tangent(flows_[l]).slope;
-    const auto job = [&](Index batch, Desk& desk) { survey_batch(batch, margin, desk); };
-    if (!advance(model_.batches(), job)) return;
-    total_ = careful_sum(least_);
-    const double excess = careful_dot(costs_, flows_) - total_;
-    earlier_gap_ = gap_;
-    gap_ = excess > 0 ? excess / total_ : 0;
-    const double t0 = tnow();
-    forks_.clear();
-    for (Findings& found : findings_) forks_.absorb(found.forks, found.pooled);
-    balancer_.emplace(forks_, model_.perceived, flows_);
-    t_pool += tnow() - t0;
-  }
-
-  void survey_batch(Index batch, double margin, Desk& desk) {
-    least_[batch] = model_.search_batch(batch, desk.search);
-    Findings& found = findings_[batch];
-    found.forks.clear();
-    found.passages.clear();
-    desk.savings.clear();
-    desk.kinds.clear();
-    desk.wanted.clear();
-    double excess = 0, trips = 0;
-    for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
-      const Index origin = batch * batch_size + lane;
-      const RoutesFrom& from = book_[origin];
-      for_each_routed_pair(model_, origin, from, [&](Slot destination, double demand, auto routes) {
-        const double least = desk.search.distance(lane, destination);
-        double held = infinity;
-        for (const Route& route : routes) held = std::min(held, cost_of(from.links_of(route), costs_));
-        desk.savings.push_back(held - least > margin * least ? held - least : 0);
-        excess += demand * desk.savings.back();
-        trips += demand;
-      });
-    }
-    const double small = TUNE(MQ, 0) * excess / desk.savings.size();
-    const double tiny = TUNE(MD, 0) * excess / trips;
-    const double per_quantum = trips / (TUNE(QU, 16) * epsilon * least_[batch]);
-    const double* saving = desk.savings.data();
-    for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
-      const Index origin = batch * batch_size + lane;
-      const RoutesFrom& from = book_[origin];
-      for_each_routed_pair(model_, origin, from, [&](Slot destination, double demand, auto routes) {
-        const double gain = *saving++;
-        const bool add = gain * demand > small && gain > tiny;
-        if (!add && routes.size() == 1) return;
-        double* wanted = nullptr;
-        if (routes.size() == 1 && TUNE(K, 0) > 0) {
-          const Slot kind = desk.kinds.add(static_cast<std::uint64_t>(std::min(gain * per_quantum, 1e18)));
-          if (kind == desk.wanted.size()) desk.wanted.push_back(NAN);
-          wanted = &desk.wanted[kind];
-          if (*wanted <= 0) return;
-        }
-        desk.offers.clear();
-        for (const Route& route : routes) desk.offers.push_back({0, from.links_of(route), route.flow});
-        if (add) desk.offers.push_back({0, cheapest_route(desk, lane, destination), 0});
-        const Index before = found.passages.size();
-        desk.editor.split(desk.offers, demand, to_slot(static_cast<Index>(routes.data() - from.routes.data())),
-                          found.forks, found.passages);
-        if (!wanted) return;
-        if (std::isnan(*wanted)) {
-          *wanted = 0;
-          for (Index k = before; k < found.passages.size(); ++k) {
-            const Index b = found.forks.branches(found.passages[k].place.fork).start;
-            const Slots l0 = found.forks.links(b), l1 = found.forks.links(b + 1);
-            *wanted = std::max(*wanted, TUNE(K, 0) * std::abs(cost_of(l0, costs_) - cost_of(l1, costs_)) / (1e-300 + cost_of(l0, slopes_) + cost_of(l1, slopes_)));
-          }
-        }
-        *wanted -= demand;
-      });
-      found.first_passage[lane + 1] = found.passages.size();
-    }
-  }
-
-  // Returns whether the forks are balanced well enough for this pass.
+  // Does a short stretch of rounds, and returns whether they are enough for this pass: the forks
+  // are far nearer to balance than the whole network is, or the work allowed is used up.
   bool balance(double target) {
-    const double goal = std::max(TUNE(INNER, 0.01) * gap_, TUNE(FLOOR, 0.05) * std::max(target, epsilon));
-    const double pass = static_cast<double>(model_.batches() * model_.hierarchy.edges() + 32 * model_.demand.size() + 4096);
-    const double budget = allowance_ * pass;
-    for (const Index pause = balancer_->work() + (1U << 23U); balancer_->work() < pause;) {
-      const double excess = balancer_->round();
-      ++rounds;
-      imbalance_ = excess > 0 ? excess / total_ : 0;
-      if (TUNE(V, 0) > 1) std::printf("  %.2e\n", imbalance_);
-      if (imbalance_ <= goal) return true;
-      if (static_cast<double>(balancer_->work()) < budget) continue;
-      if (imbalance_ > TUNE(GROW, 0.1) * gap_) allowance_ = std::min(2 * allowance_, 1024.0);
+    const double goal = std::max(TUNE(INNER, 0.01) * std::min(pass_.gap, 1.0), TUNE(FLOOR, 0.05) * target);
+    const Index allowed = patience_ * (model_.pass_work() / TUNE(BUD, 2) + 4096);
+    for (const Index pause = balancer_->work() + (1U << 22U); balancer_->work() < pause;) {
+      pass_.imbalance = pass_.fraction(balancer_->round());
+      if (pass_.imbalance <= goal) return true;
+      if (balancer_->work() < allowed) continue;
+      if (pass_.imbalance > TUNE(GROW, 0.1) * pass_.gap) patience_ = std::min(2 * patience_, most_patience);
       return true;
     }
     return false;
   }
 
-  void reroute() {
-    const Allotment allotment(forks_, balancer_->branch_flows());
-    std::atomic<bool> whole = true;
-    const auto job = [&](Index batch, Desk& desk) {
-      if (!reroute_batch(batch, allotment, desk)) whole = false;
-    };
-    workers_.run(model_.batches(), job, model_, shortcuts_);
-    balancer_->write_link_flows(flows_);
-    summed_ = false;
-    if (!whole || concave_) sum_flows();
-    if (TUNE(V, 0) && !whole) std::printf("loops\n");
-  }
-
-  bool reroute_batch(Index batch, const Allotment& allotment, Desk& desk) {
-    Findings& found = findings_[batch];
-    for (Passage& passage : found.passages) {
-      const Forks::Place pooled = found.pooled[passage.place.fork];
-      passage.place = {pooled.fork, pooled.offset + passage.place.offset};
-    }
-    bool whole = true;
-    for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
-      const Index origin = batch * batch_size + lane;
-      RoutesFrom& from = book_[origin];
-      const Passage* next = found.passages.data() + found.first_passage[lane];
-      const Passage* const end = found.passages.data() + found.first_passage[lane + 1];
-      if (next == end) continue;
-      desk.editor.added().clear();
-      desk.routes.clear();
-      for_each_routed_pair(model_, origin, from, [&](Slot, double demand, auto routes) {
-        const Passage* const first = next;
-        while (next != end && &from.routes[next->route] == routes.data()) ++next;
-        if (next == first) {
-          for (const Route& route : routes) desk.routes.push_back(route);
-        } else {
-          whole &= desk.editor.splice(from, routes, demand, {first, next}, forks_, allotment, desk.routes);
-        }
-      });
-      replace_routes(from, desk.routes, desk.editor.added());
-    }
-    return whole;
-  }
-
+  // The link flows are kept up step by step, and so drift from those of the routes by rounding.
   void sum_flows() {
-    if (!summed_) flows_ = summed_flows(0, 1);
+    if (!summed_) flows_ = router_.link_flows({});
     summed_ = true;
   }
 
   Work end_pass(bool polished) {
-    if (TUNE(V, 0)) {
-      Index passages = 0, local = 0, routes = 0;
-      for (auto& f : findings_) passages += f.passages.size(), local += f.forks.size();
-      for (auto& f : book_) routes += f.routes.size();
-      std::printf("gap %.1e pass %6zu local %6zu forks %5u br %5zu routes %.3f rounds %3d -> %.1e | price %.4f survey %.4f pool %.4f bal %.4f rer %.4f %s\n", gap_, passages, local, forks_.size(), forks_.flows().size(), 1.0 * routes / model_.demand.size(), rounds, imbalance_, t_price, t_survey - t_price - t_pool, t_pool, t_balance, t_reroute, polished ? "*" : "");
-      t_survey = t_balance = t_reroute = t_pool = t_price = rounds = 0;
-    }
+    if (TUNE(V, 0)) std::printf("gap %.1e forks %5u br %5zu work %zu patience %zu -> %.1e %.4f %s\n", pass_.gap, router_.forks().size(), router_.forks().flows().size(), balancer_ ? balancer_->work() : 0, patience_, pass_.imbalance, 1e-6 * clock(), polished ? "*" : "");
+    certified_ = polished && !balancer_;
     balancer_.reset();
     if (polished) sum_flows();
     costs_ = costs_at(model_.perceived, flows_);
-    return {.calls = 1, .estimate = gap_, .polished = polished};
+    gap_ = pass_.gap;
+    const double objective = integral(model_.perceived, flows_, costs_);
+    const bool gained = gap_ < 0.9 * least_gap_ || objective < objective_ * (1 - 1e-13);
+    idle_passes_ = gained ? 0 : idle_passes_ + 1;
+    if (gained) least_gap_ = std::min(least_gap_, gap_);
+    objective_ = std::min(objective_, objective);
+
+    Work work{.calls = 1, .estimate = gap_, .polished = polished};
+    const bool overflows = poise::survey(costs_).most >= Delay::ceiling;
+    if (idle_passes_ > most_idle_passes) work.failure = overflows ? Status::non_finite : Status::stalled;
+    return work;
   }
 
-  const TrafficProblem& problem_;
+  const Set& set_;
   const RoadModel& model_;
-  Shortcuts shortcuts_;
-  Workers<Desk> workers_;
+  const bool concave_;
+  Router router_;
 
-  RouteBook book_;
-  Vector flows_;
-  Vector costs_, slopes_;
-  bool summed_ = true;
-  bool concave_ = false;
   Index waves_;
   Index wave_ = 0;
+  Vector flows_;
+  Vector costs_;
+  bool summed_ = true;
+  bool certified_ = false;  // these very flows have been, so they are not good enough
   double gap_ = infinity;
-  double earlier_gap_ = infinity;
-  double imbalance_ = 0;
-  double allowance_ = TUNE(BUDGET, 1);
+  double least_gap_ = infinity;
+  double objective_ = infinity;
+  Index idle_passes_ = 0;
+  Index patience_ = 1;
 
-  Index done_ = 0;
-  double cheapest_link_ = 0;
-  std::vector<Findings> findings_;
-  Vector least_;
-  double total_ = 0;
-  Forks forks_;
+  Pass pass_;
   std::optional<Balancer> balancer_;
 };
 
@@ -359,6 +189,8 @@ Work RouteSweep::step(double target) { return passes_->step(target); }
 std::vector<Candidate> RouteSweep::candidates() const {
   return {{PointKind::last, passes_->candidate()}};
 }
+
+void RouteSweep::visit(Fields& fields) { passes_->visit(fields); }
 
 std::optional<Routes> RouteSweep::routes() && { return std::move(*passes_).routes(); }
 

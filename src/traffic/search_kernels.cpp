@@ -21,7 +21,7 @@ void shorten(Edges edges, Vertices below_first, const std::uint32_t* below, doub
     }
     for (auto k = below_first[vertex]; k < below_first[vertex + 1]; ++k) {
       const Index near = below[k];
-      const Index end = edges.first[edges.lower[near] + 1];
+      const Index end = edges.first[edges.tails[2 * near] + 1];
       const BothCosts near_cost{cost[2 * near + 1], cost[2 * near]};
       BothWays through = BothWays{} + static_cast<std::int64_t>((near << 32U) + near);
       for (Index far = near + 1; far < end; ++far) {

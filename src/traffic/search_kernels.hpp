@@ -23,7 +23,7 @@ struct SearchKernels {
   struct Edges {
     const std::uint32_t* first;
     const std::uint32_t* upper;
-    const std::uint32_t* lower;
+    const std::uint32_t* tails;
   };
 
   /// Each vertex's distance from each origin, and the last arc of the way there. Only a vertex that

@@ -2,6 +2,7 @@
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/digest.hpp"
 #include "traffic/road_model.hpp"
 #include "traffic/workers.hpp"
 
@@ -97,14 +98,6 @@ class TravelCost final : public Loss {
   Vector costs_;
 };
 
-double integral(std::span<const Delay> delays, In flows, In costs) {
-  CarefulSum sum;
-  for (Index link = 0; link < flows.size(); ++link) {
-    sum.add(delays[link].integral(flows[link], costs[link]));
-  }
-  return sum.value();
-}
-
 double least_total_cost(const RoadModel& model, In costs) {
   Shortcuts shortcuts(model.hierarchy);
   shortcuts.price(costs);
@@ -152,6 +145,11 @@ Certificate TrafficProblem::certify(In flows) const {
           .optimum = Interval{objective - std::max(excess, 0.0) - slack, objective + slack}};
 }
 
+std::uint64_t TrafficProblem::fingerprint() const {
+  const RoadModel& model = *model_;
+  return Digest().add_all(model.links).add_all(model.perceived).add_all(model.hierarchy.sink).add(model.hierarchy.terminals).add_all(model.origins).add_all(model.destinations.first).add_all(model.destinations.items).add_all(model.demand).value();
+}
+
 Vector TrafficProblem::costs(In flows) const {
   check_vector(flows, set_->dim(), "the flows");
   return costs_at(model_->paid, flows);
@@ -161,27 +159,29 @@ double TrafficProblem::beckmann(In flows) const {
   return integral(model_->paid, flows, costs(flows));
 }
 
-Vector skims(const RoadNetwork& network, In link_costs, int threads) {
-  const Index count = network.zones.size();
+Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_costs, int threads) {
+  const Index count = zones.size();
   if (count > most_skimmed_zones) {
     refuse("there are ", count, " zones, and skims are limited to ", most_skimmed_zones);
   }
   check_vector(link_costs, network.links.size(), "the costs of the links");
   if (survey(link_costs).least < 0) refuse("the costs of the links cannot be negative");
-  const RoadModel model(network, {}, Principle::user_equilibrium, threads);
-  std::vector<Slot> zones;
-  for (const NodeId zone : network.zones) zones.push_back(model.node(zone));
+  std::vector<Trips> named;
+  for (const NodeId zone : zones) named.push_back({zone, zone, 0});
+  const RoadModel model(network, named, Principle::user_equilibrium, threads);
+  std::vector<Slot> nodes;
+  for (const NodeId zone : zones) nodes.push_back(model.node(zone));
   Shortcuts shortcuts(model.hierarchy);
   shortcuts.price(link_costs);
 
   Vector table(count * count);
   const auto skim = [&](Index batch, RouteSearch& search) {
     const Index first = batch * batch_size;
-    const Slots origins = Slots(zones).subspan(first, std::min(batch_size, count - first));
+    const Slots origins = Slots(nodes).subspan(first, std::min(batch_size, count - first));
     search.run(origins);
     for (Index lane = 0; lane < origins.size(); ++lane) {
       double* cell = &table[(first + lane) * count];
-      for (const Slot zone : zones) *cell++ = zone == origins[lane] ? 0 : search.distance(lane, zone);
+      for (const Slot zone : nodes) *cell++ = zone == origins[lane] ? 0 : search.distance(lane, zone);
     }
   };
   Workers<RouteSearch>(model.threads).run((count + batch_size - 1) / batch_size, skim, shortcuts);

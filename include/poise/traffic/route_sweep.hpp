@@ -20,6 +20,7 @@ class RouteSweep final : public Method {
 
   Work step(double target) override;
   [[nodiscard]] std::vector<Candidate> candidates() const override;
+  void visit(Fields& fields) override;
 
   /// Gives up the routes of its candidate. There are none until it has loaded all the demand.
   [[nodiscard]] std::optional<Routes> routes() &&;

@@ -38,6 +38,8 @@ class TrafficProblem final : public Problem {
   /// the total cost.
   [[nodiscard]] Certificate certify(In flows) const override;
 
+  [[nodiscard]] std::uint64_t fingerprint() const override;
+
   /// What a trip pays on each link.
   [[nodiscard]] Vector costs(In flows) const;
   /// The sum over links of the integral of that cost.
@@ -50,9 +52,9 @@ class TrafficProblem final : public Problem {
   SetPtr set_;
 };
 
-/// The cost of the cheapest route from each of the network's `zones` to each, row by row, at these
-/// costs of its links. It is infinite where there is no route, and 0 from a zone to itself.
-Vector skims(const RoadNetwork& network, In link_costs, int threads = 0);
+/// The cost of the cheapest route from each of the `zones` to each, row by row, at these
+/// costs of the links. It is infinite where there is no route, and 0 from a zone to itself.
+Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_costs, int threads = 0);
 
 inline constexpr Index most_skimmed_zones = 30'000;
 

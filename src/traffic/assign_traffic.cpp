@@ -1,0 +1,74 @@
+#include "poise/traffic/assign_traffic.hpp"
+
+#include <chrono>
+
+#include "core/check.hpp"
+#include "poise/learners/conditional_gradient.hpp"
+#include "poise/solve/play.hpp"
+#include "poise/traffic/route_sweep.hpp"
+#include "traffic/road_model.hpp"
+
+namespace poise {
+namespace {
+
+Options solve_options(const TrafficOptions& options, double tol) {
+  StopRule stop = options.stop;
+  if (!stop.tol && !stop.atol) stop.tol = tol;
+  return {stop, options.observer};
+}
+
+void by_routes(const TrafficProblem& problem, const TrafficOptions& options, TrafficResult& result) {
+  const Routes none;
+  RouteSweep method(problem, options.start != nullptr ? *options.start : none);
+  static_cast<Result&>(result) = solve(problem, method, solve_options(options, default_traffic_tol));
+  // The routes are those of the last flows. Those have the least objective, so they take the place
+  // of earlier ones with a smaller gap, unless only the earlier ones meet the tolerance.
+  if (Vector last = std::move(method.candidates().front().x); last != result.x) {
+    const Certificate certificate = problem.certify(last);
+    if (result.converged() && certificate.value > result.tolerance) return;
+    result.x = std::move(last);
+    result.certificate = certificate;
+  }
+  result.routes = std::move(method).routes();
+}
+
+Result by_learner(const TrafficProblem& problem, const TrafficOptions& options) {
+  if (options.start != nullptr) refuse("start applies only to the method 'auto'; leave it out");
+  ConditionalGradient learner(problem.set());
+  Play play(problem, learner);
+  return solve(problem, play, solve_options(options, default_traffic_learner_tol));
+}
+
+}  // namespace
+
+TrafficResult assign_traffic(const RoadNetwork& network, std::span<const Trips> trips,
+                             const TrafficOptions& options) {
+  if (options.method != "auto" && options.method != "conditional-gradient") {
+    refuse("there is no method '", options.method, "' for traffic; use auto or conditional-gradient");
+  }
+  const auto start = std::chrono::steady_clock::now();
+  const TrafficProblem problem(network, trips, options.principle, options.threads);
+  const std::chrono::duration<double> set_up = std::chrono::steady_clock::now() - start;
+
+  TrafficResult result;
+  if (options.method == "auto") {
+    by_routes(problem, options, result);
+  } else {
+    static_cast<Result&>(result) = by_learner(problem, options);
+  }
+  result.seconds += set_up.count();
+  for (TracePoint& point : result.trace) point.seconds += set_up.count();
+
+  const RoadModel& model = problem.model();
+  result.flows = result.x;
+  result.costs = problem.costs(result.x);
+  result.gap = result.certificate.value;
+  result.beckmann = problem.beckmann(result.x);
+  result.total_cost = careful_dot(result.flows, result.costs);
+  result.demand = model.total_demand;
+  result.intrazonal_demand = model.intrazonal_demand;
+  for (const Slot zone : model.zones) result.zones.push_back(model.id(zone));
+  return result;
+}
+
+}  // namespace poise

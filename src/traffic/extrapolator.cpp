@@ -1,0 +1,96 @@
+#include "traffic/extrapolator.hpp"
+
+#include "core/vectors.hpp"
+
+namespace poise {
+namespace {
+
+// To second order, t times the changes lower the objective by t * descent - t^2 * curvature / 2.
+struct Parabola {
+  Parabola(const BranchLoads& state, In link_changes) {
+    for (Index link = 0; link < link_changes.size(); ++link) {
+      descent -= state.loads[link].cost * link_changes[link];
+      curvature += state.loads[link].slope * link_changes[link] * link_changes[link];
+    }
+  }
+
+  [[nodiscard]] double best_up_to(double most) const {
+    return descent > 0 ? std::min(descent / curvature, most) : 0;
+  }
+  [[nodiscard]] double gain(double t) const { return t * (descent - t * curvature / 2); }
+
+  double descent = 0;
+  double curvature = 0;
+};
+
+}  // namespace
+
+void Extrapolator::spread(const BranchLoads& state, Index fork, double length, Out link_changes) {
+  const BranchLoads::Fork& at = state.forks[fork];
+  state.segment_changes(at, In(direction_).subspan(at.branch), amounts_);
+  for (Slot k = 0; k < at.segments; ++k) {
+    const double amount = length * amounts_[k];
+    if (amount == 0) continue;
+    for (const Slot link : state.segments[at.segment + k]) link_changes[link] += amount;
+  }
+  work_ += state.links_in(at) / 2;
+}
+
+void Extrapolator::find_direction(BranchLoads& state) {
+  direction_.resize(state.flows.size());
+  add_scaled(state.flows, -1, earlier_, direction_);
+  room_.resize(state.forks.size());
+  amounts_.resize(state.most_segments);
+  unclipped_.assign(state.loads.size(), 0);
+  for (Index k = 0; k < state.forks.size(); ++k) {
+    const BranchLoads::Fork& fork = state.forks[k];
+    const double room = conserve(state.flows_of(fork), Out(direction_).subspan(fork.branch, fork.branches));
+    room_[k] = room < infinity ? room : 0;
+    if (room_[k] > 0) spread(state, k, 1, unclipped_);
+  }
+}
+
+Index Extrapolator::extrapolate(BranchLoads& state) {
+  const bool first = earlier_.empty();
+  work_ = 0;
+  if (!first) find_direction(state);
+  earlier_ = state.flows;
+  if (first) return 0;
+
+  // Forks that stop short spoil the direction, so shorter lengths are tried too.
+  double best_gain = 0;
+  double best_length = 0;
+  double best_share = 0;
+  double length = Parabola(state, unclipped_).best_up_to(1e6);
+  for (int trial = 0; trial < 4 && length > 0; ++trial) {
+    trial_.resize(unclipped_.size());
+    scale(length, unclipped_, trial_);
+    for (Index k = 0; k < room_.size(); ++k) {
+      if (room_[k] > 0 && room_[k] < length) spread(state, k, room_[k] - length, trial_);
+    }
+    const Parabola model(state, trial_);
+    const double share = model.best_up_to(1);
+    if (model.gain(share) > best_gain) {
+      best_gain = model.gain(share);
+      best_length = length;
+      best_share = share;
+      best_.swap(trial_);
+    }
+    length = share > 0.9 ? 0 : length / 4;
+  }
+  if (best_gain == 0) return work_;
+
+  for (Index k = 0; k < room_.size(); ++k) {
+    const BranchLoads::Fork& fork = state.forks[k];
+    if (room_[k] == 0) continue;
+    add_changes(state.flows_of(fork), best_share * std::min(best_length, room_[k]), In(direction_).subspan(fork.branch));
+  }
+  for (Index link = 0; link < best_.size(); ++link) {
+    if (best_[link] == 0) continue;
+    state.loads[link].flow += best_share * best_[link];
+    state.anchor(link);
+  }
+  return work_;
+}
+
+}  // namespace poise

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "traffic/branch_loads.hpp"
+
+namespace poise {
+
+/// Forks that share steep links undo each other's steps, and creep along together. This carries
+/// them further the way they have gone since the last call, each until a branch is empty.
+class Extrapolator final {
+ public:
+  /// The costs must be exact, and are left so. Returns the links that it visited.
+  Index extrapolate(BranchLoads& state);
+
+  void forget() { earlier_.clear(); }
+
+ private:
+  void find_direction(BranchLoads& state);
+  void spread(const BranchLoads& state, Index fork, double length, Out link_changes);
+
+  Vector earlier_;
+  Vector direction_;
+  /// How far each fork can go along the direction.
+  Vector room_;
+  Vector amounts_;
+  Vector unclipped_;
+  Vector trial_;
+  Vector best_;
+  Index work_ = 0;
+};
+
+}  // namespace poise

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "traffic/route_book.hpp"
+#include "traffic/route_editor.hpp"
+#include "traffic/workers.hpp"
+
+namespace poise {
+
+/// Keeps the routes of every pair, and does the parts of a pass that go origin by origin. Batches
+/// of origins are shared among threads, and no result depends on how.
+class Router final {
+ public:
+  /// Every `stride`-th batch from the `first`.
+  struct Batches {
+    Index first = 0;
+    Index stride = 1;
+  };
+
+  /// The model must outlive this.
+  Router(const RoadModel& model, const Routes& earlier);
+
+  [[nodiscard]] RouteBook& book() { return book_; }
+  [[nodiscard]] Vector link_flows(Batches batches);
+
+  /// These two do a short stretch of their work, and return whether it was the last. Call them with
+  /// the same arguments until then.
+  ///
+  /// `load` puts each pair that has no route on its cheapest. `survey` finds the `forks` among the
+  /// routes held and the cheapest, if that saves more than the fraction `margin` of their cost.
+  bool load(Batches batches, In costs);
+  bool survey(In costs, double margin);
+
+  /// What the latest survey found: the forks, and the cost of all trips on the cheapest routes.
+  [[nodiscard]] const Forks& forks() const { return forks_; }
+  [[nodiscard]] double least_total_cost() const { return careful_sum(least_); }
+
+  /// Gives the forks' branches these flows. Returns false if that closed a loop, whose links then
+  /// carry less than the branches do.
+  bool reroute(In branch_flows);
+
+ private:
+  struct Desk {
+    Desk(const RoadModel& model, const Shortcuts& shortcuts)
+        : search(shortcuts), editor(model.links, model.nodes.size()) {}
+
+    RouteSearch search;
+    RouteEditor editor;
+    Vector savings;
+    std::vector<Branch> offers;
+    std::vector<Route> routes;
+  };
+
+  /// What a survey found for one batch.
+  struct Findings {
+    Forks forks;
+    /// Where each of those lies in the forks of all batches.
+    std::vector<Forks::Place> pooled;
+    std::array<std::vector<Passage>, batch_size> passages;
+  };
+
+  [[nodiscard]] Index count(Batches batches) const;
+  template <class Job>
+  bool advance(Batches batches, In costs, const Job& job);
+  Slots cheapest_route(Desk& desk, Index lane, Slot destination) const;
+  void load_origin(Index origin, Desk& desk);
+  double measure_savings(Index batch, In costs, double margin, Desk& desk) const;
+  void survey_batch(Index batch, In costs, double margin, Desk& desk);
+  bool reroute_origin(Index origin, const Allotment& allotment, Desk& desk);
+
+  const RoadModel& model_;
+  RouteBook book_;
+  Shortcuts shortcuts_;
+  double cheapest_link_ = 0;
+  Workers<Desk> workers_;
+  Index done_ = 0;
+  std::vector<Findings> findings_;
+  Vector least_;
+  Forks forks_;
+};
+
+}  // namespace poise
