@@ -1,0 +1,138 @@
+"""The routes of an assignment."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from poise import _core
+from poise._arrays import Array
+from poise._files import PathLike, replacing
+from poise._traffic.records import ROUTE, Ids, Label, Nodes, Records, as_bytes
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import scipy.sparse
+
+_FORMAT = 1
+
+
+class Routes:
+    """The routes in use, by origin. Their flows add up to the link flows.
+
+    At an equilibrium many different sets of route flows do, and this is one with few routes.
+    """
+
+    def __init__(self, routes: Records, links: NDArray[np.uint32], ends: Ids, nodes: Nodes) -> None:
+        self._routes, self._links, self._ends, self._nodes = routes, links, ends, nodes
+
+    def __len__(self) -> int:
+        return len(self._routes)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} routes>"
+
+    @property
+    def origins(self) -> NDArray[Any]:
+        return self._nodes.labelled(self._routes["origin"])
+
+    @property
+    def destinations(self) -> NDArray[Any]:
+        return self._nodes.labelled(self._routes["destination"])
+
+    @property
+    def flows(self) -> Array:
+        return np.array(self._routes["flow"])
+
+    def links(self, route: int) -> NDArray[np.int64]:
+        """A route's links in the order of travel, as positions in the network's, from 0."""
+        *_, start, size = self._routes[route].item()
+        return self._links[start : start + size].astype(np.int64)
+
+    def nodes(self, route: int) -> list[Any]:
+        """A route's nodes, from its origin to its destination."""
+        ends = self._ends[self.links(route)]
+        return list(self._nodes.labelled(np.append(ends[0, 0], ends[:, 1])).tolist())
+
+    def totals(self, by_link: Any) -> Array:
+        """For each route, the sum of a number for each link, such as `result.costs`."""
+        values = np.asarray(by_link, float)
+        if values.shape != (len(self._ends),):
+            raise ValueError(f"give one number for each of the {len(self._ends)} links")
+        return np.add.reduceat(values[self._links], self._routes["start"])
+
+    def incidence(self) -> scipy.sparse.csr_array:
+        """Routes by links, with 1 where a route uses a link."""
+        import scipy.sparse
+
+        starts = np.append(self._routes["start"], len(self._links))
+        entries = np.ones(len(self._links)), self._links.astype(np.int64), starts
+        return scipy.sparse.csr_array(entries, shape=(len(self), len(self._ends)))
+
+    def to_frame(self) -> pd.DataFrame:
+        """Columns origin, destination, flow and nodes."""
+        import pandas as pd
+
+        columns = {"origin": self.origins, "destination": self.destinations, "flow": self.flows}
+        return pd.DataFrame({**columns, "nodes": list(self._each_nodes())})
+
+    def _each_nodes(self, show: Callable[[Label], Any] = lambda label: label) -> Iterator[list[Any]]:
+        """Every route's nodes, as `show` gives their labels."""
+        shown = np.frompyfunc(show, 1, 1)(self._nodes.labelled(self._ends).astype(object))
+        tails, heads = shown[:, 0], shown[:, 1]
+        for start, size in self._routes[["start", "size"]].tolist():
+            links = self._links[start : start + size]
+            yield [tails[links[0]], *heads[links].tolist()]
+
+    def save(self, path: PathLike) -> None:
+        """Write a file from which a later assignment can `start`."""
+        about = json.dumps({"format": _FORMAT, "labels": self._nodes.labels}).encode()
+        arrays = {"routes": self._routes, "links": self._links, "ends": self._ends}
+        with replacing(Path(path)) as file:
+            np.savez(file, about=np.frombuffer(about, np.uint8), **arrays)  # type: ignore[arg-type]
+
+    @classmethod
+    def load(cls, path: PathLike) -> Routes:
+        """Read what `save` wrote."""
+        try:
+            with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as saved:
+                about = json.loads(saved["about"].tobytes())
+                newer = about["format"] > _FORMAT
+                if not newer:
+                    loaded = cls(saved["routes"], saved["links"], saved["ends"], Nodes(about["labels"]))
+                    loaded._check()
+        except OSError as error:
+            raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
+        except Exception:  # NumPy passes on whatever zipfile and its own parser raise
+            raise ValueError(
+                f"{path}: the file is damaged, or not saved routes; write one with --save "
+                "(routes.save in Python)"
+            ) from None
+        if newer:
+            raise ValueError(f"{path}: a newer poise saved these routes; upgrade poise")
+        return loaded
+
+    def _check(self) -> None:
+        routes, links, ends, labels = self._routes, self._links, self._ends, self._nodes.labels
+        layout = routes.dtype, routes.ndim, links.dtype, links.ndim, ends.dtype, ends.shape[1:]
+        if layout != (ROUTE, 1, np.uint32, 1, np.int64, (2,)) or links.max(initial=0) >= len(ends):
+            raise ValueError
+        ids = np.concatenate([ends.ravel(), routes["origin"], routes["destination"]])
+        if labels is not None and not (
+            all(isinstance(label, str) or abs(label) < 2**63 for label in labels)
+            and 0 <= ids.min() <= ids.max() < len(labels[:])
+        ):
+            raise ValueError
+
+    def _for_library(self, nodes: Nodes) -> _core.EarlierRoutes:
+        """The routes under the ids of other `nodes`."""
+        routes = self._routes.copy()
+        for end in ("origin", "destination"):
+            routes[end] = nodes.ids_from(self._nodes, routes[end])
+        ends = nodes.ids_from(self._nodes, self._ends)
+        return _core.EarlierRoutes(as_bytes(routes), as_bytes(self._links), as_bytes(ends))
