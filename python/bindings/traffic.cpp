@@ -15,6 +15,8 @@ namespace {
 
 using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
+using Blocks = nb::typed<nb::callable, nb::bytes()>;
+
 /// A route among those of all origins, whose links lie in one array.
 struct RouteRecord {
   NodeId origin;
@@ -37,11 +39,12 @@ std::vector<T> copied(const Bytes& bytes) {
 }
 
 template <class T>
-nb::object to_bytes(std::vector<T> values) {
+auto to_bytes(std::vector<T> values) {
   values.reserve(1);
   auto* const held = new std::vector<T>(std::move(values));
-  const nb::capsule owner(held, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
-  return nb::cast(nb::ndarray<nb::numpy, std::uint8_t>(held->data(), {held->size() * sizeof(T)}, owner));
+  const nb::capsule owner(
+      held, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
+  return nb::ndarray<nb::numpy, std::uint8_t>(held->data(), {held->size() * sizeof(T)}, owner);
 }
 
 /// The bytes that a Python function gives, until it gives none.
@@ -63,7 +66,7 @@ class BlockSource final : public std::streambuf {
 };
 
 template <class Read>
-auto from_blocks(const nb::callable& blocks, const Read& read) {
+auto from_blocks(const Blocks& blocks, const Read& read) {
   BlockSource source(blocks);
   std::istream stream(&source);
   stream.exceptions(std::ios::badbit);
@@ -110,12 +113,15 @@ Routes by_origin(const Bytes& route_bytes, const Bytes& link_bytes, const Bytes&
       throw InvalidArgument("the routes to start from are damaged; start without them");
     }
     next += size;
-    if (routes.origins.empty() || routes.origins.back().origin != origin) routes.origins.push_back({origin});
+    if (routes.origins.empty() || routes.origins.back().origin != origin)
+      routes.origins.push_back({origin});
     RoutesFrom& from = routes.origins.back();
-    from.routes.push_back({destination, flow, static_cast<std::uint32_t>(from.links.size()), static_cast<std::uint32_t>(size)});
+    from.routes.push_back({destination, flow, static_cast<std::uint32_t>(from.links.size()),
+                           static_cast<std::uint32_t>(size)});
     from.links.insert(from.links.end(), links.data() + start, links.data() + next);
   }
-  for (const auto& [from, to] : records<std::array<NodeId, 2>>(end_bytes)) routes.link_ends.emplace_back(from, to);
+  for (const auto& [from, to] : records<std::array<NodeId, 2>>(end_bytes))
+    routes.link_ends.emplace_back(from, to);
   return routes;
 }
 
@@ -129,7 +135,8 @@ Keywords assign(const RoadNetwork& network, const Bytes& trips, bool system_opti
       .threads = threads,
       .stop = stop,
       .observer = observer_for(report)};
-  TrafficResult result = without_gil(true, [&] { return assign_traffic(network, records<Trips>(trips), options); });
+  TrafficResult result =
+      without_gil(true, [&] { return assign_traffic(network, records<Trips>(trips), options); });
   Keywords fields = python::to_keywords(result);
   fields["flows"] = to_array(result.flows);
   fields["costs"] = to_array(result.costs);
@@ -154,16 +161,18 @@ std::optional<std::pair<Index, std::string>> first_fault(const Bytes& bytes) {
 }
 
 void bind_readers(nb::module_& module) {
-  module.def("read_tntp_network", [](const nb::callable& blocks, std::string_view name) {
-    return to_keywords(from_blocks(blocks, [&](std::istream& in) { return read_tntp_network(in, name); }));
+  module.def("read_tntp_network", [](const Blocks& blocks, std::string_view name) {
+    return to_keywords(
+        from_blocks(blocks, [&](std::istream& in) { return read_tntp_network(in, name); }));
   });
-  module.def("read_tntp_trips", [](const nb::callable& blocks, std::string_view name) {
-    return nb::any(to_bytes(from_blocks(blocks, [&](std::istream& in) { return read_tntp_trips(in, name); })));
+  module.def("read_tntp_trips", [](const Blocks& blocks, std::string_view name) {
+    return to_bytes(
+        from_blocks(blocks, [&](std::istream& in) { return read_tntp_trips(in, name); }));
   });
   module.def("built_in_networks", &built_in_networks);
   module.def("built_in_network", [](std::string_view name) {
     TrafficExample example = built_in_network(name).value();
-    return std::pair(to_keywords(std::move(example.network)), nb::any(to_bytes(std::move(example.trips))));
+    return std::pair(to_keywords(std::move(example.network)), to_bytes(std::move(example.trips)));
   });
   module.def("first_link_fault", &first_fault<RoadLink>);
   module.def("first_trips_fault", &first_fault<Trips>);
@@ -176,15 +185,18 @@ void bind_traffic(nb::module_& module) {
   nb::class_<RoadNetwork>(module, "RoadNetwork")
       .def(nb::new_([](const Bytes& links, const Bytes& zones, const Bytes& no_through,
                        double toll_factor, double distance_factor, std::vector<std::string> names) {
-        return RoadNetwork{copied<RoadLink>(links), copied<NodeId>(zones), copied<NodeId>(no_through),
-                           toll_factor, distance_factor, std::move(names)};
+        return RoadNetwork{
+            copied<RoadLink>(links), copied<NodeId>(zones), copied<NodeId>(no_through), toll_factor,
+            distance_factor,         std::move(names)};
       }));
   nb::class_<Routes>(module, "EarlierRoutes").def(nb::new_(&by_origin));
   module.def("assign_traffic", &assign, "network"_a, "trips"_a, "system_optimum"_a, "method"_a,
              "start"_a.none(), "threads"_a, "stop"_a, "report"_a.none());
-  module.def("skims", [](const RoadNetwork& network, const Bytes& zones, const ArrayLike& costs, int threads) {
+  module.def("skims", [](const RoadNetwork& network, const Bytes& zones, const ArrayLike& costs,
+                         int threads) {
     const Numbers numbers(costs, "the costs");
-    return nb::any(to_bytes(without_gil(true, [&] { return skims(network, records<NodeId>(zones), numbers.view(), threads); })));
+    return to_bytes(without_gil(
+        true, [&] { return skims(network, records<NodeId>(zones), numbers.view(), threads); }));
   });
 }
 

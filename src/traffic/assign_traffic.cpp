@@ -17,10 +17,12 @@ Options solve_options(const TrafficOptions& options, double tol) {
   return {stop, options.observer};
 }
 
-void by_routes(const TrafficProblem& problem, const TrafficOptions& options, TrafficResult& result) {
+void by_routes(const TrafficProblem& problem, const TrafficOptions& options,
+               TrafficResult& result) {
   const Routes none;
   RouteSweep method(problem, options.start != nullptr ? *options.start : none);
-  static_cast<Result&>(result) = solve(problem, method, solve_options(options, default_traffic_tol));
+  static_cast<Result&>(result) =
+      solve(problem, method, solve_options(options, default_traffic_tol));
   // The routes are those of the last flows. Those have the least objective, so they take the place
   // of earlier ones with a smaller gap, unless only the earlier ones meet the tolerance.
   if (Vector last = std::move(method.candidates().front().x); last != result.x) {
@@ -44,7 +46,8 @@ Result by_learner(const TrafficProblem& problem, const TrafficOptions& options) 
 TrafficResult assign_traffic(const RoadNetwork& network, std::span<const Trips> trips,
                              const TrafficOptions& options) {
   if (options.method != "auto" && options.method != "conditional-gradient") {
-    refuse("there is no method '", options.method, "' for traffic; use auto or conditional-gradient");
+    refuse("there is no method '", options.method,
+           "' for traffic; use auto or conditional-gradient");
   }
   const auto start = std::chrono::steady_clock::now();
   const TrafficProblem problem(network, trips, options.principle, options.threads);

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "poise/geometry/simplex.hpp"
-#include "traffic/tune.hpp"
 
 namespace poise {
 
@@ -36,10 +35,12 @@ double Balancer::move(const Fork& fork, In amounts, double length, double descen
     return strayed;
   };
   if (!advance(length)) return length;
-  const double shortest = 4 * epsilon * fork.demand / std::ranges::max(amounts.first(fork.segments));
+  const double shortest =
+      4 * epsilon * fork.demand / std::ranges::max(amounts.first(fork.segments));
   while (length > std::abs(shortest)) {
     double ascent = 0;
-    for (Slot k = 0; k < fork.segments; ++k) ascent += amounts[k] * state_.along(fork.segment + k).cost;
+    for (Slot k = 0; k < fork.segments; ++k)
+      ascent += amounts[k] * state_.along(fork.segment + k).cost;
     // The objective is convex, so it has fallen all the way to wherever it is not yet rising.
     if (!(ascent > (careful_ ? 0 : descent / 2))) break;
     const double shorter = length * std::clamp(descent / (descent + ascent), 0.3, 0.9);
@@ -109,7 +110,8 @@ double Balancer::step_among_many(const Fork& fork) {
 
   state_.segment_changes(fork, changes, amounts_);
   double curvature = 0;
-  for (Slot k = 0; k < fork.segments; ++k) curvature += tangents_[k].slope * amounts_[k] * amounts_[k];
+  for (Slot k = 0; k < fork.segments; ++k)
+    curvature += tangents_[k].slope * amounts_[k] * amounts_[k];
   add_changes(flows, move(fork, amounts_, std::min(descent / curvature, room), descent), changes);
   return excess;
 }
@@ -132,9 +134,9 @@ double Balancer::sweep() {
 void Balancer::revisit(double mean_excess) {
   unsettled_.clear();
   for (Slot fork = 0; fork < excess_.size(); ++fork) {
-    if (excess_[fork] > TUNE(FTH, 1) * mean_excess) unsettled_.push_back(fork);
+    if (excess_[fork] > mean_excess) unsettled_.push_back(fork);
   }
-  for (int visit = 0; visit < TUNE(FOCUS, 3); ++visit) {
+  for (int visit = 0; visit < 3; ++visit) {
     std::erase_if(unsettled_, [&](Slot fork) { return step(fork) == 0; });
   }
 }
@@ -147,7 +149,6 @@ double Balancer::round() {
   if (excess > 0) revisit(excess / static_cast<double>(excess_.size()));
   double objective = state_.settle();
   if (!(objective <= objective_ * (1 + 64 * epsilon))) {
-    if (TUNE(V, 0)) std::printf("undo\n");
     state_.flows = saved_flows_;
     state_.loads = saved_loads_;
     extrapolator_.forget();

@@ -55,7 +55,8 @@ BranchLoads::BranchLoads(const Forks& found, std::span<const Delay> all_delays, 
     for (Index branch = first; branch < first + count; ++branch) {
       add_branch(found.links(branch), first_segment, notes, *this);
     }
-    forks.push_back({to_slot(first), to_slot(count), first_segment, segments.size() - first_segment, demand});
+    forks.push_back(
+        {to_slot(first), to_slot(count), first_segment, segments.size() - first_segment, demand});
     most_branches = std::max(most_branches, count);
     most_segments = std::max<Index>(most_segments, forks.back().segments);
   }

@@ -29,7 +29,9 @@ struct BranchLoads {
   /// `all_delays` and `link_flows` are those of the whole network.
   BranchLoads(const Forks& found, std::span<const Delay> all_delays, In link_flows);
 
-  [[nodiscard]] Out flows_of(const Fork& fork) { return Out(flows).subspan(fork.branch, fork.branches); }
+  [[nodiscard]] Out flows_of(const Fork& fork) {
+    return Out(flows).subspan(fork.branch, fork.branches);
+  }
   [[nodiscard]] Index links_in(const Fork& fork) const {
     return segments.first[fork.segment + fork.segments] - segments.first[fork.segment];
   }
@@ -43,8 +45,8 @@ struct BranchLoads {
     return sum;
   }
 
-  /// Adds to the flow of a segment. A link whose flow strays from its anchor by the fraction `reach`
-  /// gets its exact cost, and then the answer is true.
+  /// Adds to the flow of a segment. A link whose flow strays from its anchor by the fraction
+  /// `reach` gets its exact cost, and then the answer is true.
   bool shift(Slot segment, double amount, double reach) {
     bool strayed = false;
     for (const Slot link : segments[segment]) {
@@ -91,8 +93,8 @@ struct BranchLoads {
   Index most_segments = 0;
 };
 
-/// Corrects the entry of `changes` with the most flow after them, so that they sum to 0. Returns the
-/// greatest multiple of them that leaves no flow negative.
+/// Corrects the entry of `changes` with the most flow after them, so that they sum to 0. Returns
+/// the greatest multiple of them that leaves no flow negative.
 inline double conserve(In flows, Out changes) {
   Index pivot = 0;
   for (Index j = 1; j < flows.size(); ++j) {

@@ -6,10 +6,13 @@ namespace poise {
 namespace {
 
 TrafficExample braess() {
-  const auto fixed = [](NodeId from, NodeId to, double time) { return RoadLink{from, to, time, infinity, 0}; };
+  const auto fixed = [](NodeId from, NodeId to, double time) {
+    return RoadLink{from, to, time, infinity, 0};
+  };
   // These take 10 minutes, and 3 more for each 400 trips.
   const auto narrow = [](NodeId from, NodeId to) { return RoadLink{from, to, 10, 4000, 3, 1}; };
-  return {{{narrow(1, 3), fixed(3, 2, 45), fixed(1, 4, 45), narrow(4, 2), fixed(3, 4, 0)}}, {{1, 2, 4000}}};
+  return {{{narrow(1, 3), fixed(3, 2, 45), fixed(1, 4, 45), narrow(4, 2), fixed(3, 4, 0)}},
+          {{1, 2, 4000}}};
 }
 
 // Crossing 10 * row + column, in four rows and six columns. The river runs between columns 3 and 4.
@@ -23,7 +26,8 @@ TrafficExample river_town() {
     for (NodeId column = 1; column <= 6; ++column) {
       const NodeId here = 10 * row + column;
       if (row < 4) street(here, here + 10, 2.5, column == 3 || column == 4 ? 1400 : 800);
-      if (column != 3 && column < 6) street(here, here + 1, row == 2 ? 2 : 3, row == 2 ? 1500 : 800);
+      if (column != 3 && column < 6)
+        street(here, here + 1, row == 2 ? 2 : 3, row == 2 ? 1500 : 800);
     }
   }
   street(13, 14, 4, 700);
@@ -38,7 +42,8 @@ TrafficExample river_town() {
     street(zone, crossings[from], 1, infinity);
     town.network.no_through.push_back(zone);
     for (Index to = 0; to < crossings.size(); ++to) {
-      if (to != from) town.trips.push_back({zone, static_cast<NodeId>(to + 1), 1.0 * homes[from] * jobs[to]});
+      if (to != from)
+        town.trips.push_back({zone, static_cast<NodeId>(to + 1), 1.0 * homes[from] * jobs[to]});
     }
   }
   return town;

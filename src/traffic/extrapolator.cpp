@@ -44,7 +44,8 @@ void Extrapolator::find_direction(BranchLoads& state) {
   unclipped_.assign(state.loads.size(), 0);
   for (Index k = 0; k < state.forks.size(); ++k) {
     const BranchLoads::Fork& fork = state.forks[k];
-    const double room = conserve(state.flows_of(fork), Out(direction_).subspan(fork.branch, fork.branches));
+    const double room =
+        conserve(state.flows_of(fork), Out(direction_).subspan(fork.branch, fork.branches));
     room_[k] = room < infinity ? room : 0;
     if (room_[k] > 0) spread(state, k, 1, unclipped_);
   }
@@ -83,7 +84,8 @@ Index Extrapolator::extrapolate(BranchLoads& state) {
   for (Index k = 0; k < room_.size(); ++k) {
     const BranchLoads::Fork& fork = state.forks[k];
     if (room_[k] == 0) continue;
-    add_changes(state.flows_of(fork), best_share * std::min(best_length, room_[k]), In(direction_).subspan(fork.branch));
+    add_changes(state.flows_of(fork), best_share * std::min(best_length, room_[k]),
+                In(direction_).subspan(fork.branch));
   }
   for (Index link = 0; link < best_.size(); ++link) {
     if (best_[link] == 0) continue;

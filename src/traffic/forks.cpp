@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/random.hpp"
-#include "traffic/tune.hpp"
 
 namespace poise {
 
@@ -67,10 +66,11 @@ void Forks::clear() {
   flows_.clear();
 }
 
-// From the winner of a fork's lot on, there comes first a stretch that is spread over all the branches in use, and then
-// one stretch for each branch. Pairs in the first keep their choice for the next pass, which can
-// then move more flow than this one did, in any direction. The lot keeps all forks from splitting the
-// same few pairs, whose routes would tangle into large forks that are slow to balance.
+// From the winner of a fork's lot on, there comes first a stretch that is spread over all the
+// branches in use, and then one stretch for each branch. Pairs in the first keep their choice for
+// the next pass, which can then move more flow than this one did, in any direction. The lot keeps
+// all forks from splitting the same few pairs, whose routes would tangle into large forks that are
+// slow to balance.
 Allotment::Allotment(const Forks& forks, In flows) : forks_(forks) {
   for (Slot fork = 0; fork < forks.size(); ++fork) {
     const Range branches = forks.branches(fork);
@@ -82,10 +82,11 @@ Allotment::Allotment(const Forks& forks, In flows) : forks_(forks) {
     const auto used = std::span(stretches_).subspan(first_.back());
     first_.push_back(to_slot(stretches_.size()));
     // The largest comes last, where the rounding of the offsets matters least.
-    std::ranges::sort(used, {}, [&](const Stretch& s) { return std::pair(flows[s.branch], s.branch); });
+    std::ranges::sort(used, {},
+                      [&](const Stretch& s) { return std::pair(flows[s.branch], s.branch); });
     double spread = 0;
     for (Stretch& stretch : used) {
-      stretch.part = used.size() > 1 ? std::min(flows[stretch.branch], TUNE(RES, 2) * moved) : 0;
+      stretch.part = used.size() > 1 ? std::min(flows[stretch.branch], 2 * moved) : 0;
       spread += stretch.part;
     }
     double end = spread;
@@ -113,7 +114,8 @@ void Allotment::share_out(Forks::Place place, double demand, std::vector<Share>&
     const double flow = spread * part + (before(end) - covered);
     covered = before(end);
     given += flow;
-    if (flow > 0 || (end == infinity && given == 0)) shares.push_back({branch, given > 0 ? flow : demand});
+    if (flow > 0 || (end == infinity && given == 0))
+      shares.push_back({branch, given > 0 ? flow : demand});
   }
   if (shares.end() - shares.begin() > first + 1) {
     std::ranges::sort(shares.begin() + first, shares.end(), {},

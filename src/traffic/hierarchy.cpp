@@ -124,7 +124,8 @@ Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& n
   });
   for (const auto [tail, head] : links) {
     const auto [low, high] = std::minmax(source[tail], sink[head]);
-    const Slot edge = up.first[low] + to_slot(std::ranges::lower_bound(up[low], high) - up[low].begin());
+    const Slot edge =
+        up.first[low] + to_slot(std::ranges::lower_bound(up[low], high) - up[low].begin());
     arc_of_link.push_back(tail == head ? no_slot : 2 * edge + (low == sink[head] ? 1 : 0));
   }
 

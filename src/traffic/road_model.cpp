@@ -54,7 +54,8 @@ void RoadModel::add_links(const RoadNetwork& network, Principle principle) {
   paid.reserve(network.links.size());
   for (const RoadLink& link : network.links) {
     if (const auto found = fault(link)) {
-      refuse("link ", links.size(), ", from ", name(link.from), " to ", name(link.to), ": ", *found);
+      refuse("link ", links.size(), ", from ", name(link.from), " to ", name(link.to), ": ",
+             *found);
     }
     links.push_back({nodes.add(static_cast<std::uint64_t>(link.from)),
                      nodes.add(static_cast<std::uint64_t>(link.to))});
@@ -77,7 +78,9 @@ void RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> tri
   };
   for (const NodeId zone : network.zones) add(zone);
   for (const Trips& entry : trips) {
-    const auto pair = [&] { return concat("from ", name(entry.origin), " to ", name(entry.destination)); };
+    const auto pair = [&] {
+      return concat("from ", name(entry.origin), " to ", name(entry.destination));
+    };
     if (const auto found = fault(entry)) refuse(pair(), ", ", *found);
     for (const NodeId end : {entry.origin, entry.destination}) {
       if (add(end) >= linked && entry.demand > 0 && entry.origin != entry.destination) {
@@ -162,11 +165,12 @@ void RoadModel::refuse_stranded(RouteSearch& search) const {
       stranded += trips;
     });
   }
-  refuse("the ", first.demand, " trips from ", name(first.origin), " to ", name(first.destination),
-         " have no route",
-         pairs > 1 ? concat(" (in all, ", to_text(stranded, 12), " trips of ", pairs, " pairs)") : "",
-         "; add links, or take that demand out. Links are one-way",
-         hierarchy.terminals > 0 ? ", and some nodes cannot be crossed" : "");
+  refuse(
+      "the ", first.demand, " trips from ", name(first.origin), " to ", name(first.destination),
+      " have no route",
+      pairs > 1 ? concat(" (in all, ", to_text(stranded, 12), " trips of ", pairs, " pairs)") : "",
+      "; add links, or take that demand out. Links are one-way",
+      hierarchy.terminals > 0 ? ", and some nodes cannot be crossed" : "");
 }
 
 }  // namespace poise

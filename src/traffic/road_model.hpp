@@ -23,7 +23,9 @@ struct RoadModel {
   }
 
   /// About how many edges, and links of routes, a pass over all origins visits.
-  [[nodiscard]] Index pass_work() const { return batches() * hierarchy.edges() + 64 * demand.size(); }
+  [[nodiscard]] Index pass_work() const {
+    return batches() * hierarchy.edges() + 64 * demand.size();
+  }
 
   /// Calls `visit(destination, demand)` for each pair of an origin.
   template <class Visit>

@@ -85,7 +85,8 @@ Vector flattened(const RoadModel& model, const RouteBook& book) {
   return flat;
 }
 
-RouteBook unflattened(const RoadModel& model, In flat, const std::function<bool(Index)>& is_loaded, const Fields& fields) {
+RouteBook unflattened(const RoadModel& model, In flat, const std::function<bool(Index)>& is_loaded,
+                      const Fields& fields) {
   Index at = 0;
   const auto number = [&] { return at < flat.size() ? flat[at++] : -1; };
   const auto below = [&](Index limit) {
@@ -99,10 +100,12 @@ RouteBook unflattened(const RoadModel& model, In flat, const std::function<bool(
     RoutesFrom& from = book.emplace_back(RoutesFrom{model.id(origin)});
     for (Slot count = below(no_slot); count > 0; --count) {
       const Slot destination = below(model.nodes.size());
-      const Route route{model.id(destination), number(), to_slot(from.links.size()), below(no_slot)};
+      const Route route{model.id(destination), number(), to_slot(from.links.size()),
+                        below(no_slot)};
       for (Slot k = 0; k < route.size; ++k) from.links.push_back(below(model.links.size()));
       const auto links = std::span(from.links).last(route.size);
-      fields.require(!links.empty() && route.flow >= 0 && is_route(model, origin, destination, links) &&
+      fields.require(!links.empty() && route.flow >= 0 &&
+                     is_route(model, origin, destination, links) &&
                      editor.without_loops(links).size() == route.size);
       from.routes.push_back(route);
     }
@@ -110,7 +113,8 @@ RouteBook unflattened(const RoadModel& model, In flat, const std::function<bool(
     for_each_routed_pair(model, book.size() - 1, from, [&](Slot, double demand, auto routes) {
       double total = 0;
       for (const Route& route : routes) total += route.flow;
-      fields.require(routes.empty() ? !is_loaded(book.size() - 1) : std::abs(total - demand) <= 1e-12 * demand);
+      fields.require(routes.empty() ? !is_loaded(book.size() - 1)
+                                    : std::abs(total - demand) <= 1e-12 * demand);
       matched += routes.size();
     });
     fields.require(matched == from.routes.size());
@@ -166,7 +170,8 @@ void add_link_flows(const RoutesFrom& from, Out link_flows) {
   }
 }
 
-void visit_routes(Fields& fields, const RoadModel& model, const std::function<bool(Index)>& is_loaded, RouteBook& book) {
+void visit_routes(Fields& fields, const RoadModel& model,
+                  const std::function<bool(Index)>& is_loaded, RouteBook& book) {
   Vector flat = fields.loading() ? Vector() : flattened(model, book);
   fields.growing("routes", flat);
   if (fields.loading()) book = unflattened(model, flat, is_loaded, fields);

@@ -35,6 +35,7 @@ void add_link_flows(const RoutesFrom& from, Out link_flows);
 
 /// Saves or loads the routes. Refuses any that the model does not allow, and a pair with none
 /// whose origin `is_loaded`.
-void visit_routes(Fields& fields, const RoadModel& model, const std::function<bool(Index)>& is_loaded, RouteBook& book);
+void visit_routes(Fields& fields, const RoadModel& model,
+                  const std::function<bool(Index)>& is_loaded, RouteBook& book);
 
 }  // namespace poise

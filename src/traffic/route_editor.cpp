@@ -171,7 +171,8 @@ void RouteEditor::split(std::span<const Branch> routes, double demand, Slot firs
   if (head == first.size()) return;
   const std::uint64_t pair = (std::uint64_t{first.front()} << 32U) | first.back();
   const auto found = [&](Index start, Index end) {
-    passages.push_back({first_route, to_slot(start), to_slot(end), forks.join(branches_, demand, pair)});
+    passages.push_back(
+        {first_route, to_slot(start), to_slot(end), forks.join(branches_, demand, pair)});
   };
   if (routes.size() == 2) {
     split_two(routes[0], routes[1], head, tail, found);

@@ -31,8 +31,8 @@ class RouteEditor final {
              std::vector<Passage>& passages);
 
   /// Replaces the routes of a pair by those that the `allotment` gives it, and adds them to `into`.
-  /// Their links are put in `added()`, as if that followed `from.links`. Returns false if a loop had
-  /// to be dropped, so that the link flows are not quite those of the forks.
+  /// Their links are put in `added()`, as if that followed `from.links`. Returns false if a loop
+  /// had to be dropped, so that the link flows are not quite those of the forks.
   bool splice(const RoutesFrom& from, std::span<const Route> old, double demand,
               std::span<const Passage> passages, const Forks& forks, const Allotment& allotment,
               std::vector<Route>& into);
@@ -50,7 +50,8 @@ class RouteEditor final {
   /// Each calls `found(start, end)` with the `branches_` that can replace those links of the first
   /// route. All the routes share their first `head` links, and their last `tail`.
   template <class Found>
-  void split_two(const Branch& first, const Branch& second, Index head, Index tail, const Found& found);
+  void split_two(const Branch& first, const Branch& second, Index head, Index tail,
+                 const Found& found);
   template <class Found>
   void split_many(std::span<const Branch> routes, Index head, Index tail, const Found& found);
   std::uint64_t mark_heads(Slots links);

@@ -2,7 +2,6 @@
 
 #include "traffic/balancer.hpp"
 #include "traffic/router.hpp"
-#include "traffic/tune.hpp"
 
 namespace poise {
 namespace {
@@ -10,8 +9,8 @@ namespace {
 // Demand is loaded in waves, each at the costs that those before it have caused. More waves give a
 // better start, but each must price the hierarchy.
 Index waves_for(const RoadModel& model) {
-  const Index affordable = TUNE(WP, 5) * model.demand.size() / (model.hierarchy.edges() + 1);
-  return std::clamp<Index>(model.batches() / 2, 1, std::clamp<Index>(affordable, 2, TUNE(WAVES, 16)));
+  const Index affordable = 5 * model.demand.size() / (model.hierarchy.edges() + 1);
+  return std::clamp<Index>(model.batches() / 2, 1, std::clamp<Index>(affordable, 2, 16));
 }
 
 }  // namespace
@@ -26,7 +25,8 @@ class RouteSweep::Passes {
         router_(model_, earlier),
         waves_(earlier.origins.empty() ? waves_for(model_) : 1),
         flows_(model_.links.size()),
-        costs_(costs_at(model_.perceived, earlier.origins.empty() ? flows_ : router_.link_flows({}))) {}
+        costs_(costs_at(model_.perceived,
+                        earlier.origins.empty() ? flows_ : router_.link_flows({}))) {}
 
   Work step(double target) {
     target = std::max(target, 12 * epsilon);
@@ -43,7 +43,7 @@ class RouteSweep::Passes {
       // What rounding leaves on an empty link matters if its cost is concave.
       if (!whole || concave_) sum_flows();
       const double next_gap = pass_.gap * std::min(1.0, pass_.gap / gap_);
-      return end_pass(pass_.imbalance <= TUNE(POL, 0.1) * target && next_gap <= target);
+      return end_pass(pass_.imbalance <= 0.1 * target && next_gap <= target);
     }
     return {.estimate = gap_};
   }
@@ -111,7 +111,7 @@ class RouteSweep::Passes {
   }
 
   bool survey(double target) {
-    const double margin = std::max({4 * epsilon, TUNE(MT, 0.05) * target, gap_ < 1 ? TUNE(MG, 0.03) * gap_ : 0});
+    const double margin = std::max({4 * epsilon, 0.05 * target, gap_ < 1 ? 0.03 * gap_ : 0});
     if (!router_.survey(costs_, margin)) return false;
     pass_ = {.least = router_.least_total_cost()};
     pass_.gap = pass_.fraction(careful_dot(costs_, flows_) - pass_.least);
@@ -121,13 +121,13 @@ class RouteSweep::Passes {
   // Does a short stretch of rounds, and returns whether they are enough for this pass: the forks
   // are far nearer to balance than the whole network is, or the work allowed is used up.
   bool balance(double target) {
-    const double goal = std::max(TUNE(INNER, 0.01) * std::min(pass_.gap, 1.0), TUNE(FLOOR, 0.05) * target);
-    const Index allowed = patience_ * (model_.pass_work() / TUNE(BUD, 2) + 4096);
+    const double goal = std::max(0.01 * std::min(pass_.gap, 1.0), 0.05 * target);
+    const Index allowed = patience_ * (model_.pass_work() / 2 + 4096);
     for (const Index pause = balancer_->work() + (1U << 22U); balancer_->work() < pause;) {
       pass_.imbalance = pass_.fraction(balancer_->round());
       if (pass_.imbalance <= goal) return true;
       if (balancer_->work() < allowed) continue;
-      if (pass_.imbalance > TUNE(GROW, 0.1) * pass_.gap) patience_ = std::min(2 * patience_, most_patience);
+      if (pass_.imbalance > 0.1 * pass_.gap) patience_ = std::min(2 * patience_, most_patience);
       return true;
     }
     return false;
@@ -140,7 +140,6 @@ class RouteSweep::Passes {
   }
 
   Work end_pass(bool polished) {
-    if (TUNE(V, 0)) std::printf("gap %.1e forks %5u br %5zu work %zu patience %zu -> %.1e %.4f %s\n", pass_.gap, router_.forks().size(), router_.forks().flows().size(), balancer_ ? balancer_->work() : 0, patience_, pass_.imbalance, 1e-6 * clock(), polished ? "*" : "");
     certified_ = polished && !balancer_;
     balancer_.reset();
     if (polished) sum_flows();
@@ -154,7 +153,8 @@ class RouteSweep::Passes {
 
     Work work{.calls = 1, .estimate = gap_, .polished = polished};
     const bool overflows = poise::survey(costs_).most >= Delay::ceiling;
-    if (idle_passes_ > most_idle_passes) work.failure = overflows ? Status::non_finite : Status::stalled;
+    if (idle_passes_ > most_idle_passes)
+      work.failure = overflows ? Status::non_finite : Status::stalled;
     return work;
   }
 

@@ -1,7 +1,5 @@
 #include "traffic/router.hpp"
 
-#include "traffic/tune.hpp"
-
 namespace poise {
 namespace {
 
@@ -51,7 +49,9 @@ bool Router::advance(Batches batches, In costs, const Job& job) {
   constexpr Index stretch = 1U << 25U;  // edges, or links of routes: a few hundredths of a second
   const Index enough = stretch * model_.batches() / (model_.pass_work() + 1) + 1;
   const Index jobs = std::min(count(batches) - done_, enough * static_cast<Index>(model_.threads));
-  const auto next = [&](Index k, Desk& desk) { job(batches.first + (done_ + k) * batches.stride, desk); };
+  const auto next = [&](Index k, Desk& desk) {
+    job(batches.first + (done_ + k) * batches.stride, desk);
+  };
   workers_.run(jobs, next, model_, shortcuts_);
   done_ = done_ + jobs == count(batches) ? 0 : done_ + jobs;
   return done_ == 0;
@@ -115,7 +115,7 @@ double Router::measure_savings(Index batch, In costs, double margin, Desk& desk)
 void Router::survey_batch(Index batch, In costs, double margin, Desk& desk) {
   least_[batch] = model_.search_batch(batch, desk.search);
   // Most small savings vanish once the pairs with large ones have balanced the same forks.
-  const double worthwhile = TUNE(MQ, 0.3) * measure_savings(batch, costs, margin, desk);
+  const double worthwhile = 0.3 * measure_savings(batch, costs, margin, desk);
   const double* saving = desk.savings.data();
   Findings& found = findings_[batch];
   found.forks.clear();
@@ -127,7 +127,8 @@ void Router::survey_batch(Index batch, In costs, double margin, Desk& desk) {
       const bool gains = *saving++ > worthwhile;
       if (!gains && routes.size() == 1) return;
       desk.offers.clear();
-      for (const Route& route : routes) desk.offers.push_back({0, from.links_of(route), route.flow});
+      for (const Route& route : routes)
+        desk.offers.push_back({0, from.links_of(route), route.flow});
       if (gains) desk.offers.push_back({0, cheapest_route(desk, lane, destination), 0});
       const auto first_route = static_cast<Slot>(routes.data() - from.routes.data());
       desk.editor.split(desk.offers, demand, first_route, found.forks, found.passages[lane]);
@@ -166,7 +167,8 @@ bool Router::reroute_origin(Index origin, const Allotment& allotment, Desk& desk
     if (next == first) {
       for (const Route& route : routes) desk.routes.push_back(route);
     } else {
-      whole &= desk.editor.splice(from, routes, demand, {first, next}, forks_, allotment, desk.routes);
+      whole &=
+          desk.editor.splice(from, routes, demand, {first, next}, forks_, allotment, desk.routes);
     }
   });
   replace_routes(from, desk.routes, desk.editor.added());

@@ -20,8 +20,9 @@ struct LinkRow {
 LinkRow read_link(const TntpLines& lines, std::string_view text, bool has_tolls) {
   const Index semicolon = std::min(text.find(';'), text.size());
   if (text.find_first_not_of("; \t", semicolon) != std::string_view::npos) {
-    lines.fail("found more after a semicolon; put each link on a line of its own, with spaces or "
-               "tabs between its fields");
+    lines.fail(
+        "found more after a semicolon; put each link on a line of its own, with spaces or "
+        "tabs between its fields");
   }
   std::string_view rest = text.substr(0, semicolon);
   LinkRow row{{}, 7};
@@ -91,7 +92,9 @@ void apply_tags(const TntpLines& lines, RoadNetwork& network) {
     }
     // A file that numbers its nodes in some other way leaves it to the trips to name the zones.
     const auto zones = static_cast<NodeId>(tag->value);
-    const auto at_zone = [&](const RoadLink& link) { return std::min(link.from, link.to) <= zones; };
+    const auto at_zone = [&](const RoadLink& link) {
+      return std::min(link.from, link.to) <= zones;
+    };
     if (std::ranges::any_of(links, at_zone)) {
       for (NodeId zone = 1; zone <= zones; ++zone) network.zones.push_back(zone);
     }

@@ -20,7 +20,8 @@ bool take(std::string_view& rest, Number& value) {
   const char* const start = rest.data() + (rest.starts_with('+') ? 1 : 0);
   const auto [stop, error] = std::from_chars(start, end, value);
   if (error != std::errc()) return false;
-  if (stop != end && !ends_field(*stop) && !(*stop == ',' && (stop + 1 == end || is_blank(stop[1])))) {
+  if (stop != end && !ends_field(*stop) &&
+      !(*stop == ',' && (stop + 1 == end || is_blank(stop[1])))) {
     return false;
   }
   rest = without_blanks({stop, end});
@@ -139,8 +140,9 @@ void TntpLines::expected(std::string_view what, std::string_view rest) const {
   std::string field(rest.substr(0, std::min<Index>(rest.find_first_of(" \t;", 1), 40)));
   for (char& c : field) c = c >= ' ' && c <= '~' ? c : '?';
   const bool comma = field.find(',') != std::string::npos;
-  fail("expected ", what, ", and found '", field, "'",
-       comma ? "; write numbers with a decimal point and no commas, and part them with spaces" : "");
+  fail(
+      "expected ", what, ", and found '", field, "'",
+      comma ? "; write numbers with a decimal point and no commas, and part them with spaces" : "");
 }
 
 }  // namespace poise

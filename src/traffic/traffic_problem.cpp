@@ -37,8 +37,9 @@ class LinkFlows final : public Set {
   }
 
   void project(In /*point*/, Out /*nearest*/) const override {
-    refuse("link flows have no quick projection; use the method 'auto' or 'conditional-gradient', "
-           "from flows that carry the demand");
+    refuse(
+        "link flows have no quick projection; use the method 'auto' or 'conditional-gradient', "
+        "from flows that carry the demand");
   }
 
   std::optional<double> linear_min(In g, Out y) const override {
@@ -105,7 +106,9 @@ double least_total_cost(const RoadModel& model, In costs) {
   Workers<RouteSearch>(model.threads)
       .run(
           least.size(),
-          [&](Index batch, RouteSearch& search) { least[batch] = model.search_batch(batch, search); },
+          [&](Index batch, RouteSearch& search) {
+            least[batch] = model.search_batch(batch, search);
+          },
           shortcuts);
   return careful_sum(least);
 }
@@ -147,7 +150,16 @@ Certificate TrafficProblem::certify(In flows) const {
 
 std::uint64_t TrafficProblem::fingerprint() const {
   const RoadModel& model = *model_;
-  return Digest().add_all(model.links).add_all(model.perceived).add_all(model.hierarchy.sink).add(model.hierarchy.terminals).add_all(model.origins).add_all(model.destinations.first).add_all(model.destinations.items).add_all(model.demand).value();
+  return Digest()
+      .add_all(model.links)
+      .add_all(model.perceived)
+      .add_all(model.hierarchy.sink)
+      .add(model.hierarchy.terminals)
+      .add_all(model.origins)
+      .add_all(model.destinations.first)
+      .add_all(model.destinations.items)
+      .add_all(model.demand)
+      .value();
 }
 
 Vector TrafficProblem::costs(In flows) const {
@@ -159,7 +171,8 @@ double TrafficProblem::beckmann(In flows) const {
   return integral(model_->paid, flows, costs(flows));
 }
 
-Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_costs, int threads) {
+Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_costs,
+             int threads) {
   const Index count = zones.size();
   if (count > most_skimmed_zones) {
     refuse("there are ", count, " zones, and skims are limited to ", most_skimmed_zones);
@@ -181,7 +194,8 @@ Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_
     search.run(origins);
     for (Index lane = 0; lane < origins.size(); ++lane) {
       double* cell = &table[(first + lane) * count];
-      for (const Slot zone : nodes) *cell++ = zone == origins[lane] ? 0 : search.distance(lane, zone);
+      for (const Slot zone : nodes)
+        *cell++ = zone == origins[lane] ? 0 : search.distance(lane, zone);
     }
   };
   Workers<RouteSearch>(model.threads).run((count + batch_size - 1) / batch_size, skim, shortcuts);

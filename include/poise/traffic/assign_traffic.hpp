@@ -25,7 +25,8 @@ struct TrafficOptions {
 };
 
 struct TrafficResult : Result {
-  /// For each link, in the network's order: its flow, which is also `x`, and what a trip pays on it.
+  /// For each link, in the network's order: its flow, which is also `x`, and what a trip pays on
+  /// it.
   Vector flows;
   Vector costs;
   /// The certificate's value; see `TrafficProblem::certify`.

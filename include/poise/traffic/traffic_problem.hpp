@@ -54,7 +54,8 @@ class TrafficProblem final : public Problem {
 
 /// The cost of the cheapest route from each of the `zones` to each, row by row, at these
 /// costs of the links. It is infinite where there is no route, and 0 from a zone to itself.
-Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_costs, int threads = 0);
+Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_costs,
+             int threads = 0);
 
 inline constexpr Index most_skimmed_zones = 30'000;
 

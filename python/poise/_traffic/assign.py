@@ -45,8 +45,8 @@ def assign_traffic(
 ) -> TrafficResult:
     """Find the flows on a road network at which no trip can lower its cost by changing its route.
 
-    At a flow x a link costs
-    `free_flow_time * (1 + b * (x / capacity)**power) + toll_factor * toll + distance_factor * length`.
+    At a flow x a link costs `free_flow_time * (1 + b * (x / capacity)**power)`, plus
+    `toll_factor * toll + distance_factor * length`.
 
     Args:
         net: A TNTP file; a table or DataFrame with one row for each one-way link, and the columns
@@ -68,7 +68,7 @@ def assign_traffic(
         threads: All processors by default. The result does not depend on it.
         max_seconds: 600 by default.
         max_calls: Searches from all origins; a million by default.
-        checkpoint: A file that the run is saved to every minute and when it stops, and resumed from.
+        checkpoint: A file to save the run to, each minute and when it stops, and to resume from.
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
         matrix: The table of trips has origins in its rows and destinations in its columns.
         decimal: A table's decimal mark, "." or ",", if the file leaves that open.
@@ -95,7 +95,9 @@ def assign_traffic(
         demand = sources.load_demand(trips, matrix, sheet=trips_sheet, **options)
         sources.share_ids(network, demand)
     if zones is not None:
-        network.zones = np.append(network.zones, sources.nodes_named(network, demand, zones, "zones"))
+        network.zones = np.append(
+            network.zones, sources.nodes_named(network, demand, zones, "zones")
+        )
     network.no_through = sources.closed_nodes(network, demand, no_through, first_thru_node)
     _set_factors(network, toll_factor, distance_factor)
     demand.trips["demand"] *= _factor(demand_factor, "demand_factor")
@@ -114,7 +116,9 @@ def assign_traffic(
         )
     zone_ids, routes = fields.pop("zones").view(np.int64), fields.pop("routes")
     if routes is not None:
-        routes = Routes(routes[0].view(ROUTE), routes[1].view(np.uint32), network.ends(), network.nodes)
+        routes = Routes(
+            routes[0].view(ROUTE), routes[1].view(np.uint32), network.ends(), network.nodes
+        )
     fields.update(
         system_optimum=bool(system_optimum),
         toll_factor=network.toll_factor,
@@ -132,7 +136,10 @@ def _factor(value: object, name: str) -> float:
 
 
 def _set_factors(network: Network, toll: float | None, distance: float | None) -> None:
-    for name, value, column in (("toll_factor", toll, "toll"), ("distance_factor", distance, "length")):
+    for name, value, column in (
+        ("toll_factor", toll, "toll"),
+        ("distance_factor", distance, "length"),
+    ):
         if value is None:
             continue
         setattr(network, name, _factor(value, name))

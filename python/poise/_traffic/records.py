@@ -100,5 +100,3 @@ class Network:
 class Demand:
     trips: Records
     nodes: Nodes = field(default_factory=Nodes)
-
-

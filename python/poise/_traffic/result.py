@@ -104,8 +104,12 @@ class TrafficResult(Result):
     def _notes(self) -> list[str]:
         network, notes = self._details.network, []
         if self.intrazonal_demand:
-            notes.append(f"Another {self.intrazonal_demand:,.10g} stay in their zone, off the links.")
-        if assumed := [f"{k} = {network.links[k][0]:g}" for k in ("b", "power") if k in network.absent]:
+            notes.append(
+                f"Another {self.intrazonal_demand:,.10g} stay in their zone, off the links."
+            )
+        if assumed := [
+            f"{k} = {network.links[k][0]:g}" for k in ("b", "power") if k in network.absent
+        ]:
             notes.append(f"For want of a column, every link has {' and '.join(assumed)}.")
         if self.toll_factor or self.distance_factor:
             notes.append(

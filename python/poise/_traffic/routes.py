@@ -81,7 +81,9 @@ class Routes:
         columns = {"origin": self.origins, "destination": self.destinations, "flow": self.flows}
         return pd.DataFrame({**columns, "nodes": list(self._each_nodes())})
 
-    def _each_nodes(self, show: Callable[[Label], Any] = lambda label: label) -> Iterator[list[Any]]:
+    def _each_nodes(
+        self, show: Callable[[Label], Any] = lambda label: label
+    ) -> Iterator[list[Any]]:
         """Every route's nodes, as `show` gives their labels."""
         shown = np.frompyfunc(show, 1, 1)(self._nodes.labelled(self._ends).astype(object))
         tails, heads = shown[:, 0], shown[:, 1]
@@ -104,7 +106,9 @@ class Routes:
                 about = json.loads(saved["about"].tobytes())
                 newer = about["format"] > _FORMAT
                 if not newer:
-                    loaded = cls(saved["routes"], saved["links"], saved["ends"], Nodes(about["labels"]))
+                    loaded = cls(
+                        saved["routes"], saved["links"], saved["ends"], Nodes(about["labels"])
+                    )
                     loaded._check()
         except OSError as error:
             raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
@@ -119,8 +123,9 @@ class Routes:
 
     def _check(self) -> None:
         routes, links, ends, labels = self._routes, self._links, self._ends, self._nodes.labels
-        layout = routes.dtype, routes.ndim, links.dtype, links.ndim, ends.dtype, ends.shape[1:]
-        if layout != (ROUTE, 1, np.uint32, 1, np.int64, (2,)) or links.max(initial=0) >= len(ends):
+        layout = [(array.dtype, array.shape[1:]) for array in (routes, links, ends)]
+        expected = [(ROUTE, ()), (np.dtype("u4"), ()), (np.dtype("i8"), (2,))]
+        if layout != expected or len(links) < len(routes) or links.max(initial=0) >= len(ends):
             raise ValueError
         ids = np.concatenate([ends.ravel(), routes["origin"], routes["destination"]])
         if labels is not None and not (

@@ -32,7 +32,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def _is_tntp(path: Path, encoding: str | None) -> bool:
-    """By its name, or else by how it starts. A pipe can be read only once, so it is not looked at."""
+    """By its name, or else by how it starts. A pipe cannot be read twice, so it counts as one."""
     suffix = path.suffix.lower()
     if suffix in (".csv", ".tsv", ".xlsx", ".xlsm"):
         return False
@@ -45,7 +45,9 @@ def _is_tntp(path: Path, encoding: str | None) -> bool:
         return _TNTP_START.match(text.read(1000)) is not None
 
 
-def _read_tntp(read: Callable[[Callable[[], bytes], str], T], path: Path, encoding: str | None) -> T:
+def _read_tntp(
+    read: Callable[[Callable[[], bytes], str], T], path: Path, encoding: str | None
+) -> T:
     name = str(path).encode(errors="backslashreplace").decode()
     if encoding is not None:
         with open_text(path, encoding) as text:

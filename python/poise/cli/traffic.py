@@ -26,14 +26,15 @@ def add_to(commands: shared.Commands) -> None:
         "traffic",
         help="find the equilibrium of traffic on a road network",
         description="Find the flows at which no trip can lower its cost by changing its route. "
-        "A link costs free_flow_time * (1 + b * (flow / capacity)^power), and any toll and distance.",
+        "A link costs free_flow_time * (1 + b * (flow / capacity)^power), and toll and distance.",
     )
     parser.add_argument(
         "net",
         type=Path,
         metavar="NET",
         help="a TNTP file, or a table of one-way links: from, to, free_flow_time, capacity, and if "
-        f"wanted b, power, length, toll; or a built-in network: {', '.join(_core.built_in_networks())}",
+        "wanted b, power, length, toll; or a built-in network: "
+        + ", ".join(_core.built_in_networks()),
     )
     parser.add_argument(
         "trips",
@@ -45,7 +46,9 @@ def add_to(commands: shared.Commands) -> None:
     _add_model(parser.add_argument_group("the model"))
     group = parser.add_argument_group("accuracy and method")
     group.add_argument(
-        "--tol", type=float, help="stop at this relative gap; default: 1e-10, or 1e-4 for the learner"
+        "--tol",
+        type=float,
+        help="stop at this relative gap; default: 1e-10, or 1e-4 for the learner",
     )
     group.add_argument(
         "--method",
