@@ -20,6 +20,7 @@ JOBS = {
     "learner": lambda: poise.solve(QUADRATIC, method="optimistic").x,
     "play": lambda: poise.play(QUADRATIC, "mirror-descent", 500, noise=0.1).last.x,
     "combine": lambda: poise.combine(PAYOFFS[:, 1:9], PAYOFFS[:, 0]).hindsight.best_mix,
+    "traffic": lambda: poise.assign_traffic("river-town").x,
 }
 
 

@@ -2,7 +2,6 @@ import csv
 import json
 import pickle
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -177,13 +176,6 @@ def test_the_command_gives_json_and_marks_a_run_that_stopped_short(tmp_path, cap
     assert json.loads(capsys.readouterr().out)["gap"] <= 1e-10
     assert run("river-town", "--method", "conditional-gradient") == 0
     assert "Regret" in capsys.readouterr().out
-
-
-def test_threads_give_the_serial_result():
-    serial = poise.assign_traffic("river-town").flows.tolist()
-    with ThreadPoolExecutor(3) as pool:
-        for result in pool.map(poise.assign_traffic, ["river-town"] * 6):
-            assert result.flows.tolist() == serial
 
 
 def public(data, name):

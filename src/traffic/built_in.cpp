@@ -22,13 +22,15 @@ TrafficExample river_town() {
     town.network.links.push_back({a, b, time, capacity, 0.15, 4, time / 2, toll});
     town.network.links.push_back({b, a, time, capacity, 0.15, 4, time / 2, toll});
   };
-  for (NodeId row = 1; row <= 4; ++row) {
-    for (NodeId column = 1; column <= 6; ++column) {
-      const NodeId here = 10 * row + column;
-      if (row < 4) street(here, here + 10, 2.5, column == 3 || column == 4 ? 1400 : 800);
-      if (column != 3 && column < 6)
-        street(here, here + 1, row == 2 ? 2 : 3, row == 2 ? 1500 : 800);
-    }
+  for (const NodeId row : {10, 20, 30, 40}) {
+    const bool avenue = row == 20;
+    for (const NodeId column : {1, 2, 4, 5})
+      street(row + column, row + column + 1, avenue ? 2 : 3, avenue ? 1500 : 800);
+  }
+  for (NodeId column = 1; column <= 6; ++column) {
+    const bool quay = column == 3 || column == 4;
+    for (const NodeId row : {10, 20, 30})
+      street(row + column, row + 10 + column, 2.5, quay ? 1400 : 800);
   }
   street(13, 14, 4, 700);
   street(23, 24, 3, 1200, 2);

@@ -68,10 +68,6 @@ std::vector<bool> contract(const SlotLists& linked, Index widest, Hierarchy& int
     if (upper.size() >= no_slot / 2) refuse("the network is too large; leave out minor roads");
     std::sort(upper.begin() + start, upper.end());
     into.up.end_list();
-    for (const Slot other : into.up[vertex]) {
-      into.tails.push_back(vertex);
-      into.tails.push_back(other);
-    }
     if (vertex < into.terminals) continue;
     if (!in_core[vertex] && upper.size() - start <= widest) {
       hand_on(vertex, start);
@@ -106,6 +102,20 @@ Slot number_vertices(std::span<const LinkEnds> links, const std::vector<bool>& n
   return vertices;
 }
 
+void plan_sweeps(const std::vector<bool>& in_core, Slots zones, Hierarchy& into) {
+  std::vector<bool> needed(in_core.size());
+  for (const Slot zone : zones) needed[into.sink[zone]] = true;
+  for (Slot vertex = 0; vertex < in_core.size(); ++vertex) {
+    const bool is_source = vertex >= into.terminals / 2 && vertex < into.terminals;
+    if (in_core[vertex]) {
+      into.core.push_back(vertex);
+    } else if (needed[vertex] && !is_source) {
+      into.descent.push_back(vertex);
+      for (const Slot other : into.up[vertex]) needed[other] = true;
+    }
+  }
+}
+
 }  // namespace
 
 Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& no_through,
@@ -117,6 +127,13 @@ Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& n
     }
   });
   const std::vector<bool> in_core = contract(linked, widest, *this);
+  tails.reserve(2 * edges());
+  for (Slot vertex = 0; vertex < vertices; ++vertex) {
+    for (const Slot other : up[vertex]) {
+      tails.push_back(vertex);
+      tails.push_back(other);
+    }
+  }
   below = SlotLists::grouped(vertices, [&](auto put) {
     for (Slot edge = up.first[terminals]; edge < edges(); ++edge) {
       if (!in_core[tails[2 * Index{edge}]]) put(up.items[edge], edge);
@@ -128,18 +145,7 @@ Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& n
         up.first[low] + to_slot(std::ranges::lower_bound(up[low], high) - up[low].begin());
     arc_of_link.push_back(tail == head ? no_slot : 2 * edge + (low == sink[head] ? 1 : 0));
   }
-
-  std::vector<bool> needed(vertices);
-  for (const Slot zone : zones) needed[sink[zone]] = true;
-  for (Slot vertex = 0; vertex < vertices; ++vertex) {
-    const bool is_source = vertex >= terminals / 2 && vertex < terminals;
-    if (in_core[vertex]) {
-      core.push_back(vertex);
-    } else if (needed[vertex] && !is_source) {
-      descent.push_back(vertex);
-      for (const Slot other : up[vertex]) needed[other] = true;
-    }
-  }
+  plan_sweeps(in_core, zones, *this);
 }
 
 }  // namespace poise

@@ -30,7 +30,7 @@ void Shortcuts::price(In link_costs) {
     const Slot arc = hierarchy_.arc_of_link[link];
     if (arc == no_slot || link_costs[link] >= cost_[arc]) continue;
     cost_[arc] = link_costs[link];
-    way_[arc] = static_cast<std::int64_t>(~link);
+    way_[arc] = -1 - static_cast<std::int64_t>(link);
   }
   std::vector<Slot> scratch(hierarchy_.up.size());
   kernels<SearchKernels>().shorten(edges_of(hierarchy_), hierarchy_.below.first,
@@ -56,7 +56,7 @@ void Shortcuts::unpack(Slot arc, std::vector<Slot>& links, std::vector<Slot>& st
       stack.push_back(second);
       arc = first;
     }
-    links.push_back(static_cast<Slot>(~way_[arc]));
+    links.push_back(static_cast<Slot>(-1 - way_[arc]));
   }
 }
 
@@ -65,7 +65,7 @@ void Shortcuts::unload(Out arc_flows, Out link_flows) const {
   for (Slot arc = to_slot(arc_flows.size()); arc-- > 0;) {
     if (arc_flows[arc] == 0) continue;
     if (way_[arc] < 0) {
-      link_flows[static_cast<Slot>(~way_[arc])] += arc_flows[arc];
+      link_flows[static_cast<Slot>(-1 - way_[arc])] += arc_flows[arc];
     } else {
       const auto [first, second] = halves(arc);
       arc_flows[first] += arc_flows[arc];

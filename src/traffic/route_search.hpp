@@ -28,7 +28,7 @@ class Shortcuts final {
 
   const Hierarchy& hierarchy_;
   Vector cost_;
-  std::vector<std::int64_t> way_;  // the complement of a link, or see `SearchKernels::shorten`
+  std::vector<std::int64_t> way_;  // -1 less a link, or see `SearchKernels::shorten`
   Index pricings_ = 0;
 };
 

@@ -35,7 +35,7 @@ class RouteSweep::Passes {
     } else if (!balancer_) {
       if (!survey(target)) return {.estimate = gap_};
       if (pass_.gap + 4 * epsilon <= target && !certified_) return end_pass(true);
-      balancer_.emplace(router_.forks(), model_.perceived, flows_);
+      balancer_ = std::make_unique<Balancer>(router_.forks(), model_.perceived, flows_);
     } else if (balance(target)) {
       const bool whole = router_.reroute(balancer_->branch_flows());
       balancer_->write_link_flows(flows_);
@@ -176,7 +176,7 @@ class RouteSweep::Passes {
   Index patience_ = 1;
 
   Pass pass_;
-  std::optional<Balancer> balancer_;
+  std::unique_ptr<Balancer> balancer_;
 };
 
 RouteSweep::RouteSweep(const TrafficProblem& problem, const Routes& earlier)

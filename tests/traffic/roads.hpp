@@ -30,7 +30,7 @@ struct RandomRoads {
     const auto below = [&](int count) {
       return static_cast<int>(random() % static_cast<unsigned>(count));
     };
-    const auto uniform = [&] { return below(1 << 20) / 0x1p20; };
+    const auto uniform = [&] { return below(1'000'000) / 1e6; };
     const auto id = [](int node) { return NodeId{node} * 1'000'000'007 % 1009 - 500; };
     TrafficExample example;
     const auto join = [&](int from, int to) {

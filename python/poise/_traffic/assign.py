@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from poise import _core
+from poise._arguments import checked
 from poise._files import PathLike
 from poise._progress import ProgressOption, reporting
 from poise._result import build_result
@@ -18,6 +19,7 @@ from poise._traffic.result import Details, TrafficResult
 from poise._traffic.routes import Routes
 
 
+@checked
 def assign_traffic(
     net: Any,
     trips: Any = None,

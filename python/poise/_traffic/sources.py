@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +12,7 @@ import numpy as np
 
 from poise import _core
 from poise._arrays import is_data_frame
-from poise._text import open_text
+from poise._text import open_text, reading
 from poise._traffic import tables
 from poise._traffic.records import TRIPS, Demand, Ids, Network, Nodes
 
@@ -21,14 +20,6 @@ T = TypeVar("T")
 
 _BLOCK = 1 << 16
 _TNTP_START = re.compile(r"\s*(<[A-Z ]+>|~|Origin\s+\d+\s)", re.IGNORECASE)
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
 
 
 def _is_tntp(path: Path, encoding: str | None) -> bool:
