@@ -1,0 +1,59 @@
+#pragma once
+
+#include "traffic/extrapolator.hpp"
+
+namespace poise {
+
+/// Moves flow between the branches of each fork until those in use cost the same.
+///
+/// A step on a fork is a projection onto its simplex, weighted by the slopes of the branches'
+/// costs, and then a Newton step along that direction. A round steps every fork, and again those
+/// that were furthest from balance. A round that raises the objective is undone, and done again
+/// with steps that cannot.
+class Balancer final {
+ public:
+  /// `delays` and `link_flows` are those of the whole network.
+  Balancer(const Forks& forks, std::span<const Delay> delays, In link_flows);
+
+  /// Returns how much the forks' trips paid above the cheapest branches, as it met them.
+  double round();
+
+  /// The links visited so far.
+  [[nodiscard]] Index work() const { return work_; }
+  [[nodiscard]] In branch_flows() const { return state_.flows; }
+  /// Writes the flows of the links that lie on a branch.
+  void write_link_flows(Out link_flows) const;
+
+ private:
+  using Fork = BranchLoads::Fork;
+
+  double sweep();
+  void revisit(double mean_excess);
+  double step(Index fork);
+  double step_between_two(const Fork& fork);
+  double step_among_many(const Fork& fork);
+  double price_branches(const Fork& fork);
+  double move(const Fork& fork, In amounts, double length, double descent);
+
+  BranchLoads state_;
+  Extrapolator extrapolator_;
+  double objective_;
+  /// Whether costs are always exact, and no step passes the least objective along its direction.
+  bool careful_ = false;
+  /// A share of a fork's demand that may stay on a dear branch. A concave cost can be too dear with
+  /// any flow that a double can tell from none, and too cheap with none.
+  double trace_ = 0;
+  Index work_ = 0;
+
+  Vector saved_flows_;
+  std::vector<BranchLoads::Load> saved_loads_;
+  Vector excess_;
+  std::vector<Slot> unsettled_;
+  std::vector<Delay::Tangent> tangents_;
+  Vector amounts_;
+  Vector costs_;
+  Vector weights_;
+  Vector changes_;
+};
+
+}  // namespace poise
