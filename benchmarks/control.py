@@ -136,7 +136,7 @@ def _mean_return(env, policy, episodes=20):
 def cartpole():
     """The fewest rounds after which 20 further episodes, which are not timed, average 490."""
     env = gymnasium.make("CartPole-v1")
-    for episodes in (5, 1):
+    for episodes in (5, 3, 1):
         rows = []
         for seed in range(10):
             for rounds in range(30):

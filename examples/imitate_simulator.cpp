@@ -32,7 +32,7 @@ class Plant final : public poise::Simulator {
   }
 
  private:
-  std::mt19937_64 random_;  // NOLINT(bugprone-random-generator-seed): reset seeds it
+  std::mt19937_64 random_{std::random_device()()};
   std::normal_distribution<double> noise_;
   double seen_ = 0;
   double hidden_ = 0;

@@ -274,7 +274,7 @@ RolloutSource source_of(const FeaturePolicy& blank, nb::handle world, nb::handle
       return halted;
     };
     const nb::object rows = collect(RolloutPlan(plan), nb::cpp_function(stopped));
-    if (halted) throw Interrupt();
+    if (halted) throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
     return to_logs(rows);
   };
   return {blank.actions, blank.features(),
@@ -283,7 +283,7 @@ RolloutSource source_of(const FeaturePolicy& blank, nb::handle world, nb::handle
               return gather(plan, poll);
             } catch (const nb::python_error& error) {
               if (!error.matches(PyExc_KeyboardInterrupt)) throw;
-              throw Interrupt();
+              throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
             }
           }};
 }

@@ -11,6 +11,7 @@ std::vector<Eigenpair> eigenpairs(In matrix, Index n) {
   if (solver.info() != Eigen::Success) return {};
   const Eigen::MatrixXcd vectors = solver.eigenvectors();
   std::vector<Eigenpair> pairs;
+  pairs.reserve(n);
   for (Eigen::Index j = 0; j < size; ++j) {
     pairs.push_back({solver.eigenvalues()[j], {&vectors(0, j), &vectors(0, j) + size}});
   }

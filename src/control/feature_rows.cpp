@@ -44,10 +44,11 @@ FeatureRows::FeatureRows(const Matrix& matrix, Index states) : columns_(matrix.c
 }
 
 void FeatureRows::append(In row) {
-  for (Index j = 0; j < columns_; ++j) {
-    if (row[j] == 0) continue;
-    indices_.push_back(static_cast<std::int32_t>(j));
-    values_.push_back(row[j]);
+  places_.resize(columns_);
+  const Index count = kernels<RowKernels>().find_nonzeros(row.first(columns_), places_.data());
+  for (const std::int32_t place : std::span(places_).first(count)) {
+    indices_.push_back(place);
+    values_.push_back(row[static_cast<Index>(place)]);
   }
   starts_.push_back(static_cast<std::int64_t>(values_.size()));
 }
@@ -60,7 +61,8 @@ void FeatureRows::truncate(Index rows) {
 
 void FeatureRows::read(Index row, Out out) const {
   fill(out, 0);
-  for (auto p = static_cast<Index>(starts_[row]); p < static_cast<Index>(starts_[row + 1]); ++p) {
+  const auto end = static_cast<Index>(starts_[row + 1]);
+  for (auto p = static_cast<Index>(starts_[row]); p < end; ++p) {
     out[static_cast<Index>(indices_[p])] = values_[p];
   }
 }

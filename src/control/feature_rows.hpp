@@ -30,6 +30,7 @@ class FeatureRows final {
   std::vector<std::int64_t> starts_{0};
   std::vector<std::int32_t> indices_;
   Vector values_;
+  std::vector<std::int32_t> places_;
 };
 
 /// Copies rows of `width` numbers between arrays in which they start `from_stride` and `to_stride`

@@ -43,7 +43,7 @@ FittedQFit choose_fit(const FeatureRows& features, Index actions, const FittedQO
   return fit;
 }
 
-std::string remedy(const FittedQResult& result, const FittedQOptions& options) {
+std::string_view remedy(const FittedQResult& result, const FittedQOptions& options) {
   if (result.status == Status::interrupted) return "These are the best weights so far.";
   if (result.status == Status::time_limit) return "Raise max_seconds, or loosen tol.";
   if (result.status == Status::call_limit) return "Raise max_calls, or loosen tol.";

@@ -68,7 +68,7 @@ Lesson lesson_for(const Task& task, const ImitationOptions& options) {
   return lesson;
 }
 
-std::string remedy(const ImitationResult& result, bool automatic) {
+std::string_view remedy(const ImitationResult& result, bool automatic) {
   if (result.status == Status::interrupted) return "This is the policy of the finished rounds.";
   if (result.status == Status::time_limit) return "Raise max_seconds.";
   if (!automatic) return "The default method also settles where this one cycles or sticks.";

@@ -55,6 +55,7 @@ Occupancy::Occupancy(const TabularMdp& mdp, Poll poll) : mdp_(mdp), poll_(std::m
     end += together * links[states_[place]];
     links_.ends.push_back(end);
   }
+  contributions_.reserve(mdp.transitions().values().size());
   links_.columns.resize(end);
   links_.values.resize(end);
   std::fill(links.begin(), links.end(), 0);

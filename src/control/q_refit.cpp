@@ -14,8 +14,8 @@ constexpr double even_share = 0.01;
 // The rows of each state are padded, as its scores are.
 Slices slices_of(const Matrix& transitions, Index actions) {
   Slices slices;
-  slices.columns.reserve(transitions.values().size());
-  slices.values.reserve(transitions.values().size());
+  slices.columns.reserve(2 * transitions.values().size());
+  slices.values.reserve(slices.columns.capacity());
   for (Index first = 0; first < transitions.rows(); first += actions) {
     for (Index a = 0; a < actions; a += 4) {
       const Index start = slices.values.size();

@@ -172,7 +172,7 @@ RefitClock::RefitClock(const StopRule& stop, Observer observer)
 
 void RefitClock::check() {
   if (!halted_) halted_ = watch_.check(progress);
-  if (halted_) throw Interrupt();
+  if (halted_) throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
 }
 
 RefitResult play_refits(Refit& refit, Learner& learner, RefitClock& clock, RefitRules rules) {

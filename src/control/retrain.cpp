@@ -121,7 +121,7 @@ class Retraining final : public MapRefit {
   double noise_ = 0;
 };
 
-std::string remedy(const RetrainResult& result, bool automatic, bool settled) {
+std::string_view remedy(const RetrainResult& result, bool automatic, bool settled) {
   if (result.status == Status::interrupted) return "These are the best parameters so far.";
   if (result.status == Status::time_limit) return "Raise max_seconds, or loosen tol.";
   if (result.status == Status::non_finite && result.residuals.size() <= 1) {

@@ -228,6 +228,25 @@ void add_product(double factor, const double* a, Index down, Index across, In b,
   }
 }
 
+void add_offset(double weight, In x, In origin, double factor, In r, Out out) {
+  sweep(out.size(), [=](auto at) {
+    const Doubles offset = at.load(x.data()) - at.load(origin.data()) + factor * at.load(r.data());
+    at.store(out.data(), at.load(out.data()) + weight * offset);
+  });
+}
+
+Index find_nonzeros(In row, std::int32_t* places) {
+  Index count = 0;
+  sweep(row.size(), [&](auto at) {
+    const Bits found = at.load(row.data()) != 0;
+    if (!any(found)) return;
+    for (Index k = 0; k < pack; ++k) {
+      if (found[k] != 0) places[count++] = static_cast<std::int32_t>(at.start + k);
+    }
+  });
+  return count;
+}
+
 void eliminate(double* upper, Index stride, Index i) {
   in_runs(i / 4 * 4, stride, [=]<Index N>(Index start) {
     Packs<N> total = load<N>(upper + i * stride + start);
@@ -238,8 +257,8 @@ void eliminate(double* upper, Index stride, Index i) {
   });
 }
 
-constexpr RowKernels table{combine, spread, spread_pairs, softmax,
-                           back_up, flow,   add_product,  eliminate};
+constexpr RowKernels table{combine, spread,      spread_pairs, softmax,       back_up,
+                           flow,    add_product, add_offset,   find_nonzeros, eliminate};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

@@ -45,6 +45,10 @@ struct RowKernels {
   /// a[i * down + k * across].
   void (*add_product)(double factor, const double* a, Index down, Index across, In b, Index columns,
                       Out out);
+  /// out += weight * (x - origin + factor * r).
+  void (*add_offset)(double weight, In x, In origin, double factor, In r, Out out);
+  /// Writes the places of the entries that are not 0, and returns how many there are.
+  Index (*find_nonzeros)(In row, std::int32_t* places);
   /// row[j] -= sum_{k < i} upper[k][i] upper[k][j], from the pack that holds j = i on, where `row`
   /// is upper[i].
   void (*eliminate)(double* upper, Index stride, Index i);

@@ -191,12 +191,8 @@ void Settle::extrapolate() {
   // Offsets from the last point keep large weights from magnifying the rounding of x.
   fill(scratch_, 0);
   for (Index i = 0; i < count; ++i) {
-    const Reading& old = history_[i];
-    const double weight = weights[i];
-    const double mixing = mixing_;
-    for (Index j = 0; j < x_.size(); ++j) {
-      scratch_[j] += weight * (old.x[j] - last.x[j] + mixing * old.r[j]);
-    }
+    kernels<RowKernels>().add_offset(weights[i], history_[i].x, last.x, mixing_, history_[i].r,
+                                     scratch_);
   }
   const double longest = std::max(longest_leap * error_of(last), norm(last.x));
   if (!(norm(scratch_) <= longest) || error_of(last) == 0) scale(mixing_, last.r, scratch_);

@@ -140,7 +140,7 @@ void SoftmaxError::sum_targets() {
 }
 
 double SoftmaxError::evaluate(In y, Out g, bool second_order) {
-  const RowKernels& kernel = kernels<RowKernels>();
+  const auto& kernel = kernels<RowKernels>();
   const bool entropy = kind_ == Kind::cross_entropy;
   const Index block = padded(pairs(actions_));
   if (entropy && target_sums_.empty()) sum_targets();
@@ -165,35 +165,40 @@ double SoftmaxError::evaluate(In y, Out g, bool second_order) {
   return loss - dot(y, target_sums_);
 }
 
-// Where the Hessian is not positive definite, it is shifted until it is.
-void SoftmaxError::factor_hessian() {
+void SoftmaxError::assemble_hessian() {
   const Index k = actions_;
-  const Index block = padded(pairs(k));
-  const Survey entries = survey(blocks_);
-  const double least_shift = std::max(ridge_, 1e-12 * std::max(entries.most, -entries.least));
-  shift_ = shift_ > 8 * least_shift ? shift_ / 8 : 0;
-  for (;; shift_ = std::max(4 * shift_, least_shift)) {
-    factor_.reset(gradient_.size());
-    for (Index j = 0; j < features_.columns(); ++j) {
-      for (Index l = 0; l <= j; ++l) {
-        const double* h = &blocks_[(pairs(j) + l) * block];
-        for (Index a = 0; a < k; ++a) {
-          for (Index b = 0; b <= a; ++b, ++h) {
-            factor_(l * k + b, j * k + a) = *h;
-            if (l < j) factor_(l * k + a, j * k + b) = *h;
-          }
+  factor_.reset(gradient_.size());
+  for (Index j = 0; j < features_.columns(); ++j) {
+    for (Index l = 0; l <= j; ++l) {
+      const double* h = &blocks_[(pairs(j) + l) * padded(pairs(k))];
+      for (Index a = 0; a < k; ++a) {
+        for (Index b = 0; b <= a; ++b, ++h) {
+          factor_(l * k + b, j * k + a) = *h;
+          if (l < j) factor_(l * k + a, j * k + b) = *h;
         }
       }
     }
-    for (Index i = 0; i < gradient_.size(); ++i) factor_(i, i) += ridge_ + shift_;
-    if (factor_.factor(poll_) || !entries.finite || !(shift_ < infinity)) return;
+  }
+  for (Index i = 0; i < gradient_.size(); ++i) factor_(i, i) += ridge_ + shift_;
+}
+
+// Where the Hessian is not positive definite, it is shifted until it is.
+void SoftmaxError::factor_hessian() {
+  const Survey entries = survey(blocks_);
+  const double least_shift = std::max(ridge_, 1e-12 * std::max(entries.most, -entries.least));
+  shift_ = shift_ > 8 * least_shift ? shift_ / 8 : 0;
+  assemble_hessian();
+  while (!factor_.factor(poll_) && entries.finite && shift_ < infinity) {
+    shift_ = std::max(4 * shift_, least_shift);
+    assemble_hessian();
   }
 }
 
 // Returns the share of the step that was taken, which is 0 if none helps.
 double SoftmaxError::take_step(Out y, double& loss, bool backtrack, bool second_order) {
   const double slope = dot(gradient_, step_);
-  for (double share = 1; share > (backtrack ? 1e-12 : 0.5); share /= 3) {
+  for (int trial = 0; trial < (backtrack ? 25 : 1); ++trial) {
+    const double share = std::pow(3.0, -trial);
     add_scaled(y, -share, step_, trial_);
     const double trial_loss = evaluate(trial_, trial_gradient_, second_order && share == 1);
     if (!(trial_loss <= loss - 0.05 * share * slope + rounding_)) continue;

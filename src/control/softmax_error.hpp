@@ -47,6 +47,7 @@ class SoftmaxError final : public Objective {
   double disadvantage(Range chunk, bool second_order);
   void sum_targets();
   double take_step(Out y, double& loss, bool backtrack, bool second_order);
+  void assemble_hessian();
   void factor_hessian();
 
   Index actions_;

@@ -32,7 +32,7 @@ double fastest_damping(const std::vector<Complex>& eigenvalues, double limit) {
 }
 
 std::string to_text(Complex value) {
-  const std::string real = poise::to_text(value.real(), 3);
+  std::string real = poise::to_text(value.real(), 3);
   if (std::abs(value.imag()) <= 1e-3 * std::abs(value)) return real;
   return concat(real, "+-", poise::to_text(std::abs(value.imag()), 3), "i");
 }

@@ -109,8 +109,9 @@ std::vector<Index> TabularMdp::optimal_actions(double discount) const {
   Vector values(states());
   Vector q(rewards_.size());
   const auto row = [&](Index s) { return In(q).subspan(s * actions_, actions_); };
-  // The error shrinks by the discount in each sweep, and is down to rounding when this is.
-  for (double left = 1; left > epsilon; left *= discount) {
+  // The error shrinks by the discount in each sweep, so this many bring it down to rounding.
+  const auto sweeps = static_cast<Index>(std::log(epsilon) / std::log(discount)) + 1;
+  for (Index sweep = 0; sweep < sweeps; ++sweep) {
     back_up(transitions_, rewards_, discount, values, q);
     bool moved = false;
     for (Index s = 0; s < states(); ++s) {

@@ -57,7 +57,7 @@ TEST(Retrain, DoesNotCallADriftConverged) {
 TEST(Retrain, KeepsTheBestPointWhenInterruptedAndRefitsNoMore) {
   Index calls = 0;
   const auto refit = [&](In x, Out image) {
-    if (++calls == 5) throw Interrupt();
+    if (++calls == 5) throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
     image[0] = std::cos(x[0]);
   };
   const RetrainResult result = retrain(refit, Vector{0});

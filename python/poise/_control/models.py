@@ -185,7 +185,7 @@ def _start(start: Any, states: int) -> Array:
         return as_vector(start, "start").copy()
     if start not in range(states):
         raise ValueError(f"start is {start!r:.60}; the states are 0 to {states - 1}")
-    return (np.arange(states) == start).astype(np.float64)
+    return np.array(np.arange(states) == start, np.float64)
 
 
 class LinearQuadratic:

@@ -68,12 +68,12 @@ class Lookup:
                 f"{self._name} is a table for the states 0 to {self.table.shape[0] - 1}, and the "
                 f"observation is {state!r:.60}; give a function of the observation"
             )
-        row = self.table[[int(state)]]
+        row: Any = self.table[[int(state)]]
         return (row.toarray() if is_sparse(row) else row)[0]
 
 
 def as_function(given: Any, name: str) -> Callable[[Any], Any]:
-    return given if callable(given) else Lookup(given, name)  # type: ignore[no-any-return]
+    return given if callable(given) else Lookup(given, name)
 
 
 def one_hot(states: int) -> Lookup:

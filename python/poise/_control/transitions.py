@@ -132,10 +132,10 @@ def _distinct(values: Any, name: str) -> tuple[list[Any], Any]:
     if not numeric:
         places: dict[Any, int] = {}
         try:
-            found = [places.setdefault(value, len(places)) for value in values]
+            found = np.array([places.setdefault(value, len(places)) for value in values])
         except TypeError:
             return list(values), np.arange(len(values))
-        return list(places), np.array(found)
+        return list(places), found
     if not np.isfinite(array).all():
         raise ValueError(f"the log has {name} that are missing or not finite; fill them in")
     if array.ndim == 1:
