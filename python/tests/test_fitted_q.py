@@ -52,7 +52,7 @@ def test_two_states_follow_their_closed_form(discount, weights, expected):
 
 
 @pytest.mark.parametrize("temperature", [None, 1, 0.01])
-@pytest.mark.parametrize("scale", [1e-12, 1, 1e3])
+@pytest.mark.parametrize("scale", [1e-12, 1, 1e12])
 def test_a_feature_for_each_state_gives_the_optimal_values(temperature, scale):
     rng = np.random.default_rng(1)
     chances, rewards = rng.dirichlet(np.full(9, 0.2), (9, 5)), rng.normal(size=(9, 5))
@@ -113,7 +113,7 @@ def test_states_may_be_vectors_and_actions_words():
     for log, state in ((frame, None), (renamed, ["x", "r"])):
         result = poise.fitted_q(log, np.asarray, 0.5, state=state)
         assert sorted(result.policy.scores([0, 1])) == pytest.approx(Q[1])
-        assert result.policy([1, 0]) == "go"
+        assert result.policy([1, 0]) == "go" and result.policy.actions == ["wait", "go"]
 
 
 def test_an_episode_cut_short_has_not_ended_and_an_untried_action_is_not_chosen():

@@ -40,6 +40,12 @@ def test_the_regulator_settles_where_greedy_cycles_and_dagger_sticks():
     assert regulate(method="damped", damping=result.stability.damping).converged
 
 
+def test_the_regulator_settles_also_where_the_cloned_policy_overflows():
+    plant = poise.LinearQuadratic(**REGULATOR | {"horizon": 10**6})
+    result = poise.imitate(plant, features=[1, 0], ridge=0)
+    assert result.converged and result.cloning_reward == -np.inf and result.reward > -10
+
+
 @pytest.mark.parametrize("horizon", [1, 2, 7, 64, 101])
 def test_a_linear_system_has_the_covariances_and_gain_that_numpy_finds(horizon):
     from scipy.linalg import solve_discrete_are

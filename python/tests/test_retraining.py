@@ -99,6 +99,13 @@ def test_parameters_keep_their_shape_and_a_failed_fit_is_backed_away_from():
     assert refitted(refit, np.full((2, 3), 9)).status == "non_finite"
 
 
+def test_a_fit_in_float32_gets_the_verdict_of_the_exact_one():
+    for seed in range(10):
+        offsets = np.random.default_rng(seed).normal(size=9)
+        result = poise.retrain(np.float32, lambda w, b=offsets: b - 1.7 * w, np.zeros(9))
+        assert result.stability.eigenvalues[0] == pytest.approx(-1.7, abs=0.02)
+
+
 def test_a_loop_with_no_stable_point_stops_early_and_says_so():
     result = refitted(lambda w: -np.sign(w) - (w == 0), [0.3])
     assert not result.converged and result.calls < 1000 and result.certificate.value >= 1

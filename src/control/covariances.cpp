@@ -7,6 +7,12 @@
 #include "core/vectors.hpp"
 
 namespace poise {
+namespace {
+
+// A sum beyond this may overflow when its steps are doubled.
+constexpr double largest = 1e140;
+
+}  // namespace
 
 Vector dense_entries(const Matrix& matrix, Shape shape, const char* name) {
   if (matrix.rows() != shape.rows || matrix.columns() != shape.columns) {
@@ -62,11 +68,12 @@ double Covariances::input_cost(In gain) const {
   return dot(weighted, spread);
 }
 
-void Covariances::sum_by_steps(In turned, In other, double share) {
+bool Covariances::sum_by_steps(In turned, In other, double share) {
   Vector now = system_.start_;
   Vector next;
   mean_ = now;
   for (Index step = 1; step < system_.horizon(); ++step) {
+    if (!(norm(mean_) < largest)) return false;
     if (poll_ && step % 64 == 0) poll_();
     next = system_.noise_;
     add_sandwich(1 - share, turned, now, next);
@@ -74,12 +81,13 @@ void Covariances::sum_by_steps(In turned, In other, double share) {
     std::swap(now, next);
     add_scaled(mean_, 1, now, mean_);
   }
+  return true;
 }
 
 // After m steps, with M the closed loop: `power` is M^m, `noise` the covariance that the noise has
 // built up, and `mean_` the sum of the first m covariances. Each bit of the horizon doubles m, and
 // may add 1.
-void Covariances::sum_by_doubling(In turned) {
+bool Covariances::sum_by_doubling(In turned) {
   const Index n = system_.states();
   Vector power(turned.begin(), turned.end());
   Vector noise = system_.noise_;
@@ -92,6 +100,7 @@ void Covariances::sum_by_doubling(In turned) {
     std::swap(power, next);
   };
   for (Index bit = std::bit_floor(system_.horizon()) / 2; bit > 0; bit /= 2) {
+    if (!(norm(mean_) < largest)) return false;
     add_sandwich(1, power, mean_, mean_);
     add_scaled(mean_, steps, noise, mean_);
     steps *= 2;
@@ -110,15 +119,15 @@ void Covariances::sum_by_doubling(In turned) {
     std::swap(noise, next);
     multiply_power(turned);
   }
+  return true;
 }
 
 double Covariances::follow(In gain, In other, double share) {
-  if (share > 0 && share < 1) {
-    sum_by_steps(closed_loop_turned(gain), closed_loop_turned(other), share);
-  } else {
-    sum_by_doubling(closed_loop_turned(share == 0 ? gain : other));
-  }
+  const bool whole = share > 0 && share < 1
+                         ? sum_by_steps(closed_loop_turned(gain), closed_loop_turned(other), share)
+                         : sum_by_doubling(closed_loop_turned(share == 0 ? gain : other));
   scale(1 / static_cast<double>(system_.horizon()), mean_, mean_);
+  if (!whole) return infinity;
   double cost = dot(system_.q_, mean_);
   if (share < 1) cost += (1 - share) * input_cost(gain);
   if (share > 0) cost += share * input_cost(other);

@@ -18,7 +18,9 @@ class Covariances final {
   /// The system must outlive this.
   explicit Covariances(const LinearQuadratic& system, Poll poll = {});
 
-  /// Follows `gain`, or at each step with chance `share` the `other`. Returns the cost.
+  /// Follows `gain`, or at each step with chance `share` the `other`. Returns the cost. If the
+  /// state explodes, that is infinite, and `mean` covers the steps before it would overflow, which
+  /// already show where it goes.
   double follow(In gain, In other = {}, double share = 0);
   [[nodiscard]] In mean() const { return mean_; }
 
@@ -27,8 +29,9 @@ class Covariances final {
   void add_sandwich(double factor, In turned, In s, Out out);
   [[nodiscard]] Vector closed_loop_turned(In gain) const;
   [[nodiscard]] double input_cost(In gain) const;
-  void sum_by_steps(In turned, In other, double share);
-  void sum_by_doubling(In turned);
+  /// Each returns whether it reached the horizon.
+  bool sum_by_steps(In turned, In other, double share);
+  bool sum_by_doubling(In turned);
 
   const LinearQuadratic& system_;
   Poll poll_;

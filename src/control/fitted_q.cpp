@@ -78,7 +78,8 @@ FittedQResult solve_q(const QRefit::Data& data, FeatureRows features, const Tabu
       fit == FittedQFit::averager && data.explored == nullptr && options.discount < 1;
   const Survey rewards = survey(data.rewards);
   const double largest = std::max(rewards.most, -rewards.least);
-  const RefitRules rules{.patient = contracts, .scale = largest > 0 ? std::min(largest, 1.0) : 1};
+  const double unit = largest > 0 ? largest / std::clamp(largest, 1.0, 1000.0) : 1;
+  const RefitRules rules{.patient = contracts, .scale = unit};
 
   FittedQResult result{play_refits(refit, *learner, clock, rules)};
   result.fit = fit;

@@ -58,7 +58,8 @@ Lesson lesson_for(const Task& task, const ImitationOptions& options) {
   if (task.features == 0 || std::max(task.features, outputs) > most_fitted_weights ||
       (softmax && task.features * outputs > most_fitted_weights)) {
     refuse("there are ", task.features, " features and ", outputs, " actions; the limit is ",
-           most_fitted_weights, " of each, and for a softmax policy of their product");
+           most_fitted_weights,
+           " of each, and for a softmax policy of their product; use fewer, or a linear policy");
   }
   if (!options.x0.empty()) check_vector(options.x0, task.features * outputs, "x0");
   const Index exact_rounds = options.method == "auto" ? 1000 : 100;
@@ -71,6 +72,8 @@ Lesson lesson_for(const Task& task, const ImitationOptions& options) {
 std::string_view remedy(const ImitationResult& result, bool automatic) {
   if (result.status == Status::interrupted) return "This is the policy of the finished rounds.";
   if (result.status == Status::time_limit) return "Raise max_seconds.";
+  if (result.status == Status::non_finite)
+    return "The states overflow: shorten the horizon, or give another x0.";
   if (!automatic) return "The default method also settles where this one cycles or sticks.";
   if (result.status == Status::call_limit) return "Raise rounds, or loosen tol.";
   return "There may be no equilibrium: try a softmax policy, more ridge or other features.";
@@ -85,7 +88,8 @@ std::string report_of(const ImitationResult& result, const ImitationOptions& opt
       concat("Return ", shown(result.reward), "; the expert ", shown(result.expert_reward),
              "; behaviour cloning ", shown(result.cloning_reward), ".\n");
   if (finished) {
-    text += concat("Finished ", result.rounds.size(), " rounds (");
+    text += concat("Finished ", result.rounds.size(),
+                   result.rounds.size() == 1 ? " round (" : " rounds (");
     if (result.expert_queries > 0) text += concat(result.expert_queries, " expert queries, ");
     text += concat(to_text(result.seconds, result.seconds < 100 ? 2 : 6), " s).");
   } else {
@@ -202,6 +206,8 @@ class Imitation final {
     if (!result_.cloning_reward) {
       result_.cloning_reward = result_.rounds.empty() ? result_.reward : result_.rounds[0].reward;
     }
+    if (result_.reward && result_.reward->value == -infinity && !clock_.halted())
+      result_.status = Status::non_finite;
     if (plain || !result_.converged()) return;
     const auto probe = [&](In x, Out refit) {
       loss_->query(x, 0);

@@ -24,6 +24,7 @@ void ImitationLoss::query(In x, Index round) {
   played.reward = world_.visit(x, played.expert_share, rounds_ + 1);
   fitted_ = played.weights;
   played.gap.value = objective().minimize(fitted_);
+  if (played.reward.value == -infinity) played.gap.value = infinity;
   restored_ = false;
   played.residual = all_finite(fitted_) ? std::sqrt(squared_distance(x, fitted_)) : infinity;
   played.expert_queries = expert_queries();
@@ -52,8 +53,9 @@ Certificate ImitationLoss::grade(In x) const {
     const double value = found.value + 2 * last.error->refit;
     found = {.measure = Measure::estimate, .value = value < infinity ? value : infinity};
   }
-  // With the expert's help, the states were not the policy's own.
-  if (last.round.expert_share > 0) found.value = infinity;
+  // With the expert's help, the states were not the policy's own. If they exploded, they were cut
+  // short.
+  if (last.round.expert_share > 0 || last.round.reward.value == -infinity) found.value = infinity;
   return found;
 }
 

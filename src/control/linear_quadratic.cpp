@@ -53,7 +53,7 @@ LinearQuadratic::LinearQuadratic(const LinearQuadraticTerms& terms)
 }
 
 // Riccati's recursion, in the form P = Q + K'RK + M'PM with M = A - BK, which stays semidefinite.
-Matrix LinearQuadratic::optimal_gain() const {
+Matrix LinearQuadratic::optimal_gain(const Poll& poll) const {
   const Index n = states_;
   const Index m = inputs_;
   Vector p = q_;
@@ -62,8 +62,11 @@ Matrix LinearQuadratic::optimal_gain() const {
     add_product(1, left, right, columns, out, transpose_left);
     return out;
   };
-  const Index most_sweeps = std::clamp<Index>(4'000'000'000 / (n * n * n), 200, 1'000'000);
+  const Index most_sweeps = std::clamp<Index>(40'000'000'000 / (n * n * n), 20'000, 1'000'000);
+  double least_change = infinity;
+  Index least_at = 0;
   for (Index sweep = 0; sweep < most_sweeps && all_finite(p); ++sweep) {
+    if (poll) poll();
     const Vector pb = product(p, b_, n, m, false);
     Vector curvature = r_;
     add_product(1, b_, pb, m, curvature, true);
@@ -78,7 +81,14 @@ Matrix LinearQuadratic::optimal_gain() const {
     Vector next = q_;
     add_product(1, gain, product(r_, gain, m, n, false), n, next, true);
     add_product(1, loop, product(p, loop, n, n, false), n, next, true);
-    if (std::sqrt(squared_distance(p, next)) <= 1e-13 * norm(p) && all_finite(next)) {
+    add_scaled(p, -1, next, p);
+    const double change = norm(p) / (norm(next) + 1e-300);
+    if (change < least_change) {
+      least_change = change;
+      least_at = sweep;
+    }
+    // In a large or ill-conditioned system, rounding keeps the change from falling further.
+    if (change <= 1e-14 || (change <= 1e-8 && sweep > least_at + least_at / 8 + 8)) {
       return Matrix::dense({m, n}, std::move(gain));
     }
     p = std::move(next);

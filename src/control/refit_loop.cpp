@@ -223,10 +223,12 @@ std::string headline(const Result& result) {
       "Stopped, as the refits were diverging",
       "Stopped, as a refit was not finite"};
   const bool estimated = result.certificate.measure == Measure::estimate;
-  return concat(outcomes.at(static_cast<Index>(result.status)), ": a refit moves x by ",
-                estimated ? "an estimated " : "", to_text(result.certificate.value, 2),
-                estimated ? " at most" : "", ", tolerance ", to_text(result.tolerance, 2), " (",
-                result.calls, result.calls == 1 ? " refit, " : " refits, ",
+  const std::string_view outcome = outcomes.at(static_cast<Index>(result.status));
+  if (result.certificate.value == infinity) return concat(outcome, ", before x was measured.");
+  return concat(outcome, ": a refit moves x by ", estimated ? "an estimated " : "",
+                to_text(result.certificate.value, 2), estimated ? " at most" : "",
+                result.tolerance > 0 ? concat(", tolerance ", to_text(result.tolerance, 2)) : "",
+                " (", result.calls, result.calls == 1 ? " refit, " : " refits, ",
                 to_text(result.seconds, result.seconds < 100 ? 2 : 6), " s).");
 }
 

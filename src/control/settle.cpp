@@ -214,7 +214,7 @@ void Settle::move_to(In point) { set_->project(point, x_); }
 
 std::optional<Stability> Settle::stability(const Probe& probe, Index probes) const {
   if (best_.x.empty()) return std::nullopt;
-  SlopeEstimate slope({best_.x, best_.r, variance_of(best_)}, noise());
+  SlopeEstimate slope({best_.x, best_.r, variance_of(best_)}, noise(), exact_);
   for (const Reading& reading : history_) slope.offer({reading.x, reading.r, variance_of(reading)});
   return slope.stability(*set_, probe, probes);
 }

@@ -13,11 +13,17 @@ namespace {
 constexpr Index most_explored = 6;
 // Before the verdict "converges", which speaks of every direction.
 constexpr Index least_probes = 3;
+constexpr double roughness = 1e-6;
+
+bool is_clear(const Stability& found) {
+  return found.doubt < 0.2 * std::min(found.margin(), 0.5 * std::abs(found.eigenvalues[0]) + 0.1);
+}
 
 }  // namespace
 
 double SlopeEstimate::error_of(const Sample& sample) const {
-  return std::sqrt(sample.variance + center_.variance) + 1e-12 * norm(center_.x);
+  return std::sqrt(sample.variance + center_.variance) +
+         (exact_ ? 1e-12 : roughness) * norm(center_.x);
 }
 
 bool SlopeEstimate::add(const Sample& sample, double bend, double worst) {
@@ -93,26 +99,30 @@ std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(const Set& over,
   const double noise = noise_ / std::sqrt(static_cast<double>(repeats));
   // This length balances the error of a refit against that of a secant. Whatever has kept the
   // residual from 0 counts as error too.
-  const double length = std::sqrt(bend * std::max({noise, norm(center_.r), 1e-10 * bend}));
+  const double length =
+      std::sqrt(bend * std::max({noise, norm(center_.r), (exact_ ? 1e-10 : roughness) * bend}));
   for (Index k = 0; k < probes / repeats && directions_.size() < n; ++k) {
     Vector direction(n);
     for (Index i = 0; i < n; ++i) direction[i] = 1e-6 * (uniform(k, i) - 0.5);
     if (std::optional<Judgement> found = k > 0 ? judge() : std::nullopt) {
-      const Stability& so_far = found->stability;
-      const bool clear = so_far.doubt < 0.2 * std::min(so_far.margin(),
-                                                       0.5 * std::abs(so_far.eigenvalues[0]) + 0.1);
-      if (clear && (so_far.verdict != Stability::Verdict::converges || k >= least_probes))
-        return found;
+      const bool clear = is_clear(found->stability);
+      const bool converges = found->stability.verdict == Stability::Verdict::converges;
+      if (clear && exact_ && (!converges || k >= least_probes)) return found;
       add_scaled(direction, 1, clear ? images_.back() : found->unexplained, direction);
     }
     // Where T is steep it bends sooner, and a shorter probe stands out of the noise as well.
     const double shorter = noise > 0 ? std::max(length, 4 * noise) / steepest() : length;
     measure({over, probe, shorter, repeats}, std::move(direction));
   }
-  // With nothing better, long secants stand in for the slope.
-  if (directions_.empty()) {
-    for (const Sample& sample : offered_) add(sample, infinity, 0.1);
+  // With nothing better, ever longer secants stand in for the slope.
+  std::optional<Judgement> found = judge();
+  for (const double worst : {0.03, 0.1, 0.3}) {
+    if (found && (probes > 0 || is_clear(found->stability))) break;
+    for (const Sample& sample : offered_) add(sample, bend, worst);
+    found = judge();
   }
+  if (found) return found;
+  for (const Sample& sample : offered_) add(sample, infinity, 0.1);
   return judge();
 }
 

@@ -16,8 +16,10 @@ class SlopeEstimate final {
     double variance = 0;
   };
 
-  /// `noise` is that of one refit.
-  SlopeEstimate(Sample center, double noise) : center_(center), noise_(noise) {}
+  /// `noise` is that of one refit. Unless they are `exact`, refits are trusted to six digits: they
+  /// may come in float32, or from a solver with a tolerance.
+  SlopeEstimate(Sample center, double noise, bool exact = false)
+      : center_(center), noise_(noise), exact_(exact) {}
 
   void offer(Sample sample) { offered_.push_back(sample); }
 
@@ -49,6 +51,7 @@ class SlopeEstimate final {
 
   Sample center_;
   double noise_;
+  bool exact_;
   std::vector<Sample> offered_;
   // Orthonormal directions, how the residual changes along each, and how wrong that may be.
   std::vector<Vector> directions_;

@@ -102,7 +102,7 @@ double TabularMdp::expected_return(In policy) const {
   return Occupancy(*this).follow(policy, distribution);
 }
 
-std::vector<Index> TabularMdp::optimal_actions(double discount) const {
+std::vector<Index> TabularMdp::optimal_actions(double discount, const Poll& poll) const {
   if (!(discount >= 0 && discount <= 0.9999)) {
     refuse("discount is ", discount, "; it must lie between 0 and 0.9999");
   }
@@ -112,6 +112,7 @@ std::vector<Index> TabularMdp::optimal_actions(double discount) const {
   // The error shrinks by the discount in each sweep, so this many bring it down to rounding.
   const auto sweeps = static_cast<Index>(std::log(epsilon) / std::log(discount)) + 1;
   for (Index sweep = 0; sweep < sweeps; ++sweep) {
+    if (poll) poll();
     back_up(transitions_, rewards_, discount, values, q);
     bool moved = false;
     for (Index s = 0; s < states(); ++s) {

@@ -33,8 +33,8 @@ struct FittedQOptions {
   std::optional<double> damping = {};
   /// The first weights; by default 0.
   Vector x0 = {};
-  /// `tol` is relative to the largest reward if that is below 1, and by default
-  /// `default_refit_tol`.
+  /// `tol`, by default `default_refit_tol`, is scaled with the rewards if the largest is below 1 or
+  /// above 1000.
   StopRule stop = {};
   Observer observer = {};
 };

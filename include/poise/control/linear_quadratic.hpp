@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "poise/core/matrix.hpp"
@@ -29,8 +30,9 @@ class LinearQuadratic final {
   [[nodiscard]] Index inputs() const { return inputs_; }
   [[nodiscard]] Index horizon() const { return horizon_; }
 
-  /// The gain that is optimal over an endless horizon, from the Riccati equation.
-  [[nodiscard]] Matrix optimal_gain() const;
+  /// The gain that is optimal over an endless horizon, from the Riccati equation. `poll` is called
+  /// often, and may throw to end the work.
+  [[nodiscard]] Matrix optimal_gain(const std::function<void()>& poll = {}) const;
   /// The exact expected cost; infinite if it overflows.
   [[nodiscard]] double cost(const Matrix& gain) const;
 

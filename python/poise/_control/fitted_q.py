@@ -62,7 +62,7 @@ def fitted_q(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
-    tol: float = 1e-8,
+    tol: float | None = None,
     max_seconds: float | None = None,
     max_calls: float | None = None,
     progress: ProgressOption = False,
@@ -93,7 +93,8 @@ def fitted_q(
         decimal: A file's decimal mark, if a message asks for it.
         sheet: A workbook's sheet.
         encoding: A file's encoding; by default UTF-8.
-        tol: How far a refit may move the weights, in units of the largest reward if below 1.
+        tol: How far a refit may move the weights. By default 1e-8, scaled with the rewards if the
+            largest is below 1 or above 1000.
         max_seconds: By default 600.
         max_calls: The most refits; by default a million.
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
@@ -102,7 +103,7 @@ def fitted_q(
     >>> fitted_q(log, discount=0.9).policy.scores("far").round(6)
     array([0.9])
     """
-    stop = _core.StopRule(tol, None, max_seconds, max_calls)
+    stop = _core.StopRule(None, tol, max_seconds, max_calls)
     if rounds is None:
         rounds = 1 if temperature is None else 10
     with reporting(progress, stop) as report:

@@ -39,6 +39,11 @@ class Policy:
         """A row for each feature, and a column for each action or coordinate of one."""
         return self._native.weights
 
+    @property
+    def actions(self) -> list[Any]:
+        """The action that each column of `weights` stands for; empty if they are continuous."""
+        return list(map(self._actions.decode, range(self._actions.count)))
+
     def scores(self, observation: Any) -> Array:
         """One for each column of `weights`. After fitted Q-iteration they are the values Q."""
         return self._native.scores(self.features(observation))
