@@ -178,7 +178,16 @@ void bind_trees(nb::module_& module) {
   bind_tree_learners(module);
   bind_game_tree(module);
   bind_builder(module);
-  module.def("parse_efg", &parse_efg, NoGil());
+  module.def(
+      "parse_efg",
+      [](std::string_view text, std::string_view name) {
+        return parse_efg(text, name, [] {
+          const nb::gil_scoped_acquire gil;
+          if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        });
+      },
+      NoGil());
+  module.attr("MOST_TREE_NODES") = most_tree_nodes;
   module.def("built_in_trees", &built_in_trees);
   module.def("built_in_tree", &built_in_tree, NoGil());
   module.def("kuhn_poker", &kuhn_poker, "Three cards, an ante of 1 and one bet of 1.");
@@ -187,7 +196,7 @@ void bind_trees(nb::module_& module) {
       "ranks"_a = 3, NoGil(), "Two suits of up to 13 ranks, and two rounds of betting.");
   module.def(
       "liars_dice", [](std::int64_t sides) { return liars_dice(to_count(sides, "sides")); },
-      "sides"_a = 6, NoGil(), "One die each, with up to 9 sides, of which the highest is wild.");
+      "sides"_a = 6, NoGil(), "One die each, with up to 8 sides, of which the highest is wild.");
 }
 
 }  // namespace poise::python

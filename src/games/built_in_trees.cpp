@@ -167,7 +167,7 @@ GameTree leduc_poker(Index ranks) {
 }
 
 GameTree liars_dice(Index sides) {
-  check_size(sides, 9, "sides");
+  check_size(sides, 8, "sides");
   return LiarsDice(sides).build();
 }
 

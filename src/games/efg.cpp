@@ -12,9 +12,33 @@ namespace {
 // Whether a number that is stated again has the value that it had, as 1/10 has that of 0.1.
 bool same(double a, double b) { return std::abs(a - b) <= 4 * epsilon * std::abs(a); }
 
+// What a file has described under each number. Numbers may be any, but mostly count up from 1, and
+// those are kept in a vector, which is several times smaller and quicker.
+template <class T>
+class Numbered {
+ public:
+  [[nodiscard]] const T* find(Index number) const {
+    if (number < low_.size() && low_[number]) return &low_[number].value();
+    const auto found = high_.find(number);
+    return found == high_.end() ? nullptr : &found->second;
+  }
+
+  const T* add(Index number, T value) {
+    if (number > 2 * ++count_ + 64) return &(high_[number] = std::move(value));
+    if (number >= low_.size()) low_.resize(number + 1);
+    return &low_[number].emplace(std::move(value));
+  }
+
+ private:
+  std::vector<std::optional<T>> low_;
+  std::unordered_map<Index, T> high_;
+  Index count_ = 0;
+};
+
 class EfgReader {
  public:
-  EfgReader(std::string_view text, std::string_view name) : tokens_(text, name) {
+  EfgReader(std::string_view text, std::string_view name, std::function<void()> poll)
+      : tokens_(text, name), poll_(std::move(poll)) {
     tokens_.header("EFG", "2");
     if (tokens_.at('"')) tokens_.string("the comment");
   }
@@ -26,7 +50,7 @@ class EfgReader {
 
   // Nodes do not keep their places in the file, so a late complaint reads up to its node again.
   [[noreturn]] void fail_at(const TreeBuilder::Flaw& flaw) && {
-    for (Index node = 0; node < flaw.node; ++node) read_node();
+    while (nodes_ < flaw.node) read_node();
     tokens_.fail(tokens_.at_end() ? "the file ends, but " : "", flaw.message);
   }
 
@@ -38,8 +62,9 @@ class EfgReader {
   };
 
   void read_node() {
-    const Index start = tokens_.position();
+    if (++nodes_ % 16384 == 0 && poll_) poll_();
     const char kind = tokens_.letter("cpt", "a node, which starts with c, p or t");
+    const Index start = tokens_.position();
     tokens_.string("the node's name");
     try {
       if (kind == 'c') read_chance();
@@ -54,7 +79,7 @@ class EfgReader {
 
   void read_chance() {
     const Index number = tokens_.count("the number of chance's information set");
-    Vector& known = chances_[number];
+    const Vector* known = chances_.find(number);
     if (tokens_.at('"')) tokens_.string("the information set's name");
     if (tokens_.accept('{')) {
       Vector stated;
@@ -62,15 +87,16 @@ class EfgReader {
         tokens_.string("an action's name");
         stated.push_back(tokens_.number("the action's probability"));
       }
-      if (!known.empty() && !std::ranges::equal(known, stated, same)) {
+      if (known == nullptr) {
+        known = chances_.add(number, std::move(stated));
+      } else if (!std::ranges::equal(*known, stated, same)) {
         refuse("chance's information set ", number,
                " has other probabilities here than before; make them agree, or use a new number");
       }
-      known = std::move(stated);
     }
-    if (known.empty()) refuse("chance's information set ", number, " has no actions; list them");
+    if (known == nullptr) refuse("chance's information set ", number, " has no actions; list them");
     read_outcome();
-    tree_.chance(known);
+    tree_.chance(*known);
   }
 
   void read_move() {
@@ -78,20 +104,20 @@ class EfgReader {
     if (player > column_player) refuse("a node belongs to player ", player + 1, "; use 1 or 2");
     const Index number = tokens_.count("the information set's number");
     const auto set = [&] { return concat("player ", player + 1, "'s information set ", number); };
-    auto known = declared_[player].find(number);
+    const Index* known = declared_[player].find(number);
     std::string name = tokens_.at('"') ? tokens_.string("the information set's name") : "";
     if (tokens_.at('{')) {
       tokens_.strings("the actions", actions_);
-      if (known == declared_[player].end()) {
-        const Index declared = tree_.declare(player, std::move(name), number, actions_);
-        known = declared_[player].emplace(number, declared).first;
+      if (known == nullptr) {
+        known =
+            declared_[player].add(number, tree_.declare(player, std::move(name), number, actions_));
       } else {
-        check_restated(set, tree_.actions(player, known->second));
+        check_restated(set, tree_.actions(player, *known));
       }
     }
-    if (known == declared_[player].end()) refuse(set(), " has no actions; list them");
+    if (known == nullptr) refuse(set(), " has no actions; list them");
     read_outcome();
-    tree_.move(player, known->second);
+    tree_.move(player, *known);
   }
 
   // Actions match by position and labels identify nothing. But the same labels in another order
@@ -135,35 +161,39 @@ class EfgReader {
 
   PerPlayer<double> outcome(Index number) {
     if (tokens_.at('"')) tokens_.string("the outcome's name");
-    if (!tokens_.accept('{')) {
-      const auto known = outcomes_.find(number);
-      if (known == outcomes_.end()) refuse("outcome ", number, " has no payoffs; list them");
-      return known->second;
+    const PerPlayer<double>* known = outcomes_.find(number);
+    if (tokens_.accept('{')) {
+      const PerPlayer<double> stated = tokens_.outcome_payoffs();
+      if (known == nullptr) {
+        known = outcomes_.add(number, stated);
+      } else if (!std::ranges::equal(*known, stated, same)) {
+        refuse("outcome ", number,
+               " has other payoffs here than before; make them agree, or use a new number");
+      }
     }
-    const PerPlayer<double> stated = tokens_.outcome_payoffs();
-    if (!std::ranges::equal(outcomes_.try_emplace(number, stated).first->second, stated, same)) {
-      refuse("outcome ", number,
-             " has other payoffs here than before; make them agree, or use a new number");
-    }
-    return stated;
+    if (known == nullptr) refuse("outcome ", number, " has no payoffs; list them");
+    return *known;
   }
 
   GambitTokens tokens_;
+  std::function<void()> poll_;
+  Index nodes_ = 0;
   TreeBuilder tree_;
-  std::unordered_map<Index, Vector> chances_;
-  PerPlayer<std::unordered_map<Index, Index>> declared_;
-  std::unordered_map<Index, PerPlayer<double>> outcomes_;
+  Numbered<Vector> chances_;
+  PerPlayer<Numbered<Index>> declared_;
+  Numbered<PerPlayer<double>> outcomes_;
   std::vector<Total> totals_;  // for each depth, that of the path above the node there
   std::vector<std::string> actions_;
 };
 
 }  // namespace
 
-GameTree parse_efg(std::string_view text, std::string_view name) {
-  TreeBuilder tree = EfgReader(text, name).read();
+GameTree parse_efg(std::string_view text, std::string_view name,
+                   const std::function<void()>& poll) {
+  TreeBuilder tree = EfgReader(text, name, poll).read();
   if (const auto flaw = tree.flaw()) {
     tree = {};
-    EfgReader(text, name).fail_at(*flaw);
+    EfgReader(text, name, poll).fail_at(*flaw);
   }
   return std::move(tree).build();
 }

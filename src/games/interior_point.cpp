@@ -4,12 +4,10 @@
 #include <numeric>
 
 #include "core/vectors.hpp"
+#include "games/newton_system.hpp"
 
 namespace poise {
 namespace {
-
-// With the column player's equations negated, the linear system is symmetric.
-double sign_of(Index player) { return player == row_player ? 1 : -1; }
 
 // The longest step along `change` that leaves no entry negative.
 double room(In values, In change) {
@@ -30,81 +28,20 @@ Vector analytic_center(const Treeplex& treeplex) {
 
 }  // namespace
 
-InteriorPoint::InteriorPoint(const SequenceForm& game)
-    : game_(game), places_(deepest_first(game)), system_(couplings()) {}
-
-// A fork's value follows its actions, by when its pivot is no longer 0.
-PerPlayer<InteriorPoint::Places> InteriorPoint::deepest_first(const SequenceForm& game) {
-  PerPlayer<Places> places;
-  PerPlayer<std::span<const std::uint32_t>> left;
-  for (const Index player : {row_player, column_player}) {
-    left[player] = game.tree().depths(player);
-    places[player].sequences.resize(game.treeplex(player).dim());
-    places[player].forks.resize(game.treeplex(player).forks());
-  }
-  for (std::uint32_t next = 0; !left[0].empty() || !left[1].empty();) {
-    const Index player = left[0].empty() || (!left[1].empty() && left[1].back() > left[0].back());
-    const Index fork = left[player].size() - 1;
-    left[player] = left[player].first(fork);
-    const Range actions = game.treeplex(player).actions(fork);
-    for (std::uint32_t& place : actions.of(std::span(places[player].sequences))) place = next++;
-    places[player].forks[fork] = next++;
-  }
-  return places;
-}
-
-SparseLdl::Lower InteriorPoint::couplings() const {
-  const auto for_each_coupling = [&](const auto& take) {
-    const Matrix& losses = game_.tree().losses(row_player);
-    for (Index j = 1; j < losses.columns(); ++j) {
-      const double* loss = losses.line(j).data();
-      for (const Index i : losses.positions(j)) {
-        if (i > 0)
-          take(places_[row_player].sequences[i], places_[column_player].sequences[j], *loss);
-        ++loss;
-      }
-    }
-    for (const Index player : {row_player, column_player}) {
-      const Treeplex& treeplex = game_.treeplex(player);
-      const auto& [sequences, forks] = places_[player];
-      for (Index fork = 0; fork < forks.size(); ++fork) {
-        for (const std::uint32_t action : treeplex.actions(fork).of(std::span(sequences))) {
-          take(action, forks[fork], -sign_of(player));
-        }
-        const Index parent = treeplex.parent(fork);
-        if (parent > 0) take(sequences[parent], forks[fork], sign_of(player));
-      }
-    }
-  };
-  Index size = 0;
-  for (const auto& [sequences, forks] : places_) size += sequences.size() - 1 + forks.size();
-  SparseLdl::Lower lower{std::vector<Index>(size + 1), {}, {}};
-  for_each_coupling([&](Index a, Index b, double) { ++lower.starts[std::min(a, b)]; });
-  std::partial_sum(lower.starts.begin(), lower.starts.end(), lower.starts.begin());
-  lower.rows.resize(lower.starts.back());
-  lower.values.resize(lower.starts.back());
-  for_each_coupling([&](std::uint32_t a, std::uint32_t b, double value) {
-    const Index at = --lower.starts[std::min(a, b)];
-    lower.rows[at] = std::max(a, b);
-    lower.values[at] = value;
-  });
-  return lower;
-}
-
-void InteriorPoint::allocate() {
+InteriorPoint::InteriorPoint(const SequenceForm& game, const LdlPattern& pattern, In hint)
+    : game_(game), system_(pattern, game.threads()), diagonal_(pattern.places().size(), 1) {
   for (const Index player : {row_player, column_player}) {
     const Treeplex& treeplex = game_.treeplex(player);
     changes_[player] = {Vector(treeplex.dim()), Vector(treeplex.dim()), Vector(treeplex.forks())};
     points_[player] = changes_[player];
-    losses_[player].resize(treeplex.dim());
+    losses_[player] = targets_[player] = changes_[player].plan;
   }
-  diagonal_.resize(system_.size());
+  start(hint);
 }
 
 // The plans are drawn a little towards the analytic center. The values are the highest at which
 // every x s is at least an even share of the gap.
 void InteriorPoint::start(In hint) {
-  allocate();
   constexpr double caution = 0.05;
   for (const Index player : {row_player, column_player}) {
     Vector& x = points_[player].plan;
@@ -131,7 +68,6 @@ void InteriorPoint::start(In hint) {
       slacks[treeplex.parent(fork)] += values[fork] = value;
     }
   }
-  prepare();
 }
 
 // As mu falls so does s / x, and pivots that small would take all the digits. So each gets a floor,
@@ -148,12 +84,12 @@ void InteriorPoint::prepare() {
                                          {.magnitude = magnitudes});
     treeplex.to_behaviour(x, behaviour);
     treeplex.add_expected(behaviour, magnitudes);
-    const auto& [sequences, forks] = places_[player];
+    const Out diagonal = game_.part(player).of(Out(diagonal_));
     const double sign = sign_of(player);
     for (Index j = 1; j < x.size(); ++j) {
-      diagonal_[sequences[j]] = sign * (slacks[j] / x[j] + damping * magnitudes[j]);
+      diagonal[j] = sign * (slacks[j] / x[j] + damping * magnitudes[j]);
     }
-    for (const Index place : forks) diagonal_[place] = -sign * 0.0;
+    fill(values_part(game_, player).of(Out(diagonal_)), -sign * 0.0);
   }
 }
 
@@ -165,46 +101,46 @@ void InteriorPoint::subtract_values(Index player, In values, Out losses) const {
   }
 }
 
-void InteriorPoint::find_direction(const PerPlayer<Vector>& targets) {
-  Vector unknowns(system_.size());
+void InteriorPoint::find_direction() {
+  Vector unknowns(diagonal_.size());
   for (const Index player : {row_player, column_player}) {
     const Treeplex& treeplex = game_.treeplex(player);
     const auto& [x, slacks, values] = points_[player];
-    const auto& [sequences, forks] = places_[player];
+    const Out on_plan = game_.part(player).of(Out(unknowns));
+    const Out on_values = values_part(game_, player).of(Out(unknowns));
     // Computing the slacks and the forks' totals afresh undoes the errors of earlier steps.
     Vector& actual = changes_[player].slacks = losses_[player];
     subtract_values(player, values, actual);
     for (Index j = 1; j < x.size(); ++j) {
-      unknowns[sequences[j]] = sign_of(player) * (targets[player][j] / x[j] - actual[j]);
+      on_plan[j] = sign_of(player) * (targets_[player][j] / x[j] - actual[j]);
     }
-    for (Index fork = 0; fork < forks.size(); ++fork) {
+    for (Index fork = 0; fork < values.size(); ++fork) {
       const In shares = treeplex.actions(fork).of(In(x));
       const double excess =
           std::accumulate(shares.begin(), shares.end(), -x[treeplex.parent(fork)]);
-      unknowns[forks[fork]] = sign_of(player) * excess;
+      on_values[fork] = sign_of(player) * excess;
     }
   }
   system_.solve(unknowns);
   for (const Index player : {row_player, column_player}) {
     const auto& [x, slacks, values] = points_[player];
-    const auto& [sequences, forks] = places_[player];
     Point& change = changes_[player];
-    for (Index fork = 0; fork < forks.size(); ++fork) change.values[fork] = unknowns[forks[fork]];
+    copy(game_.part(player).of(In(unknowns)), change.plan);
+    copy(values_part(game_, player).of(In(unknowns)), change.values);
     for (Index j = 1; j < x.size(); ++j) {
-      change.plan[j] = unknowns[sequences[j]];
-      change.slacks[j] = (targets[player][j] - slacks[j] * change.plan[j]) / x[j] - slacks[j];
+      change.slacks[j] = (targets_[player][j] - slacks[j] * change.plan[j]) / x[j] - slacks[j];
     }
   }
 }
 
 // A player's plan and the opponent's slacks form one linear program, and so share a step.
-PerPlayer<double> InteriorPoint::longest_steps() const {
-  const auto longest = [&](Index player) {
+PerPlayer<double> InteriorPoint::steps_to_boundary(double share) const {
+  const auto step = [&](Index player) {
     const Index other = opponent_of(player);
-    return std::min(room(plan(player), changes_[player].plan),
-                    room(points_[other].slacks, changes_[other].slacks));
+    return std::min({1.0, share * room(plan(player), changes_[player].plan),
+                     share * room(points_[other].slacks, changes_[other].slacks)});
   };
-  return {longest(row_player), longest(column_player)};
+  return {step(row_player), step(column_player)};
 }
 
 double InteriorPoint::complementarity(PerPlayer<double> steps) const {
@@ -220,26 +156,23 @@ double InteriorPoint::complementarity(PerPlayer<double> steps) const {
   return total / static_cast<double>(game_.set()->dim() - 2);
 }
 
-void InteriorPoint::move() {
-  const auto shortened = [&](double share) {
-    PerPlayer<double> steps = longest_steps();
-    for (double& step : steps) step = std::min(1.0, share * step);
-    return steps;
-  };
-  const double mu = complementarity({0, 0});
-  PerPlayer<Vector> targets{Vector(plan(0).size()), Vector(plan(1).size())};
-  find_direction(targets);
-  const double aim = mu * std::pow(complementarity(shortened(1)) / mu, 3);
+// The nearer a step that aims at 0 would come to it, the lower the real aim.
+void InteriorPoint::predict() {
+  for (Vector& targets : targets_) fill(targets, 0);
+  find_direction();
+  mu_ = complementarity({0, 0});
+  const double aim = mu_ * std::pow(complementarity(steps_to_boundary(1)) / mu_, 3);
   for (const Index player : {row_player, column_player}) {
-    for (Index j = 1; j < targets[player].size(); ++j) {
-      targets[player][j] = aim - changes_[player].plan[j] * changes_[player].slacks[j];
+    for (Index j = 1; j < targets_[player].size(); ++j) {
+      targets_[player][j] = aim - changes_[player].plan[j] * changes_[player].slacks[j];
     }
   }
-  find_direction(targets);
+}
 
-  const PerPlayer<double> steps = shortened(0.99);
+void InteriorPoint::move() {
+  const PerPlayer<double> steps = steps_to_boundary(0.99);
   const double reached = complementarity(steps);
-  slow_iterations_ = reached > 0 && reached < 0.9 * mu ? 0 : slow_iterations_ + 1;
+  slow_iterations_ = reached > 0 && reached < 0.9 * mu_ ? 0 : slow_iterations_ + 1;
   ++iterations_;
   if (!(reached > 0 && reached < infinity)) return;
   for (const Index player : {row_player, column_player}) {
@@ -249,21 +182,37 @@ void InteriorPoint::move() {
     add_scaled(slacks, steps[opponent_of(player)], change.slacks, slacks);
     add_scaled(values, steps[opponent_of(player)], change.values, values);
   }
-  prepare();
 }
 
 bool InteriorPoint::step() {
-  if (!system_.factor(diagonal_)) return false;
-  move();
-  return true;
+  switch (stage_) {
+    case Stage::prepare:
+      prepare();
+      stage_ = Stage::factor;
+      break;
+    case Stage::factor:
+      if (system_.factor(diagonal_)) stage_ = Stage::predict;
+      break;
+    case Stage::predict:
+      predict();
+      stage_ = Stage::correct;
+      break;
+    case Stage::correct:
+      find_direction();
+      stage_ = Stage::move;
+      break;
+    case Stage::move:
+      move();
+      stage_ = Stage::prepare;
+      break;
+  }
+  return stage_ == Stage::prepare;
 }
 
-bool InteriorPoint::done() const { return slow_iterations_ >= 8 || iterations_ >= 100; }
+bool InteriorPoint::done() const { return slow_iterations_ >= 12 || iterations_ >= 200; }
 
-// The factors are not saved: computing them again gives the same bits.
+// A loaded run begins its iteration again, which gives the same bits.
 void InteriorPoint::visit(Fields& fields) {
-  if (!fields.present("started", started())) return;
-  if (fields.loading()) allocate();
   for (const Index player : {row_player, column_player}) {
     Fields own = fields.within(std::to_string(player));
     own("plan", points_[player].plan);
@@ -272,7 +221,6 @@ void InteriorPoint::visit(Fields& fields) {
   }
   fields("iterations", iterations_);
   fields("slow_iterations", slow_iterations_);
-  if (fields.loading()) prepare();
 }
 
 }  // namespace poise

@@ -1,96 +1,167 @@
 #include "games/sparse_ldl.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <utility>
+#include <numeric>
+
+#include "core/dispatch.hpp"
+#include "core/parallel.hpp"
 
 namespace poise {
+namespace {
 
-SparseLdl::SparseLdl(Lower lower)
-    : lower_(std::move(lower)),
-      pivots_(lower_.starts.size() - 1),
-      first_(size(), none),
-      next_(size()),
-      reached_(size(), none),
-      column_(size()) {}
+// In multiplications: what makes a task, and a piece of the factorisation.
+constexpr double task_work = 5e5;
+constexpr double piece_work = 5e7;
 
-void SparseLdl::enlist(std::uint32_t k, std::uint32_t j) { next_[k] = std::exchange(first_[j], k); }
+}  // namespace
 
-// A column's pattern is its own and those of the columns whose first entry is in its row.
-bool SparseLdl::analyse() {
-  const Index enough = entries() + (1U << 16U);
-  for (auto j = static_cast<std::uint32_t>(starts_.size() - 1); j < size(); ++j) {
-    if (entries() > enough) return false;
-    const auto include = [&](std::uint32_t row) {
-      if (std::exchange(reached_[row], j) != j) rows_.push_back(row);
-    };
-    for (std::uint32_t k = std::exchange(first_[j], none); k != none; k = next_[k]) {
-      for (Index p = starts_[k] + 1; p < starts_[k + 1]; ++p) include(rows_[p]);
-    }
-    for (Index p = lower_.starts[j]; p < lower_.starts[j + 1]; ++p) include(lower_.rows[p]);
-    const auto begin = rows_.begin() + static_cast<std::ptrdiff_t>(entries());
-    if (!std::is_sorted(begin, rows_.end())) std::sort(begin, rows_.end());
-    if (begin != rows_.end()) enlist(j, *begin);
-    const auto count = static_cast<double>(rows_.end() - begin);
-    multiplications_ += count * (count + 1) / 2;
-    starts_.push_back(rows_.size());
+SparseLdl::SparseLdl(const LdlPattern& pattern, int threads)
+    : pattern_(pattern),
+      kernels_(kernels<PanelKernels>()),
+      pivots_(pattern.places().size()),
+      ordered_(pivots_.size()) {
+  Index size = 0;
+  Index tallest = 0;
+  panels_.reserve(pattern.panels());
+  for (Index k = 0; k < pattern.panels(); ++k) {
+    const std::span<const Number> rows = pattern.rows(k);
+    const Index stride = (rows.size() + 3) / 4 * 4;
+    panels_.push_back(
+        {rows.data(), pattern.width(k), rows.size(), stride, nullptr, &pivots_[rows.front()]});
+    size += pattern.width(k) * stride;
+    tallest = std::max(tallest, stride);
   }
-  return true;
+  values_ = make_buffer<double>(size);
+  double* next = values_.get();
+  for (Panel& panel : panels_) {
+    panel.values = next;
+    next += panel.width * panel.stride;
+  }
+  plan_tasks(list_updates());
+  workers_.resize(std::min<Index>(threads, tasks_.size()),
+                  {std::vector<Number>(pivots_.size()), Vector(4 * tallest)});
+}
+
+std::vector<SparseLdl::Number> SparseLdl::list_updates() {
+  std::vector<Number> owners;
+  owners.reserve(pivots_.size());
+  for (Number k = 0; k < panels_.size(); ++k) owners.insert(owners.end(), panels_[k].width, k);
+  const auto for_each_update = [&](const auto& take) {
+    for (auto k = static_cast<Number>(panels_.size()); k-- > 0;) {
+      const Panel& panel = panels_[k];
+      for (auto to = static_cast<Number>(panel.height), from = to; to > panel.width; to = from) {
+        const Number target = owners[panel.rows[to - 1]];
+        while (owners[panel.rows[from - 1]] == target) --from;
+        take(target, Update{k, from, to});
+      }
+    }
+  };
+  update_starts_.resize(panels_.size() + 1);
+  for_each_update([&](Number target, Update) { ++update_starts_[target]; });
+  std::partial_sum(update_starts_.begin(), update_starts_.end(), update_starts_.begin());
+  updates_.resize(update_starts_.back());
+  std::vector<Number> parents(panels_.size(), LdlPattern::none);
+  for_each_update([&](Number target, Update update) {
+    updates_[--update_starts_[target]] = update;
+    parents[update.source] = target;
+  });
+  return parents;
+}
+
+// Small subtrees make up the first wave. Each panel above them is a task of its own, in the wave
+// after its children's.
+void SparseLdl::plan_tasks(std::span<const Number> parents) {
+  Vector subtree_work(panels_.size());
+  std::vector<Index> waves(panels_.size());
+  Vector work(panels_.size());
+  for (Index k = 0; k < panels_.size(); ++k) {
+    const auto cost = [](const Panel& panel, Index from, Index to) {
+      return static_cast<double>((panel.width + 8) * (to - from) * (panel.height - from) + 300);
+    };
+    work[k] = cost(panels_[k], 0, panels_[k].width);
+    for (Index u = update_starts_[k]; u < update_starts_[k + 1]; ++u) {
+      work[k] += cost(panels_[updates_[u].source], updates_[u].from, updates_[u].to);
+    }
+    subtree_work[k] += work[k];
+    if (subtree_work[k] > task_work) ++waves[k];
+    if (parents[k] == LdlPattern::none) continue;
+    subtree_work[parents[k]] += subtree_work[k];
+    waves[parents[k]] = std::max(waves[parents[k]], waves[k]);
+  }
+  Index needed_by = 0;  // the last small panel that needs one of the latest task's
+  for (Index k = 0; k < panels_.size(); ++k) {
+    const bool may_join = k > 0 && waves[k] == 0 && waves[k - 1] == 0;
+    if (!may_join || (k > needed_by && tasks_.back().work > task_work)) {
+      tasks_.push_back({waves[k], {k, 0}, 0});
+    }
+    ++tasks_.back().panels.size;
+    tasks_.back().work += work[k];
+    if (parents[k] != LdlPattern::none && waves[parents[k]] == 0) {
+      needed_by = std::max<Index>(needed_by, parents[k]);
+    }
+  }
+  std::ranges::stable_sort(tasks_, {}, &Task::wave);
 }
 
 bool SparseLdl::factor(In diagonal) {
-  values_.resize(entries());
-  for (Index work = 0; factored_ < size(); ++factored_) {
-    if (work > (1U << 24U)) return false;
-    work += factor_column(factored_, diagonal[factored_]);
+  if (next_task_ == 0) {
+    for (Index i = 0; i < diagonal.size(); ++i) ordered_[pattern_.places()[i]] = diagonal[i];
   }
-  factored_ = 0;
+  for (double done = 0; next_task_ < tasks_.size();) {
+    if (done > piece_work) return false;
+    Index end = next_task_;
+    double work = 0;
+    while (end < tasks_.size() && tasks_[end].wave == tasks_[next_task_].wave &&
+           work < piece_work) {
+      work += tasks_[end++].work;
+    }
+    const Index team = work < task_work ? 1 : std::min(workers_.size(), end - next_task_);
+    std::atomic<Index> next{next_task_};
+    parallel_for(team, 1, static_cast<int>(team), [&](Range worker) {
+      for (Index task = next++; task < end; task = next++) {
+        const auto [first, count] = tasks_[task].panels;
+        for (Index k = first; k < first + count; ++k) factor_panel(k, workers_[worker.start]);
+      }
+    });
+    next_task_ = end;
+    done += work;
+  }
+  next_task_ = 0;
   return true;
 }
 
-Index SparseLdl::factor_column(std::uint32_t j, double diagonal) {
-  for (Index p = lower_.starts[j]; p < lower_.starts[j + 1]; ++p) {
-    column_[lower_.rows[p]] = lower_.values[p];
+void SparseLdl::factor_panel(Index k, Worker& worker) {
+  const Panel& panel = panels_[k];
+  std::array<double, Panel::widest> magnitudes;
+  for (Number i = 0; i < panel.height; ++i) worker.places[panel.rows[i]] = i;
+  std::fill_n(panel.values, panel.width * panel.stride, 0.0);
+  for (Index c = 0; c < panel.width; ++c) {
+    double* const column = panel.values + c * panel.stride;
+    column[c] = ordered_[panel.rows[c]];
+    magnitudes[c] = std::abs(column[c]);
+    panel.pivots[c] = std::copysign(1.0, column[c]);
+    for (const auto& entry : pattern_.column(panel.rows[c])) {
+      column[worker.places[entry.row]] = entry.value;
+    }
   }
-  double pivot = diagonal;
-  double magnitude = std::abs(diagonal);
-  Index work = 0;
-  for (std::uint32_t k = std::exchange(first_[j], none); k != none;) {
-    const std::uint32_t following = next_[k];
-    const Index at = reached_[k]++;
-    const Index end = starts_[k + 1];
-    const double factor = values_[at] * pivots_[k];
-    pivot -= factor * values_[at];
-    magnitude += std::abs(factor * values_[at]);
-    for (Index p = at + 1; p < end; ++p) column_[rows_[p]] -= factor * values_[p];
-    if (at + 1 < end) enlist(k, rows_[at + 1]);
-    work += end - at + 8;
-    k = following;
+  const PanelScratch scratch{worker.places.data(), magnitudes.data(), worker.products.data()};
+  for (Index u = update_starts_[k]; u < update_starts_[k + 1]; ++u) {
+    const auto [source, from, to] = updates_[u];
+    kernels_.update(panels_[source], from, to, panel, scratch);
   }
-  // A pivot that cancellation has left with no digits is raised to the size of its rounding.
-  const double sign = std::copysign(1.0, diagonal);
-  pivot = sign * std::max(sign * pivot, 4 * epsilon * magnitude);
-  pivots_[j] = pivot;
-  const double inverse = 1 / pivot;
-  for (Index p = starts_[j]; p < starts_[j + 1]; ++p) {
-    values_[p] = inverse * std::exchange(column_[rows_[p]], 0);
-  }
-  reached_[j] = starts_[j];
-  if (starts_[j] < starts_[j + 1]) enlist(j, rows_[starts_[j]]);
-  return work;
+  kernels_.finish(panel, scratch);
 }
 
-void SparseLdl::solve(Out x) const {
-  for (Index j = 0; j < size(); ++j) {
-    const double known = x[j];
-    for (Index p = starts_[j]; p < starts_[j + 1]; ++p) x[rows_[p]] -= known * values_[p];
+void SparseLdl::solve(Out x) {
+  const std::span<const Number> places = pattern_.places();
+  for (Index i = 0; i < x.size(); ++i) ordered_[places[i]] = x[i];
+  for (const Panel& panel : panels_) {
+    kernels_.forward(panel, ordered_.data(), workers_[0].products.data());
   }
-  for (Index j = size(); j-- > 0;) {
-    double value = x[j] / pivots_[j];
-    // The last entries depend least on what has just been computed.
-    for (Index p = starts_[j + 1]; p-- > starts_[j];) value -= values_[p] * x[rows_[p]];
-    x[j] = value;
-  }
+  for (Index k = panels_.size(); k-- > 0;) kernels_.backward(panels_[k], ordered_.data());
+  for (Index i = 0; i < x.size(); ++i) x[i] = ordered_[places[i]];
 }
 
 }  // namespace poise

@@ -1,66 +1,64 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
-#include "poise/core/types.hpp"
+#include "core/buffer.hpp"
+#include "games/ldl_pattern.hpp"
+#include "games/panel_kernels.hpp"
 
 namespace poise {
 
-/// L D L' for a sparse symmetric matrix whose pivots have known signs, in the given order and with
-/// no pivoting. Only the diagonal may change between factorisations.
+/// L D L' for a sparse symmetric matrix whose pivots have known signs, with no pivoting. Only the
+/// diagonal changes between factorisations.
 ///
-/// The work comes in short pieces, so that a solve can be interrupted, and its cost is known before
-/// any arithmetic is done.
+/// Unlike a library's, it works in short pieces, so that a solve can be interrupted. Each panel
+/// gathers its updates in a fixed order, so the result does not depend on `threads`.
 class SparseLdl final {
  public:
-  /// Column j has `values[p]` in the row `rows[p]` > j, for p in [starts[j], starts[j + 1]).
-  struct Lower {
-    std::vector<Index> starts;
-    std::vector<std::uint32_t> rows;
-    Vector values;
-  };
+  /// The pattern must be fully analysed, and outlive this.
+  SparseLdl(const LdlPattern& pattern, int threads);
 
-  explicit SparseLdl(Lower lower);
-
-  [[nodiscard]] Index size() const { return pivots_.size(); }
-
-  /// Finds the pattern of some more columns of L. Returns whether all are known.
-  bool analyse();
-  /// The entries of L so far, and the multiplications that they take to compute.
-  [[nodiscard]] Index entries() const { return starts_.back(); }
-  [[nodiscard]] double multiplications() const { return multiplications_; }
-
-  /// Computes some more columns. Returns whether all are done; the next call then starts afresh.
+  /// Computes some more panels. Returns whether all are done; the next call then starts afresh.
   /// Each pivot gets the sign of its entry of `diagonal`, also where that is 0.0 or -0.0.
   bool factor(In diagonal);
 
   /// Overwrites a right-hand side with the solution.
-  void solve(Out x) const;
+  void solve(Out x);
 
  private:
-  static constexpr std::uint32_t none = UINT32_MAX;
+  using Number = LdlPattern::Number;
 
-  [[nodiscard]] std::span<const std::uint32_t> pattern(Index j) const {
-    return std::span(rows_).subspan(starts_[j], starts_[j + 1] - starts_[j]);
-  }
-  /// Puts column k on the list of row j.
-  void enlist(std::uint32_t k, std::uint32_t j);
-  Index factor_column(std::uint32_t j, double diagonal);
+  /// The rows of an earlier panel that are a later one's columns.
+  struct Update {
+    Number source;
+    Number from;
+    Number to;
+  };
+  /// Consecutive panels that need nothing else from their own wave or a later one.
+  struct Task {
+    Index wave;
+    Range panels;
+    double work;
+  };
+  struct Worker {
+    std::vector<Number> places;
+    Vector products;
+  };
 
-  Lower lower_;
-  std::vector<Index> starts_{0};
-  std::vector<std::uint32_t> rows_;
-  Vector values_;
+  /// Returns each panel's parent: the first that it updates.
+  std::vector<Number> list_updates();
+  void plan_tasks(std::span<const Number> parents);
+  void factor_panel(Index k, Worker& worker);
+
+  const LdlPattern& pattern_;
+  const PanelKernels& kernels_;
+  Buffer<double> values_;
   Vector pivots_;
-  double multiplications_ = 0;
-
-  // Each finished column waits on the list of the next row in which it has an entry.
-  std::vector<std::uint32_t> first_;
-  std::vector<std::uint32_t> next_;
-  std::vector<Index> reached_;  // that entry's place
-  Vector column_;
-  std::uint32_t factored_ = 0;
+  std::vector<Panel> panels_;
+  std::vector<Index> update_starts_;
+  std::vector<Update> updates_;
+  std::vector<Task> tasks_;
+  Index next_task_ = 0;
+  std::vector<Worker> workers_;
+  Vector ordered_;
 };
 
 }  // namespace poise

@@ -57,16 +57,20 @@ double Turns::estimate() const {
   return std::max(0.0, players_[row_player].conceded + players_[column_player].conceded);
 }
 
-std::vector<Candidate> Turns::candidates() const {
-  Vector best(game_.set()->dim());
+Vector Turns::best() const {
+  Vector plans(game_.set()->dim());
   for (const Index player : {row_player, column_player}) {
-    copy(players_[player].best, game_.part(player).of(Out(best)));
+    copy(players_[player].best, game_.part(player).of(Out(plans)));
   }
+  return plans;
+}
+
+std::vector<Candidate> Turns::candidates() const {
   // Near an equilibrium, actions that should have probability 0 keep some dust. Without it the
   // strategies are easier to read and often exact, but the certificate decides.
   const double dust = std::sqrt(estimate() / game_.traits().scale);
-  if (!(dust < 1e-3)) return {{PointKind::best, std::move(best)}};
-  Vector swept = best;
+  if (!(dust < 1e-3)) return {{PointKind::best, best()}};
+  Vector swept = best();
   for (const Index player : {row_player, column_player}) {
     const Treeplex& treeplex = game_.treeplex(player);
     const Out plan = game_.part(player).of(Out(swept));
@@ -75,7 +79,7 @@ std::vector<Candidate> Turns::candidates() const {
     treeplex.to_behaviour(plan, plan);
     treeplex.to_plan(plan, plan);
   }
-  return {{PointKind::best, std::move(swept)}, {PointKind::best, std::move(best)}};
+  return {{PointKind::best, std::move(swept)}, {PointKind::best, best()}};
 }
 
 void Turns::visit(Fields& fields) {

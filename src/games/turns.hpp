@@ -24,7 +24,8 @@ class Turns final : public Method {
   /// Keeps a plan from elsewhere if it is the best yet.
   void offer(Index player, In plan);
 
-  /// The gap of the kept plans, with no allowance for rounding.
+  /// The kept plans, and their gap with no allowance for rounding.
+  [[nodiscard]] Vector best() const;
   [[nodiscard]] double estimate() const;
   [[nodiscard]] Index rounds() const { return rounds_; }
 

@@ -17,7 +17,7 @@ GameTree kuhn_poker();
 /// Js".
 GameTree leduc_poker(Index ranks = 3);
 
-/// One die each, with up to 9 sides, of which the highest is wild. Bids rise by count and then by
+/// One die each, with up to 8 sides, of which the highest is wild. Bids rise by count and then by
 /// face, until one is called a lie; the winner gets 1. A name is the player's die and the bids so
 /// far, as in "5 1-3 2-1".
 GameTree liars_dice(Index sides = 6);

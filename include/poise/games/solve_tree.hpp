@@ -5,14 +5,14 @@
 
 namespace poise {
 
-/// The default method for a game tree. It runs discounted CFR, and once that has cost
+/// The default method for a game tree. It runs predictive CFR+, and once that has cost
 /// a fair share of what an interior-point method would, it lets that method finish. The game must
 /// outlive it.
 std::unique_ptr<Method> make_tree_method(const SequenceForm& game);
 
-/// The most entries in the interior-point method's factors (192 MiB). On a tree that needs more,
+/// The most entries in the interior-point method's factors (256 MiB). On a tree that needs more,
 /// regret minimisation runs alone.
-inline constexpr Index most_factor_entries = Index{1} << 24U;
+inline constexpr Index most_factor_entries = Index{1} << 25U;
 
 /// `x` is the row player's plan followed by the column player's.
 struct TreeResult : Result {
