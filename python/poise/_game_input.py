@@ -85,6 +85,7 @@ def _from_file(path: Path, options: dict[str, Any]) -> Game:
             return Game(read_efg(path, options["encoding"]))
         if not path.exists() and (tree := _core.built_in_tree(str(path))):
             return Game(tree)
+        path.stat()
         return _from_values(*read_matrix(path, **options))
     except FileNotFoundError:
         names = built_in_names()

@@ -1,0 +1,164 @@
+#include "traffic/balancer.hpp"
+
+#include <array>
+
+#include "poise/geometry/simplex.hpp"
+
+namespace poise {
+
+Balancer::Balancer(const Forks& forks, std::span<const Delay> delays, In link_flows)
+    : state_(forks, delays, link_flows),
+      objective_(state_.settle()),
+      trace_(std::ranges::any_of(state_.delays, &Delay::concave) ? 8 * epsilon : 0),
+      excess_(forks.size()),
+      tangents_(state_.most_segments),
+      amounts_(state_.most_segments),
+      costs_(state_.most_branches),
+      weights_(state_.most_branches),
+      changes_(state_.most_branches) {}
+
+void Balancer::write_link_flows(Out link_flows) const {
+  for (Index k = 0; k < state_.links.size(); ++k) {
+    link_flows[state_.links[k]] = std::max(state_.loads[k].flow, 0.0);
+  }
+}
+
+// Adds `length` times the `amounts` to the fork's segments, or less if that goes too far, and
+// returns the length taken. At first the objective falls by `descent` for each unit of length.
+double Balancer::move(const Fork& fork, In amounts, double length, double descent) {
+  const double reach = careful_ ? 0 : 0.01;
+  const auto advance = [&](double by) {
+    bool strayed = false;
+    for (Slot k = 0; k < fork.segments; ++k) {
+      if (amounts[k] != 0) strayed |= state_.shift(fork.segment + k, by * amounts[k], reach);
+    }
+    return strayed;
+  };
+  if (!advance(length)) return length;
+  const double shortest =
+      4 * epsilon * fork.demand / std::ranges::max(amounts.first(fork.segments));
+  while (length > std::abs(shortest)) {
+    double ascent = 0;
+    for (Slot k = 0; k < fork.segments; ++k)
+      ascent += amounts[k] * state_.along(fork.segment + k).cost;
+    // The objective is convex, so it has fallen all the way to wherever it is not yet rising.
+    if (!(ascent > (careful_ ? 0 : descent / 2))) break;
+    const double shorter = length * std::clamp(descent / (descent + ascent), 0.3, 0.9);
+    advance(shorter - length);
+    length = shorter;
+  }
+  return length;
+}
+
+// With two branches the projection can only point from one to the other.
+inline double Balancer::step_between_two(const Fork& fork) {
+  const Delay::Tangent first = state_.along(fork.segment);
+  const Delay::Tangent second = state_.along(fork.segment + 1);
+  const Slot dear = first.cost > second.cost ? 0 : 1;
+  const double saving = std::abs(first.cost - second.cost);
+  double& from = state_.flows[fork.branch + dear];
+  if (saving == 0 || from <= trace_ * fork.demand) return 0;
+  const double sign = dear == 0 ? -1 : 1;
+  const double excess = saving * from;
+  const double newton = std::min(saving / (first.slope + second.slope), from);
+  const double amount = move(fork, std::array{sign, -sign}, newton, saving);
+  from -= amount;
+  state_.flows[fork.branch + 1 - dear] += amount;
+  return excess;
+}
+
+// Leaves each branch's cost above the least in `costs_`, and its slope in `weights_`. Returns what
+// the fork's trips pay above the least.
+inline double Balancer::price_branches(const Fork& fork) {
+  for (Slot k = 0; k < fork.segments; ++k) tangents_[k] = state_.along(fork.segment + k);
+  double least = infinity;
+  for (Slot j = 0; j < fork.branches; ++j) {
+    Delay::Tangent sum{0, 0};
+    for (const Slot k : state_.branches[fork.branch + j]) {
+      sum.cost += tangents_[k].cost;
+      sum.slope += tangents_[k].slope;
+    }
+    costs_[j] = sum.cost;
+    weights_[j] = sum.slope;
+    least = std::min(least, sum.cost);
+  }
+  double excess = 0;
+  for (Slot j = 0; j < fork.branches; ++j) {
+    const double flow = state_.flows[fork.branch + j];
+    costs_[j] -= least;
+    excess += flow > trace_ * fork.demand ? flow * costs_[j] : 0;
+  }
+  return excess;
+}
+
+double Balancer::step_among_many(const Fork& fork) {
+  const double excess = price_branches(fork);
+  if (excess == 0) return 0;
+  const Out flows = state_.flows_of(fork);
+  const Out weights = Out(weights_).first(fork.branches);
+  const Out changes = Out(changes_).first(fork.branches);
+  const double flattest = 1e-9 * (std::ranges::max(weights) + excess / fork.demand / fork.demand);
+  for (Index j = 0; j < flows.size(); ++j) {
+    weights[j] = 1 / std::clamp(std::max(weights[j], flattest), 1e-200, 1e200);
+    changes[j] = flows[j] - costs_[j] * weights[j];
+  }
+  Simplex(flows.size(), fork.demand).project_weighted(changes, weights, changes);
+  for (Index j = 0; j < flows.size(); ++j) changes[j] -= flows[j];
+  const double room = conserve(flows, changes);
+  const double descent = -std::inner_product(changes.begin(), changes.end(), costs_.begin(), 0.0);
+  if (!(descent > 0 && room > 0 && room < infinity)) return excess;
+
+  state_.segment_changes(fork, changes, amounts_);
+  double curvature = 0;
+  for (Slot k = 0; k < fork.segments; ++k)
+    curvature += tangents_[k].slope * amounts_[k] * amounts_[k];
+  add_changes(flows, move(fork, amounts_, std::min(descent / curvature, room), descent), changes);
+  return excess;
+}
+
+inline double Balancer::step(Index fork) {
+  const Fork& at = state_.forks[fork];
+  work_ += state_.links_in(at) + 8;
+  return at.segments == 2 ? step_between_two(at) : step_among_many(at);
+}
+
+double Balancer::sweep() {
+  double total = 0;
+  for (Index fork = 0; fork < excess_.size(); ++fork) {
+    excess_[fork] = step(fork);
+    total += excess_[fork];
+  }
+  return total;
+}
+
+void Balancer::revisit(double mean_excess) {
+  unsettled_.clear();
+  for (Slot fork = 0; fork < excess_.size(); ++fork) {
+    if (excess_[fork] > mean_excess) unsettled_.push_back(fork);
+  }
+  for (int visit = 0; visit < 3; ++visit) {
+    std::erase_if(unsettled_, [&](Slot fork) { return step(fork) == 0; });
+  }
+}
+
+double Balancer::round() {
+  saved_flows_ = state_.flows;
+  saved_loads_ = state_.loads;
+  work_ += extrapolator_.extrapolate(state_) + 2 * state_.loads.size() + 8;
+  double excess = sweep();
+  if (excess > 0) revisit(excess / static_cast<double>(excess_.size()));
+  double objective = state_.settle();
+  if (!(objective <= objective_ * (1 + 64 * epsilon))) {
+    state_.flows = saved_flows_;
+    state_.loads = saved_loads_;
+    extrapolator_.forget();
+    careful_ = true;
+    excess = sweep();
+    careful_ = false;
+    objective = state_.settle();
+  }
+  objective_ = objective;
+  return excess;
+}
+
+}  // namespace poise
