@@ -81,11 +81,11 @@ def _from_file(path: Path, options: dict[str, Any]) -> Game:
                 payoffs = _core.parse_nfg(file.read(), str(path))
         if payoffs is not None:
             return _labelled(payoffs, payoffs.row_labels, payoffs.column_labels)
-        if suffix == ".efg":
-            return Game(read_efg(path, options["encoding"]))
         if not path.exists() and (tree := _core.built_in_tree(str(path))):
             return Game(tree)
         path.stat()
+        if suffix == ".efg":
+            return Game(read_efg(path, options["encoding"]))
         return _from_values(*read_matrix(path, **options))
     except FileNotFoundError:
         names = built_in_names()

@@ -42,6 +42,7 @@ def test_the_built_in_games_are_openspiels(ours, name):
         ("kuhn_poker(players=3)", "3 players"),
         ("matrix_pd", "not constant-sum"),
         ("liars_dice_ir(dice_sides=3)", "imperfect recall"),
+        ("chess", "far more than the limit"),
         ("kuhn", "no game 'kuhn'"),
     ],
 )

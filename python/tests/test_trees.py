@@ -21,6 +21,7 @@ p "" 2 1 0
 t "" 2
 t "" 3 "" { 1 -1 }
 """
+LOOP = Chance([(0.5, 1), (0.5, lambda: LOOP)])
 
 
 @pytest.mark.parametrize("payoffs", PAYOFFS)
@@ -66,11 +67,22 @@ def test_nodes_may_be_made_lazily_to_any_depth():
         (Chance({0.5: 1}), "pairs"),
         (Chance([(0.5, 1), (0.5, float("nan"))]), "outcome 2: a payoff is nan"),
         (Move("row", "x", {"a": Move("row", "x", {"a": 0})}), "imperfect recall"),
+        (Move("row", ["x"], {"a": 0}), "use a tuple"),
+        (Move("row", 1, {"a": Move("row", "1", {"a": 0})}), "both written '1'"),
+        (Chance((0.5, Move("row", "x", {k: 0})) for k in "ab"), r"\['b'\] here"),
+        (LOOP, "its own ancestor"),
     ],
 )
 def test_a_bad_tree_is_refused_with_the_place(root, words):
     with pytest.raises(ValueError, match=words):
         poise.solve_game(root)
+
+
+def test_equal_names_are_one_information_set_whatever_the_order_of_actions():
+    heads = Move("column", (1,), {"h": 2, "t": -1})
+    tails = Move("column", (np.float64(1),), {"t": 1, "h": -1})
+    result = poise.solve_game(Move("row", "hide", {"H": heads, "T": tails}))
+    assert result.column == {"(1,)": pytest.approx({"h": 0.4, "t": 0.6})}
 
 
 def test_a_learner_made_of_parts_plays_and_pickles():

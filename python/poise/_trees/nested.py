@@ -16,7 +16,7 @@ class Move:
     """A node at which `player` picks one of `actions`, each of which leads to a node.
 
     `name` is all that the player knows there: their nodes with one name form an information set.
-    Names and actions are turned into text.
+    Results show names and actions as text.
     """
 
     player: Literal["row", "column"]
@@ -45,40 +45,73 @@ def build_tree(root: Node) -> _core.GameTree:
     >>> build_tree(Move("row", "hide", {"left": guess(1), "right": guess(-1)}))
     <GameTree of 7 nodes, with 1 and 1 information sets>
     """
-    builder = _core.TreeBuilder()
+    walk = _Walk()
     waiting: list[Iterator[tuple[object, Node]]] = [iter([("root", root)])]
     path: list[object] = []
+    above: dict[int, Node] = {}
     while waiting:
         branch = next(waiting[-1], None)
         if branch is None:
             waiting.pop()
+            if above:
+                above.popitem()
             continue
         label, node = branch
         path[len(waiting) - 1 :] = [label]
         while callable(node):
             node = node()
         try:
-            waiting.append(iter(_add(builder, node)))
+            if id(node) in above:
+                raise ValueError("this node is its own ancestor; every play must end")
+            if branches := walk.add(node):
+                waiting.append(iter(branches))
+                above[id(node)] = node
         except ValueError as error:
             shown = path if len(path) <= 12 else ["...", *path[-10:]]
             raise ValueError(f"at {' > '.join(map(str, shown))}: {error}") from None
-    return builder.build()
+    return walk.builder.build()
 
 
-def _add(builder: _core.TreeBuilder, node: object) -> Iterable[tuple[object, Node]]:
-    """Add one node, and return its branches."""
-    if isinstance(node, Move):
-        if not isinstance(node.actions, Mapping):
-            raise ValueError("a Move's actions must be a dictionary, from each action to its node")
-        builder.move(node.player, str(node.name), [str(action) for action in node.actions])
-        return node.actions.items()
-    if isinstance(node, Chance):
+class _Walk:
+    """Names are told apart by ==. Their text would split (1,) from (1.0,), and join 1 to "1"."""
+
+    def __init__(self) -> None:
+        self.builder = _core.TreeBuilder()
+        self._sets: dict[tuple[str, Hashable], tuple[str, tuple[Hashable, ...]]] = {}
+        self._texts: set[tuple[str, str]] = set()
+
+    def add(self, node: object) -> list[tuple[object, Node]]:
+        """Add one node, and return its branches."""
+        if isinstance(node, Move):
+            return self._add_move(node)
+        if not isinstance(node, Chance):
+            self.builder.leaf(_number(node, "a Move, a Chance or the row player's payoff"))
+            return []
         if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in node.outcomes):
             raise ValueError("a Chance's outcomes must be a list of pairs (probability, node)")
-        builder.chance([_number(probability, "a probability") for probability, _ in node.outcomes])
-        return ((f"outcome {k}", pair[1]) for k, pair in enumerate(node.outcomes, 1))
-    builder.leaf(_number(node, "a Move, a Chance or the row player's payoff"))
-    return ()
+        self.builder.chance([_number(share, "a probability") for share, _ in node.outcomes])
+        return [(f"outcome {k}", child) for k, (_, child) in enumerate(node.outcomes, 1)]
+
+    def _add_move(self, move: Move) -> list[tuple[object, Node]]:
+        if not isinstance(move.actions, Mapping):
+            raise ValueError("a Move's actions must be a dictionary, from each action to its node")
+        try:
+            known = self._sets.get((move.player, move.name))
+        except TypeError:
+            raise ValueError(f"the name {move.name!r:.60} is not hashable; use a tuple") from None
+        text, actions = known or (str(move.name), tuple(move.actions))
+        if known is None:
+            if (move.player, text) in self._texts:
+                raise ValueError(f"two names that differ are both written {text!r}; change one")
+            self._texts.add((move.player, text))
+            self._sets[move.player, move.name] = text, actions
+        elif move.actions.keys() != set(actions):
+            raise ValueError(
+                f"the information set {text!r} has the actions {list(move.actions)!r:.100} here, "
+                f"but {list(actions)!r:.100} before; make them agree, or use another name"
+            )
+        self.builder.move(move.player, text, [str(action) for action in actions])
+        return [(action, move.actions[action]) for action in actions]
 
 
 def _number(value: object, expected: str) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -42,15 +43,38 @@ def _turn_based(game: Any) -> Any:
     return pyspiel.convert_to_turn_based(game) if simultaneous else game
 
 
+def _name(state: Any, player: int) -> str:
+    return str(state.information_state_string(player)) or "(start)"
+
+
+def _refuse_if_huge(game: Any) -> None:
+    """Estimate the nodes from random plays (Knuth, 1975), so as not to start on chess."""
+    rng, plays, total = random.Random(0), 30, 0
+    for _ in range(plays):
+        state, width = game.new_initial_state(), 1
+        while not state.is_terminal():
+            actions = state.legal_actions()
+            state.apply_action(rng.choice(actions))
+            width *= len(actions)
+            total += width
+            if total > 5 * plays * _core.MOST_TREE_NODES:
+                raise ValueError(
+                    f"{game} has, by a sample of its plays, far more than the limit of "
+                    f"{_core.MOST_TREE_NODES:,} nodes; choose smaller parameters"
+                )
+
+
 def from_openspiel(game: Any) -> _core.GameTree:
     """The whole tree of an OpenSpiel game, or of the game with that name.
 
     Player 0 is the row player. Information sets are named by their information state strings, and
     a game of simultaneous moves is first converted to turns.
     """
+    game = _turn_based(game)
+    _refuse_if_huge(game)
     builder = _core.TreeBuilder()
     known: tuple[dict[str, tuple[list[int], list[str]]], ...] = ({}, {})
-    waiting: list[Iterator[Any]] = [iter([_turn_based(game).new_initial_state()])]
+    waiting: list[Iterator[Any]] = [iter([game.new_initial_state()])]
     while waiting:
         state = next(waiting[-1], None)
         if state is None:
@@ -63,8 +87,8 @@ def from_openspiel(game: Any) -> _core.GameTree:
             actions, probabilities = zip(*state.chance_outcomes(), strict=True)
             builder.chance(probabilities)
         else:
-            player, name = state.current_player(), state.information_state_string()
-            actions = state.legal_actions()
+            player, actions = state.current_player(), state.legal_actions()
+            name = _name(state, player)
             # A label may tell what the player cannot see, so each set keeps its first node's.
             if name not in known[player]:
                 known[player][name] = actions, [state.action_to_string(a) for a in actions]
@@ -80,6 +104,8 @@ def to_openspiel(result: TreeResult, game: Any) -> Any:
 
     For a game of simultaneous moves the policy is one of `policy.game`, which takes turns.
     """
+    if not isinstance(result, TreeResult):
+        raise ValueError("to_openspiel takes the result of solving a game tree, and then the game")
     game = _turn_based(game)
     from open_spiel.python.policy import Policy
 
@@ -88,10 +114,11 @@ def to_openspiel(result: TreeResult, game: Any) -> Any:
             self, state: Any, player_id: int | None = None
         ) -> dict[int, float]:
             player = state.current_player() if player_id is None else player_id
-            name = state.information_state_string(player)
-            mix = (result.row, result.column)[player].get(name or "1")
-            if mix is None:
+            name = _name(state, player)
+            mix = (result.row, result.column)[player].get(name)
+            actions = state.legal_actions(player)
+            if mix is None or len(mix) != len(actions):
                 raise ValueError(f"the result has no information set {name!r}; solve {game} itself")
-            return dict(zip(state.legal_actions(player), mix.values(), strict=True))
+            return dict(zip(actions, mix.values(), strict=True))
 
     return Solved(game, [0, 1])
