@@ -16,7 +16,7 @@ PAYOFFS = {
 }
 
 
-def random_tree(seed, payoffs="uniform", depth=5):
+def random_tree(seed, payoffs="uniform", depth=5, openness=0.3):
     """Who moves depends on what is public, and each move is seen by the other player or not."""
     rng = random.Random(seed)
 
@@ -25,7 +25,7 @@ def random_tree(seed, payoffs="uniform", depth=5):
             return PAYOFFS[payoffs](rng)
         rules = random.Random(f"{seed} {level} {public}")
         mover = rules.choice([None, 0, 1, level % 2, level % 2])
-        seen = [player == mover or rules.random() < 0.3 for player in (0, 1)]
+        seen = [player == mover or rules.random() < openness for player in (0, 1)]
         count = rules.choice([1, 2, 2, 3, 3, 4])
         children = [
             node(

@@ -14,6 +14,7 @@ MONOTONE = PAYOFFS - PAYOFFS.T + 20 * np.eye(400)
 QUADRATIC = poise.Quadratic(poise.Ball(3), hessian=2, coupling=0.5, linear=[1, 0, -1])
 JOBS = {
     "game": lambda: poise.solve_game(PAYOFFS).x,
+    "tree": lambda: poise.solve_game(poise.leduc_poker(4)).x,
     "lcp": lambda: poise.solve_lcp(MONOTONE, PAYOFFS[0]).x,
     "fixed point": lambda: poise.fixed_point(np.cos, [1.0, 0.0], over=poise.Box(0, 1)).x,
     "polyhedron": lambda: poise.solve_vi(np.exp, [0, 0], poise.Polyhedron([[-1, -2]], [1])).x,

@@ -26,8 +26,8 @@ LOOP = Chance([(0.5, 1), (0.5, lambda: LOOP)])
 
 @pytest.mark.parametrize("payoffs", PAYOFFS)
 def test_random_trees_agree_with_a_linear_program(payoffs):
-    for seed in range(12):
-        root = random_tree(seed, payoffs)
+    for seed in range(16):
+        root = random_tree(seed, payoffs, openness=1 if seed % 4 == 0 else 0.3)
         result = poise.solve_game(root, max_calls=5000)
         assert result.converged
         assert result.value == pytest.approx(lp_value(root), rel=1e-7, abs=1e-7)

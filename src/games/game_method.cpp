@@ -3,27 +3,13 @@
 
 #include "core/vectors.hpp"
 #include "games/finish.hpp"
+#include "games/known.hpp"
 #include "games/primal_dual.hpp"
 #include "games/pure.hpp"
 #include "poise/games/solve_game.hpp"
 
 namespace poise {
 namespace {
-
-// Proposes a point that is already known.
-class Known final : public Method {
- public:
-  explicit Known(Vector x) : x_(std::move(x)) {}
-
-  Work step(double /*target*/) override { return {.calls = 1, .polished = true}; }
-  [[nodiscard]] std::vector<Candidate> candidates() const override {
-    return {{PointKind::vertex, x_}};
-  }
-  void visit(Fields& /*fields*/) override {}
-
- private:
-  Vector x_;
-};
 
 class GameMethod final : public Method {
  public:

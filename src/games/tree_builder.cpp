@@ -20,11 +20,16 @@ void check_player(Index player) {
 // An empty name becomes its number, and one that occurs more than once gets "#number" added.
 template <class Name, class Number>
 void make_unique(Index count, const Name& name, const Number& number) {
+  bool counted = true;
+  for (Index k = 0; k < count; ++k) {
+    counted = counted && name(k).empty() && (k == 0 || number(k) > number(k - 1));
+    if (name(k).empty()) name(k) = to_text(number(k));
+  }
+  if (counted) return;
   std::unordered_map<std::string_view, Index> first;
   first.reserve(count);
   std::vector<bool> repeated(count);
   for (Index k = 0; k < count; ++k) {
-    if (name(k).empty()) name(k) = to_text(number(k));
     const auto [found, fresh] = first.try_emplace(name(k), k);
     if (!fresh) repeated[k] = repeated[found->second] = true;
   }
@@ -132,8 +137,11 @@ void TreeBuilder::move(Index player, Index declared) {
   const Path path = next_path();
   Declared& set = declared_[player][declared];
   if (set.depth == UINT32_MAX) {
-    set.parent = path.sequences[player];
-  } else if (set.parent != path.sequences[player] && !forgetting_) {
+    set.sequences = path.sequences;
+  } else if (count > 1) {
+    data_.perfect_information = false;
+  }
+  if (set.sequences[player] != path.sequences[player] && !forgetting_) {
     forgetting_ = {data_.nodes,
                    concat("the game has imperfect recall: ", describe(player, declared),
                           " is reached here after other moves of that player's own than at its "
@@ -193,6 +201,12 @@ std::optional<TreeBuilder::Flaw> TreeBuilder::flaw() const {
                                           " has ", open_.back().actions, " actions but only ",
                                           open_.back().next, " subtrees; add the missing nodes")};
   }
+  for (const Index player : {row_player, column_player}) {
+    for (Index k = 0; k < declared_[player].size(); ++k) {
+      if (declared_[player][k].depth != UINT32_MAX) continue;
+      return Flaw{data_.nodes, concat(describe(player, k), " has no node; do not declare it")};
+    }
+  }
   const SumCheck check = check_constant_sum(payoffs_[row_player], payoffs_[column_player]);
   if (!check.offender) return forgetting_;
   const auto sum_at = [&](Index leaf) {
@@ -219,7 +233,7 @@ std::vector<std::uint32_t> TreeBuilder::arrange(Index player) {
   std::vector<Treeplex::Fork> forks;
   std::uint32_t next = 1;
   for (const auto [depth, count, k] : order) {
-    const std::uint32_t parent = renumbered[declared_[player][k].parent];
+    const std::uint32_t parent = renumbered[declared_[player][k].sequences[player]];
     const auto old = renumbered.begin() + side.sets[k].start;
     // With one action there is nothing to choose, so its sequence is its parent's.
     side.sets[k].start = count == 1 ? 0 : next;
@@ -227,6 +241,9 @@ std::vector<std::uint32_t> TreeBuilder::arrange(Index player) {
     if (count == 1) continue;
     forks.push_back({parent, count});
     side.depths.push_back(depth);
+    if (data_.perfect_information) {
+      side.seen.push_back(declared_[player][k].sequences[opponent_of(player)]);
+    }
     next += count;
   }
   side.treeplex = std::make_shared<Treeplex>(forks);
@@ -255,11 +272,13 @@ GameTree TreeBuilder::build() && {
   data_.error = check_constant_sum(payoffs_[row_player], payoffs_[column_player]).error;
   payoffs_ = {};
   make_names_unique();
+  const PerPlayer<std::vector<std::uint32_t>> renumbered{arrange(row_player),
+                                                         arrange(column_player)};
+  declared_ = {};
   for (const Index player : {row_player, column_player}) {
-    const std::vector<std::uint32_t> renumbered = arrange(player);
-    for (GameTree::Leaf& leaf : data_.leaves) {
-      leaf.sequences[player] = renumbered[leaf.sequences[player]];
-    }
+    const auto renumber = [&](std::uint32_t& sequence) { sequence = renumbered[player][sequence]; };
+    for (GameTree::Leaf& leaf : data_.leaves) renumber(leaf.sequences[player]);
+    std::ranges::for_each(data_.sides[opponent_of(player)].seen, renumber);
   }
   if (largest_rescaling_ > 1e-14) {
     data_.notes.push_back(concat("Chance probabilities that missed a sum of 1 by up to ",

@@ -1,7 +1,9 @@
 // make_tree_method: shares the work between `Turns` and `InteriorPoint`.
 #include <cmath>
 
+#include "games/backward_induction.hpp"
 #include "games/interior_point.hpp"
+#include "games/known.hpp"
 #include "games/newton_system.hpp"
 #include "games/turns.hpp"
 #include "poise/games/solve_tree.hpp"
@@ -16,7 +18,7 @@ class TreeMethod final : public Method {
     const Index sequences = game.set()->dim();
     const Index entries = game.tree().losses(row_player).values().size();
     round_effort_ = static_cast<double>(entries + 6 * sequences + 300);
-    if (sequences == 2 || 16 * sequences + 4 * entries > most_factor_entries) give_up();
+    if (16 * sequences + 4 * entries > most_factor_entries) give_up();
   }
 
   Work step(double target) override {
@@ -116,6 +118,7 @@ class TreeMethod final : public Method {
 }  // namespace
 
 std::unique_ptr<Method> make_tree_method(const SequenceForm& game) {
+  if (game.tree().perfect_information()) return std::make_unique<Known>(backward_induction(game));
   return std::make_unique<TreeMethod>(game);
 }
 

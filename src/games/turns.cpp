@@ -69,17 +69,18 @@ std::vector<Candidate> Turns::candidates() const {
   // Near an equilibrium, actions that should have probability 0 keep some dust. Without it the
   // strategies are easier to read and often exact, but the certificate decides.
   const double dust = std::sqrt(estimate() / game_.traits().scale);
-  if (!(dust < 1e-3)) return {{PointKind::best, best()}};
-  Vector swept = best();
+  std::vector<Candidate> points(dust < 1e-3 ? 2 : 1);
+  for (Candidate& point : points) point = {PointKind::best, best()};
+  if (points.size() == 1) return points;
   for (const Index player : {row_player, column_player}) {
     const Treeplex& treeplex = game_.treeplex(player);
-    const Out plan = game_.part(player).of(Out(swept));
+    const Out plan = game_.part(player).of(Out(points[0].x));
     treeplex.to_behaviour(plan, plan);
     for (double& share : plan) share = share < std::max(dust, 1e-9) ? 0 : share;
     treeplex.to_behaviour(plan, plan);
     treeplex.to_plan(plan, plan);
   }
-  return {{PointKind::best, std::move(swept)}, {PointKind::best, best()}};
+  return points;
 }
 
 void Turns::visit(Fields& fields) {

@@ -77,17 +77,30 @@ TEST(SolveTree, SuitsAnyUnitOffsetOrPenalty) {
   }
 }
 
-// Each player may stop for a loss, so the only equilibrium goes to the bottom.
+// Each player may stop for a loss, so the only equilibrium goes to the bottom. There it ends in a
+// leaf, or in a game with a hidden move.
 TEST(SolveTree, SolvesADeepChain) {
-  TreeBuilder tree;
-  for (Index depth = 0; depth < 20'000; ++depth) {
-    tree.move(depth % 2, std::to_string(depth), {"stop", "go"});
-    tree.leaf(depth % 2 == 0 ? 0 : 1);
+  for (const bool hidden : {false, true}) {
+    TreeBuilder tree;
+    for (Index depth = 0; depth < 20'000; ++depth) {
+      tree.move(depth % 2, std::to_string(depth), {"stop", "go"});
+      tree.leaf(depth % 2 == 0 ? 0 : 1);
+    }
+    if (hidden) {
+      tree.move(row_player, "hide", {"a", "b"});
+      for (const double first : {0.5, 0.0}) {
+        tree.move(column_player, "guess", {"a", "b"});
+        tree.leaf(first);
+        tree.leaf(0.5 - first);
+      }
+    } else {
+      tree.leaf(0.25);
+    }
+    const TreeResult result = solve_game(std::move(tree).build(), {.stop = {.max_calls = 500}});
+    EXPECT_TRUE(result.converged());
+    EXPECT_NEAR(result.value, 0.25, 1e-9);
+    EXPECT_EQ(result.point == PointKind::vertex, !hidden);
   }
-  tree.leaf(0.25);
-  const TreeResult result = solve_game(std::move(tree).build(), {.stop = {.max_calls = 500}});
-  EXPECT_TRUE(result.converged());
-  EXPECT_NEAR(result.value, 0.25, 1e-9);
 }
 
 TEST(SolveTree, BoundsHoldAtALimit) {
@@ -123,6 +136,13 @@ TEST(TreeBuilder, RefusesBadNodesAndCarriesOn) {
   EXPECT_TRUE(refuses([&] { tree.chance({}); }, "sum to 0"));
   tree.leaf(2);
   EXPECT_NEAR(solve_game(std::move(tree).build()).value, 1.5, 1e-15);
+}
+
+TEST(TreeBuilder, RefusesAnInformationSetWithNoNode) {
+  TreeBuilder tree;
+  tree.declare(row_player, "unused", 1, {"a", "b"});
+  tree.leaf(0);
+  EXPECT_TRUE(refuses([&] { return std::move(tree).build(); }, "has no node"));
 }
 
 }  // namespace

@@ -52,6 +52,12 @@ class GameTree final {
     return side(player).depths;
   }
 
+  /// Whether each fork is a single node. If so, `seen` gives the opponent's sequence at each.
+  [[nodiscard]] bool perfect_information() const { return data_->perfect_information; }
+  [[nodiscard]] std::span<const std::uint32_t> seen(Index player) const {
+    return side(player).seen;
+  }
+
   /// A row for each of the player's sequences and a column for each of the opponent's, so that the
   /// product with the opponent's plan is the player's gradient. Payoffs are measured from
   /// `origin`, which keeps the digits that a large common offset would take.
@@ -78,6 +84,7 @@ class GameTree final {
     std::vector<Named> sets = {};
     TreeplexPtr treeplex = {};
     std::vector<std::uint32_t> depths = {};
+    std::vector<std::uint32_t> seen = {};
     Matrix losses = {{0.0}};
   };
   struct Data {
@@ -85,6 +92,7 @@ class GameTree final {
     std::vector<std::vector<std::string>> action_lists;
     std::vector<Leaf> leaves;
     Index nodes = 0;
+    bool perfect_information = true;
     Index roundings = 0;
     Interval range;
     double origin = 0;

@@ -5,9 +5,9 @@
 
 namespace poise {
 
-/// The default method for a game tree. It runs predictive CFR+, and once that has cost
-/// a fair share of what an interior-point method would, it lets that method finish. The game must
-/// outlive it.
+/// The default method for a game tree. A game of perfect information is solved by backward
+/// induction. On any other it runs predictive CFR+, and once that has cost a fair share of what an
+/// interior-point method would, it lets that method finish. The game must outlive it.
 std::unique_ptr<Method> make_tree_method(const SequenceForm& game);
 
 /// The most entries in the interior-point method's factors (256 MiB). On a tree that needs more,

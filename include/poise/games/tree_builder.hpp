@@ -77,8 +77,8 @@ class TreeBuilder final {
   };
   struct Declared {
     Index number;
-    std::uint32_t parent = 0;
-    std::uint32_t depth = UINT32_MAX;  // until it has a node
+    PerPlayer<std::uint32_t> sequences = {};  // at its first node
+    std::uint32_t depth = UINT32_MAX;         // until it has a node
   };
 
   [[nodiscard]] Path next_path() const;
