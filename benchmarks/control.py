@@ -1,8 +1,9 @@
-"""Times imitation and fitted Q-iteration. Run it with OMP_NUM_THREADS=1.
+"""Times imitation, retraining and fitted Q-iteration. Run it with OMP_NUM_THREADS=1.
 
 python benchmarks/control.py native      beside the same loops in NumPy
 python benchmarks/control.py overhead    what the library adds to an environment's own time
 python benchmarks/control.py cartpole    time and expert queries to a return of 490
+python benchmarks/control.py strategic   refits of a classifier whose data react to it
 """
 
 from __future__ import annotations
@@ -155,6 +156,15 @@ def cartpole():
         )
 
 
+def strategic():
+    for reaction in (1, 2, 5, 20):
+        task = tasks.StrategicClassifier(reaction)
+        for method in ("auto", "greedy"):
+            result = poise.retrain(task.fit, task.collect, task.start, method=method, max_calls=200)
+            print(f"reaction {reaction}, {method}: {result.calls} refits, {result.status}")
+
+
 if __name__ == "__main__":
+    commands = {run.__name__: run for run in (native, overhead, cartpole, strategic)}
     for command in sys.argv[1:] or ["native"]:
-        {"native": native, "overhead": overhead, "cartpole": cartpole}[command]()
+        commands[command]()

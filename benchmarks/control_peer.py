@@ -1,7 +1,7 @@
 """The `imitation` package's DAgger on the task of `control.py cartpole`.
 
 It pins an older Gymnasium, so run this in an environment of its own: pip install imitation.
-The learner sees the same three coordinates. "network" is the package's default policy and training,
+The learner sees the same three coordinates. "network" has the package's default size and training,
 and "linear" is a linear policy with a learning rate that suits it.
 """
 

@@ -95,7 +95,9 @@ def test_every_form_of_a_log_gives_the_same_values(tmp_path):
     named.to_csv(european := tmp_path / "export.csv", sep=";", decimal=",", encoding="utf-8-sig")
     named.to_excel(workbook := tmp_path / "log.xlsx")
     columns = {name: frame[name].to_numpy() for name in HEADER}
-    for log in (LOG, np.array(LOG), frame, columns, plain, str(european), workbook):
+    blanked = frame.assign(next_state=frame["next_state"].where(frame["terminated"] == 0))
+    blanked.to_csv(gappy := tmp_path / "gappy.csv")
+    for log in (LOG, np.array(LOG), frame, columns, plain, str(european), workbook, blanked, gappy):
         for features in (None, np.eye(2), lambda state: [state == 0, state == 1]):
             result = poise.fitted_q(log, features, 0.5)
             assert np.array([result.policy.scores(s) for s in (0, 1)]) == pytest.approx(Q)

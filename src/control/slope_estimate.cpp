@@ -114,10 +114,14 @@ std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(const Set& over,
     const double shorter = noise > 0 ? std::max(length, 4 * noise) / steepest() : length;
     measure({over, probe, shorter, repeats}, std::move(direction));
   }
-  // With nothing better, ever longer secants stand in for the slope.
+  return conclude(bend, probes > 0);
+}
+
+// With nothing better, ever longer secants stand in for the slope.
+std::optional<SlopeEstimate::Judgement> SlopeEstimate::conclude(double bend, bool probed) {
   std::optional<Judgement> found = judge();
   for (const double worst : {0.03, 0.1, 0.3}) {
-    if (found && (probes > 0 || is_clear(found->stability))) break;
+    if (found && (probed || is_clear(found->stability))) break;
     for (const Sample& sample : offered_) add(sample, bend, worst);
     found = judge();
   }

@@ -40,6 +40,7 @@ class SlopeEstimate final {
 
   /// The most that the residual has been seen to change for a step of 1, beyond doubt.
   [[nodiscard]] double steepest() const;
+  std::optional<Judgement> conclude(double bend, bool probed);
   void measure(const Prober& prober, Vector direction);
   /// `bend` is the length over which T is taken to be far from linear.
   bool add(const Sample& sample, double bend, double worst);

@@ -38,6 +38,22 @@ class Log(NamedTuple):
     """A row for each transition: state, action, next state, weight, reward, terminated."""
 
 
+class _LogColumns(Columns):
+    """Where an episode has ended, the next state does not matter, and may be blank."""
+
+    ended: Any = ()
+    before: Mapping[str, str] = {}
+    """For each column of the next state, the column that stands in for it there."""
+
+    def _column(self, name: str) -> list[str]:
+        cells = super()._column(name)
+        if name in self.before:
+            stand_ins = super()._column(self.before[name])
+            for row in np.flatnonzero(self.ended):
+                cells[row] = stand_ins[row]
+        return cells
+
+
 def read_log(source: Any, state: Sequence[str] | None, **reading: str | None) -> Log:
     """`state` names the columns of a state that is a vector; `next_NAME` holds the next one."""
     if is_data_frame(source) and any(np.ndim(cell) for cell in source.iloc[:1].to_numpy().flat):
@@ -86,7 +102,7 @@ def _from_table(
             required |= {name: (), following: (f"{name}_next",)}
         # A short alias, such as r, may be the name of a coordinate.
         required = {k: tuple(a for a in v if a not in required) for k, v in required.items()}
-    columns = Columns(source, required, optional, what="the log", **reading)
+    columns = _LogColumns(source, required, optional, what="the log", **reading)
 
     pairs = [pair for pair in pairs if any(name in columns for name in pair)]
     absent = [name for pair in pairs for name in pair if name not in columns]
@@ -97,17 +113,18 @@ def _from_table(
             "and next_state_0, ..., or name the state's columns with state="
         )
     found: dict[str, Any] = {"reward": columns.numbers("reward")}
+    for flag in _FLAGS:
+        if flag in columns:
+            found[flag] = columns.numbers(flag)
+            for row in np.flatnonzero((found[flag] != 0) & (found[flag] != 1))[:1]:
+                columns.fail(int(row), f"the column {flag!r} must hold 0 or 1, or true or false")
+    columns.ended, columns.before = _ended(found), {after: before for before, after in pairs}
     (found["action"],) = _labels(columns, "action")
     if len(pairs) == 1:
         found["state"], found["next_state"] = _labels(columns, *pairs[0])
     else:
         for name, names in zip(("state", "next_state"), zip(*pairs, strict=True), strict=True):
             found[name] = np.column_stack([columns.numbers(column) for column in names])
-    for flag in _FLAGS:
-        if flag in columns:
-            found[flag] = columns.numbers(flag)
-            for row in np.flatnonzero((found[flag] != 0) & (found[flag] != 1))[:1]:
-                columns.fail(int(row), f"the column {flag!r} must hold 0 or 1, or true or false")
     return found
 
 
@@ -148,15 +165,19 @@ def _distinct(values: Any, name: str) -> tuple[list[Any], Any]:
     return list(array[firsts]), found
 
 
+def _ended(found: dict[str, Any]) -> Any:
+    if "terminated" in found:
+        return found["terminated"] != 0
+    # An episode that a time limit cut short could still have earned more.
+    done = found.get("done", np.zeros(len(found["reward"])))
+    return (done != 0) & (found.get("truncated", 0) == 0)
+
+
 def _assemble(found: dict[str, Any]) -> Log:
-    count = len(found["reward"])
-    ended = found.get("terminated")
-    if ended is None:
-        # An episode that a time limit cut short could still have earned more.
-        ended = (found.get("done", np.zeros(count)) != 0) & (found.get("truncated", 0) == 0)
+    count, ended = len(found["reward"]), _ended(found)
     before, after = found["state"], found["next_state"]
     if isinstance(before, np.ndarray) and np.shape(after) == before.shape:
-        over = np.reshape(ended != 0, (-1,) + (1,) * (before.ndim - 1))
+        over = np.reshape(ended, (-1,) + (1,) * (before.ndim - 1))
         both: Any = np.concatenate([before, np.where(over, before, after)])
     else:
         # What follows the end does not matter, and is often None.
