@@ -131,6 +131,7 @@ def test_an_episode_cut_short_has_not_ended_and_an_untried_action_is_not_chosen(
         ("state,action,reward\n0,0,1\n", "no column 'next_state'"),
         ("state,action,reward,next_state\n0,0,1,0\n0,0,x,0\n", "log.csv:3: .* has 'x'"),
         ("state,action,reward,next_state\n0,0,1,0\n1,0,1,0\nO,0,1,0\n", "log.csv:4: .* has 'O'"),
+        ("state,action,reward,next_state\nfar,0,1,far\nfar,1,1,Far\n", "log.csv:3: found 'Far'"),
         ("state,action,reward,next_state,done\n0,0,1,0,2\n", "log.csv:2: .* 0 or 1"),
     ],
 )

@@ -28,7 +28,7 @@ class Occupancy final {
   const TabularMdp& mdp_;
   Poll poll_;
   std::vector<Index> states_;  // by place
-  Slices links_;               // to places from places
+  RowSlices links_;            // to places from places
   std::vector<Contribution> contributions_;
   Vector now_;
   Vector next_;

@@ -12,8 +12,8 @@ namespace {
 constexpr double even_share = 0.01;
 
 // The rows of each state are padded, as its scores are.
-Slices slices_of(const Matrix& transitions, Index actions) {
-  Slices slices;
+RowSlices slices_of(const Matrix& transitions, Index actions) {
+  RowSlices slices;
   slices.columns.reserve(2 * transitions.values().size());
   slices.values.reserve(slices.columns.capacity());
   for (Index first = 0; first < transitions.rows(); first += actions) {

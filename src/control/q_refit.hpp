@@ -43,7 +43,7 @@ class QRefit final : public MapRefit {
   std::optional<Occupancy> occupancy_;
   double margin_;
 
-  Slices transitions_;
+  RowSlices transitions_;
   Vector rewards_;  // padded
   Vector values_;
   Vector by_pair_;

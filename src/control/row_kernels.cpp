@@ -143,7 +143,8 @@ void softmax(Out scores, Index count, Out logs, Out room) {
 
 // Calls `finish(at, sums)` on each pack of the product.
 template <class Finish>
-[[gnu::always_inline]] inline void multiply(const Slices& matrix, const double* x, Finish finish) {
+[[gnu::always_inline]] inline void multiply(const RowSlices& matrix, const double* x,
+                                            Finish finish) {
   const std::uint32_t* const columns = matrix.columns.data();
   const double* const values = matrix.values.data();
   Index entry = 0;
@@ -163,14 +164,14 @@ template <class Finish>
   }
 }
 
-void back_up(const Slices& matrix, const double* x, double factor, const double* offsets,
+void back_up(const RowSlices& matrix, const double* x, double factor, const double* offsets,
              const double* weights, double* out) {
   multiply(matrix, x, [=](Whole at, Doubles sums) {
     at.store(out, at.load(weights) * (at.load(offsets) + factor * sums));
   });
 }
 
-void flow(const Slices& matrix, const double* x, double* out, double* total) {
+void flow(const RowSlices& matrix, const double* x, double* out, double* total) {
   multiply(matrix, x, [=](Whole at, Doubles sums) {
     at.store(out, sums > 1e-150 ? sums : Doubles{});
     at.store(total, at.load(total) + sums);

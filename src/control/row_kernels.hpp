@@ -16,7 +16,7 @@ struct ChosenRows {
 
 /// A sparse matrix whose rows are taken four at a time. The entries of a slice are interleaved and
 /// padded with zeros, so its rows are summed together, with no branch that depends on the row.
-struct Slices {
+struct RowSlices {
   /// Where each slice's entries end.
   std::vector<Index> ends;
   std::vector<std::uint32_t> columns;
@@ -36,11 +36,11 @@ struct RowKernels {
   /// their exponentials to `logs`. `room` is as long as that.
   void (*softmax)(Out scores, Index count, Out logs, Out room);
   /// out = weights * (offsets + factor * matrix x), entry by entry.
-  void (*back_up)(const Slices& matrix, const double* x, double factor, const double* offsets,
+  void (*back_up)(const RowSlices& matrix, const double* x, double factor, const double* offsets,
                   const double* weights, double* out);
   /// out = matrix x, without entries below 1e-150, which would soon be slow subnormals; and
   /// total += out.
-  void (*flow)(const Slices& matrix, const double* x, double* out, double* total);
+  void (*flow)(const RowSlices& matrix, const double* x, double* out, double* total);
   /// out += factor a b, for row-major `b` and `out`. Entry (i, k) of the first factor is
   /// a[i * down + k * across].
   void (*add_product)(double factor, const double* a, Index down, Index across, In b, Index columns,
