@@ -8,7 +8,9 @@
 
 #include "fuzz.hpp"
 #include "poise/core/state_file.hpp"
-#include "poise/poise.hpp"
+#include "poise/games/built_in_trees.hpp"
+#include "poise/games/solve_tree.hpp"
+#include "poise/vi/solve_vi.hpp"
 
 namespace poise::fuzz {
 namespace {
@@ -22,6 +24,10 @@ Matrix payoffs(Index rows, Index columns) {
 void spiral(In x, Out f) {
   f[0] = std::tanh(x[1] - 1) + 0.1 * x[0];
   f[1] = 2 - x[0];
+}
+
+void poker(const char* method, const StopRule& stop) {
+  solve_game(built_in_tree("kuhn-poker").value(), {.method = method, .stop = stop});
 }
 
 void learn(const char* method, const StopRule& stop) {
@@ -38,6 +44,8 @@ constexpr auto solvers = std::to_array<Solver>({
     [](const StopRule& stop) {
       solve_vi(spiral, Vector(2), {}, {}, {.stop = stop, .noise = {{.size = 0.1}}});
     },
+    [](const StopRule& stop) { poker("auto", stop); },
+    [](const StopRule& stop) { poker("cfr+", stop); },
     [](const StopRule& stop) { learn("optimistic", stop); },
     [](const StopRule& stop) { learn("mirror-prox", stop); },
 });

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,12 +13,10 @@ import numpy as np
 from poise._arrays import Array
 from poise._headers import fit_header, read_headed
 from poise._numbers import SEPARATOR, parse_finite, plain_numbers
-from poise._tables import Row, Table, decimal_mark
+from poise._tables import Row, Table, columns_at, decimal_mark
 
 Names = Mapping[str, Sequence[str]]
 """For each column, the other names that it goes by."""
-
-_BLOCK_CELLS = 2000
 
 
 class Columns:
@@ -52,7 +49,8 @@ class Columns:
         where = f"{source}:{header.line}"
         _places(header.cells, wanted, required, where)
         self._places = _places(fit_header(header, self._table).cells, wanted, required, where)
-        self._cells = _cut(self._table.rows, self._places)
+        cells = columns_at(self._table.rows, list(self._places.values()))
+        self._cells = dict(zip(self._places, cells, strict=True))
 
     def __len__(self) -> int:
         return len(self._table.rows if self._table else self._source)
@@ -66,28 +64,28 @@ class Columns:
             raise self._table.error(self._table.rows[row], message)
         raise ValueError(f"{self._what}, row {self._source.index.tolist()[row]!r}: {message}")
 
-    def text(self, name: str) -> list[str]:
-        """The column's cells, of which none may be blank."""
+    def text(self, name: str, blank: str = "") -> list[str]:
+        """The column's cells. A blank one is refused, unless `blank` stands in for it."""
         cells = self._column(name)
-        if "" in cells:
+        if "" in cells and not blank:
             self.fail(cells.index(""), f"the column {name!r} is blank; fill it in")
-        return cells
+        return [cell or blank for cell in cells] if blank else cells
 
-    def numbers(self, name: str) -> Array:
-        """The column's cells, each of which must be a finite number."""
+    def numbers(self, name: str, blank: float | None = None) -> Array:
+        """The column's cells, each of which must be a finite number; `blank` is as in `text`."""
         values = self._plain_numbers(name)
         if values is not None and np.isfinite(values).all():
             return values
-        cells = self.text(name)
-        parsed = [parse_finite(cell, self._mark) for cell in cells]
+        cells = self.text(name) if blank is None else self._column(name)
+        parsed = [parse_finite(cell, self._mark) if cell else blank for cell in cells]
         if None in parsed:
             row = parsed.index(None)
             self.fail(row, f"the column {name!r} has {cells[row]!r:.60}; give a finite number")
-        return np.array(parsed)
+        return np.array(parsed, float)
 
     def _column(self, name: str) -> list[str]:
         if self._table:
-            return list(map(str.strip, self._cells[name]))
+            return self._cells[name]
         values = self._source.iloc[:, self._places[name]].to_numpy(object, na_value="")
         return [str(value).strip() for value in values]
 
@@ -102,26 +100,11 @@ class Columns:
 
     def _plain_numbers(self, name: str) -> Array | None:
         if self._table:
-            values = plain_numbers(self.text(name), self._mark)
+            values = plain_numbers(cells, self._mark) if all(cells := self._cells[name]) else None
             return None if values is None else values.ravel()
         column = self._source.iloc[:, self._places[name]]
         plain = column.dtype.kind in "biuf"
         return np.array(column.to_numpy(float, na_value=np.nan)) if plain else None
-
-
-def _cut(rows: list[Row], places: dict[str, int]) -> dict[str, list[str]]:
-    """The cells of the columns at `places`."""
-    columns: dict[str, list[str]] = {name: [] for name in places}
-    width = max(places.values(), default=0) + 1
-    size = _BLOCK_CELLS // width + 1
-    for start in range(0, len(rows), size):
-        block = [
-            (text + SEPARATOR * width).split(SEPARATOR, width)
-            for _, text in rows[start : start + size]
-        ]
-        for name, j in places.items():
-            columns[name] += map(itemgetter(j), block)
-    return columns
 
 
 def _key(name: str) -> str:

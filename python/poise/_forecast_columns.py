@@ -35,7 +35,7 @@ def find_column(names: Sequence[str], wanted: str) -> int:
     found = exact or [j for j, name in enumerate(names) if name.casefold() == wanted.casefold()]
     if not found:
         shown = ", ".join(names[:20]) + ", ..." * (len(names) > 20)
-        raise ValueError(f"there is no column {wanted!r}; the columns are {shown}")
+        raise ValueError(f"there is no column {wanted!r}; the columns are {shown:.400}")
     if len(found) > 1:
         raise ValueError(f"{len(found)} columns are called {wanted!r}; give each its own name")
     return found[0]

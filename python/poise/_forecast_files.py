@@ -16,7 +16,7 @@ from poise._arrays import Array
 from poise._forecast_input import Forecasts
 from poise._headers import fit_header, read_headed
 from poise._numbers import SEPARATOR, parse_finite, parse_number, plain_numbers
-from poise._tables import Row, Table, decimal_mark
+from poise._tables import Row, Table, columns_at, decimal_mark
 
 _ABSENT = {
     "",
@@ -69,7 +69,7 @@ def read_forecasts(
     if experts is None and expected is None:
         with _located(table, header):
             roles.check_no_counter([names[j] for j in chosen], values, targets)
-    carried = tuple((names[j], [row.cell(j) for row in body]) for j in others)
+    carried = tuple(zip([names[j] for j in others], columns_at(body, others), strict=True))
     return Forecasts(values, targets, [names[j] for j in chosen], names[place], carried)
 
 

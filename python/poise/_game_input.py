@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from poise import _core
 from poise._arrays import as_matrix, is_data_frame
-from poise._text import open_text
+from poise._text import open_text, printable
 from poise._trees.efg import read_efg
 from poise._trees.nested import Chance, Move, build_tree
 from poise._trees.openspiel import from_openspiel, is_openspiel_game
@@ -75,15 +75,15 @@ def _from_file(path: Path, options: dict[str, Any]) -> Game:
 
     suffix = path.suffix.lower()
     try:
-        payoffs = None if path.exists() else _core.built_in_game(str(path))
+        payoffs = None if path.exists() else _core.built_in_game(printable(str(path)))
         if suffix == ".nfg":
             with open_text(path, options["encoding"]) as file:
-                payoffs = _core.parse_nfg(file.read(), str(path))
+                payoffs = _core.parse_nfg(file.read(), printable(str(path)))
         if payoffs is not None:
             return _labelled(payoffs, payoffs.row_labels, payoffs.column_labels)
         if suffix == ".efg":
             return Game(read_efg(path, options["encoding"]))
-        if not path.exists() and (tree := _core.built_in_tree(str(path))):
+        if not path.exists() and (tree := _core.built_in_tree(printable(str(path)))):
             return Game(tree)
         path.stat()
         return _from_values(*read_matrix(path, **options))

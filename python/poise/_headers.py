@@ -8,6 +8,8 @@ from poise._numbers import SEPARATOR
 from poise._tables import TITLE_ROWS, HeadingCounter, Row, Table, read_table
 from poise._text import reading
 
+_MOST_CELLS_PER_CELL_WRITTEN = 100
+
 
 def read_headed(
     path: Path,
@@ -41,6 +43,10 @@ def fit_header(header: Row, body: Table) -> Row:
     if max(widths) == header.width + 1 and _is_numbered(body.rows):
         header = Row(header.line, SEPARATOR + header.text)
     width = header.width
+    if width * len(widths) > _MOST_CELLS_PER_CELL_WRITTEN * (sum(widths) + 10_000):
+        raise body.error(
+            header, f"the header has {width} cells, which the rows do not fill; cut it"
+        )
     for row, found in zip(body.rows, widths, strict=True):
         if found > width:
             remedy = "name every column, and quote any cell that holds the separator"

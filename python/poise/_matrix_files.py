@@ -12,15 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from poise import _core
 from poise._arrays import Array, as_real, is_sparse
 from poise._labelled_matrix import LabelledMatrix, matrix_from_rows
 from poise._tables import read_table
 from poise._text import reading
 
-_COMMENTS = re.compile(rb"(?:\s*%.*)*")
-_STRAY = re.compile(rb"[^-+0-9.eE\s]")
-_STRAY_IN_INTEGERS = re.compile(rb"[^-+0-9\s]")
+MOST_EMPTY_LINES = 1_000_000
+"""Rows or columns of a sparse file that have no entry. Each takes memory all the same."""
+
+_HEADER = re.compile(rb"(?:\s*%.*)*\s*.*\n")
+_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
 
 
 def read_matrix(
@@ -75,9 +76,13 @@ def _read_array(path: Path, dimensions: tuple[int, ...], infinite: bool = False)
 def _read_npy(path: Path) -> Any:
     # Mapping the file checks its declared size against its real one before anything is allocated.
     try:
-        return np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call, unused-ignore]
+        with np.errstate(over="ignore"):
+            values = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call, unused-ignore]
     except (ValueError, SyntaxError, TokenError, TypeError) as error:
         raise ValueError(f"not a whole array of numbers ({error}); save it with np.save") from None
+    if values.dtype.kind not in "biufc":
+        raise ValueError(f"the array's type is {values.dtype}; save one of numbers")
+    return values
 
 
 def _read_matrix_market(path: Path) -> Any:
@@ -86,24 +91,37 @@ def _read_matrix_market(path: Path) -> Any:
     # SciPy takes neither a byte-order mark nor old line ends, and needs an end to the last line.
     text = path.read_bytes().removeprefix(codecs.BOM_UTF8)
     text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") + b"\n" * (text[-1:] != b"\n")
-    rows, columns, entries, layout, field, _ = scipy.io.mminfo(io.BytesIO(text))
-    if max(rows, columns) > _core.MOST_STRATEGIES:
-        raise ValueError(f"it is {rows} x {columns}; the limit is {_core.MOST_STRATEGIES} a side")
+    rows, columns, entries, layout, field, symmetry = scipy.io.mminfo(io.BytesIO(text))
+    longer = max(rows, columns)
     # An entry takes two bytes, and a symmetric array stores about half of them.
-    if entries > len(text) or (layout == "array" and entries == 0):
+    if entries > len(text) or longer > MOST_EMPTY_LINES + 2 * entries or rows * columns == 0:
         raise ValueError(
-            f"the header declares {entries} entries, which the file cannot hold; correct its sizes"
+            f"the header declares {rows} x {columns} with {entries} entries, "
+            "which the file does not fill; correct its sizes"
         )
-    # SciPy reads a number as far as it makes sense and drops the rest, so 1,5 would become 1.
-    body = _COMMENTS.match(text)
-    stray = _STRAY_IN_INTEGERS if field == "integer" else _STRAY
-    if found := stray.search(text, body.end() if body else 0):
-        line = text.count(b"\n", 0, found.start()) + 1
-        raise ValueError(
-            f"line {line} has {found[0].decode('latin-1')!r} in a matrix of {field} numbers; "
-            "write each like -2, or in a real matrix like 1.5e3"
-        )
+    if symmetry != "general" and rows != columns:
+        raise ValueError(f"a {symmetry} matrix cannot be {rows} x {columns}; correct the header")
+    width = 2 * (layout == "coordinate") + {"pattern": 0, "complex": 2}.get(field, 1)
+    _check_lines(text, width, whole=field == "integer")
     return scipy.io.mmread(io.BytesIO(text))
+
+
+def _check_lines(text: bytes, width: int, whole: bool) -> None:
+    """SciPy reads a line as far as it makes sense and drops the rest, so 1,5 would become 1."""
+    header = _HEADER.match(text)
+    start = header.end() if header else 0
+    number = rb"[-+]?\d+" if whole else rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+    good = re.compile(rb"\s*(?:(?:%s(?:\s+|$)){%d})?" % (number, width))
+    # With all digits alike, even a long file has only a few kinds of line.
+    body = text[start:].translate(_DIGITS_ALIKE)
+    if bad := {line for line in set(io.BytesIO(body)) if not good.fullmatch(line)}:
+        first = text.count(b"\n", 0, start) + 1
+        line = next(k for k, kind in enumerate(io.BytesIO(body), first) if kind in bad)
+        found = text.split(b"\n", line)[line - 1].decode("latin-1")
+        raise ValueError(
+            f"line {line} is {found!r:.60}; it must have {width} number{'s' * (width > 1)} "
+            f"like {'-2' if whole else '-2 or 1.5e3'}"
+        )
 
 
 _ARRAY_READERS = {".npy": _read_npy, ".mtx": _read_matrix_market}

@@ -13,10 +13,13 @@ from poise._arrays import Array
 SEPARATOR = "\x1f"
 """ASCII's unit separator, which joins the cells of a row."""
 
+LONGEST_NUMBER = 4096
+
 INFINITIES = {
     sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity")
 }
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "#div/0!", "#value!", *INFINITIES}
+_DIGITS_ALIKE = str.maketrans("23456789", "11111111")
 _TRUTH = {"true": 1.0, "false": 0.0}
 # The minus sign of typesetting, and the full-width forms of East Asian text.
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(c): c for c in "0123456789+-.,%"}
@@ -34,6 +37,8 @@ _FRACTION = re.compile(r"([+-]?\d+)/(0*[1-9]\d*)")
 def parse_number(cell: str, decimal: str) -> float | None:
     """A decimal, fraction, percentage or truth value, or None if `cell` is none of those."""
     text = cell if cell.isascii() else cell.translate(_TO_ASCII)
+    if len(text) > LONGEST_NUMBER:
+        return None
     if fraction := _FRACTION.fullmatch(text):
         return float(fraction[1]) / float(fraction[2])
     digits = text.removesuffix("%").rstrip()
@@ -78,11 +83,19 @@ def find_decimal_mark(rows: Sequence[str], delimiter: str | None) -> str:
     if delimiter != ";" and not any("," in row for row in rows):
         return "."
     doubtful = None
+    seen: set[str] = set()
     for k, row in enumerate(rows):
         if "," not in row and "." not in row:
             continue
-        for cell in row.split(SEPARATOR):
-            point, comma = (parse_number(cell.strip(), mark) for mark in ".,")
+        # Only a cell's shape matters, and a table has few.
+        shapes = row.translate(_DIGITS_ALIKE).split(SEPARATOR)
+        if seen.issuperset(shapes):
+            continue
+        for shape, cell in zip(shapes, row.split(SEPARATOR), strict=True):
+            if shape in seen:
+                continue
+            seen.add(shape)
+            point, comma = (parse_number(shape.strip(), mark) for mark in ".,")
             if (point is None) != (comma is None):
                 return "." if comma is None else ","
             if point != comma and doubtful is None:

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from poise._arrays import Array
 from poise._result import Result
+from poise._text import printable
 
 
 def plot_trace(result: Result, title: str) -> Figure:
@@ -40,7 +41,7 @@ def plot_trace(result: Result, title: str) -> Figure:
         axes.axhline(result.tolerance, color="C2", linestyle="--", linewidth=1, label="tolerance")
     axes.set(yscale="log", xlabel="calls of the operator", ylabel=measure)
     axes.set_xscale("log" if result.calls > 100 else "linear")
-    axes.set_title(f"{title}: {result.status.replace('_', ' ')}", parse_math=False)
+    axes.set_title(f"{printable(title)}: {result.status.replace('_', ' ')}", parse_math=False)
     axes.grid(alpha=0.3)
     axes.legend()
     return figure
@@ -71,7 +72,7 @@ def plot_regrets(curves: dict[str, list[dict[str, Array]]], title: str) -> Figur
     axes.set(xscale="log", xlabel="round", ylabel="dynamic regret")
     if any(seeds[0]["dynamic_regret"][-1] > 0 for seeds in curves.values()):
         axes.set_yscale("log", nonpositive="mask")
-    axes.set_title(title, parse_math=False)
+    axes.set_title(printable(title), parse_math=False)
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper", fontsize="small")
     return figure

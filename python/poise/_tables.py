@@ -6,6 +6,7 @@ import csv
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ TITLE_ROWS = 100
 
 _DELIMITERS = "\t;,|"  # in order of preference: a comma may also be a decimal mark
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".npz", ".mat", ".parquet", ".gz", ".zip")
+_BLOCK_ROWS = 256
 _SAMPLE_CHARACTERS = 2000
 _MOST_QUOTED = 2**17  # characters in a cell: the limit of the csv module
 _ENDS_IN_NUMBER = re.compile(r"\d\W*$")
@@ -105,6 +107,19 @@ def decimal_mark(table: Table, rows: Iterable[Row], given: str | None) -> str:
             f"the mark in {cell} may be decimal or group thousands; "
             "name the decimal mark with --decimal . or --decimal , (decimal= in Python)",
         ) from None
+
+
+def columns_at(rows: list[Row], places: list[int]) -> list[list[str]]:
+    """The cells of some columns; blank where a row ends before them."""
+    columns: list[list[str]] = [[] for _ in places]
+    width = max(places, default=0) + 1
+    padding = SEPARATOR * width
+    for start in range(0, len(rows) if places else 0, _BLOCK_ROWS):
+        texts = rows[start : start + _BLOCK_ROWS]
+        block = [(text + padding).split(SEPARATOR, width) for _, text in texts]
+        for column, j in zip(columns, places, strict=True):
+            column += map(str.strip, map(itemgetter(j), block))
+    return columns
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Any:

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
+
+# Controls, overrides of the writing direction, and the bytes of a file's name that did not decode.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @contextmanager
@@ -38,5 +42,5 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def printable(text: str) -> str:
-    """`text` with control characters written as escapes, so that a terminal does not obey them."""
-    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
+    """`text` with escapes for what a terminal would obey, or UTF-8 cannot hold."""
+    return _UNSAFE.sub(lambda found: repr(found[0])[1:-1], text)

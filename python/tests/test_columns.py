@@ -67,6 +67,12 @@ def test_row_numbers_with_no_heading_as_r_writes_them(tmp_path):
     assert (columns.text("from"), columns.numbers("capacity").tolist()) == (["7"], [9.5])
 
 
+def test_a_blank_has_a_value_only_if_the_caller_gives_one(tmp_path):
+    columns = read(tmp_path, "from,to,capacity,free_flow_time\n1,,,4\n2,3,5,4\n")
+    assert columns.text("to", blank="-") == ["-", "3"]
+    assert columns.numbers("capacity", blank=-1).tolist() == [-1, 5]
+
+
 def test_one_column_shows_the_decimal_mark_of_another(tmp_path):
     columns = read(tmp_path, "from\tto\tcapacity\tfree_flow_time\n1\t2\t25.900\t4,5\n")
     assert columns.numbers("capacity").tolist() == [25900]

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import poise
+from poise._text import printable
 from poise.cli import options as shared
 from poise.cli import output
 
@@ -33,10 +34,13 @@ def add_to(commands: shared.Commands) -> None:
         help="default: the columns of numbers; dates and text are carried along",
     )
     group = parser.add_argument_group("loss and method")
-    group.add_argument("--loss", metavar="NAME", help="square (the default), absolute or pinball")
+    group.add_argument(
+        "--loss", type=printable, metavar="NAME", help="square (the default), absolute or pinball"
+    )
     group.add_argument("--quantile", type=float, metavar="Q", help="for pinball; default: 0.5")
     group.add_argument(
         "--method",
+        type=printable,
         metavar="NAME",
         help="multi-memory (the default), ml-poly, adahedge, hedge or fixed-share",
     )

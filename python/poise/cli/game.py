@@ -10,6 +10,7 @@ import poise
 from poise import _core
 from poise._csv_output import write_csv
 from poise._game_input import built_in_names
+from poise._text import printable
 from poise.cli import options as shared
 from poise.cli import output
 
@@ -39,6 +40,7 @@ def add_to(commands: shared.Commands) -> None:
     group.add_argument("--atol", type=float, help="stop at this gap")
     group.add_argument(
         "--method",
+        type=printable,
         metavar="NAME",
         help="auto (the default), or a learner, whose regret is then reported: "
         f"{', '.join(_core.learner_names())}; for a tree also "

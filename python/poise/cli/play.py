@@ -34,6 +34,7 @@ def add_to(commands: shared.Commands) -> None:
     )
     parser.add_argument(
         "--learner",
+        type=printable,
         action="append",
         metavar="NAME[:STEP]",
         help=f"may be repeated: {', '.join(_core.learner_names())}. STEP is a number, 1/sqrt(n), "

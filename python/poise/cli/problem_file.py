@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 
 import poise
 from poise import _core
-from poise._text import open_text, reading
+from poise._text import open_text, printable, reading
 
+MOST_COORDINATES = 10_000_000
 _SETS = {"box": poise.Box, "ball": poise.Ball, "simplex": poise.Simplex}
 _REQUIRED = ("over", "hessian", "coupling")
 _OPTIONAL = ("linear", "drift", "equilibrium", "x0")
@@ -33,7 +34,7 @@ class _BuiltIn(poise.Problem):
 def load_problem(path: Path, encoding: str | None) -> tuple[poise.Problem, ArrayLike | None]:
     """The problem, and the first decision if it names one."""
     if not path.exists():
-        if (found := _core.built_in_problem(str(path))) is None:
+        if (found := _core.built_in_problem(printable(str(path)))) is None:
             names = ", ".join(_core.built_in_problems())
             raise ValueError(f"{path}: no such file; give a path or a built-in problem: {names}")
         return _BuiltIn(found[0]), found[1]
@@ -115,7 +116,10 @@ def _set(described: object, path: Path) -> poise.Set:
     given = _by_lower_case(described, path, "a set")
     if len(given) == 1 and (kind := next(iter(given))) in _SETS:
         with contextlib.suppress(TypeError):  # an argument that the set does not take
-            made: poise.Set = _SETS[kind](**_by_lower_case(given[kind], path, f"the {kind}"))
+            arguments = _by_lower_case(given[kind], path, f"the {kind}")
+            if arguments.get("n", 0) > MOST_COORDINATES:
+                raise ValueError(f"{path}: n is {arguments['n']}; the limit is {MOST_COORDINATES}")
+            made: poise.Set = _SETS[kind](**arguments)
             return made
     raise ValueError(
         f'{path}: "over" must be like {{"ball": {{"n": 2, "radius": 1}}}}, '
