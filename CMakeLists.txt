@@ -22,6 +22,7 @@ find_path(POISE_PROXSUITE_DIR proxsuite/proxqp/dense/dense.hpp PATH_SUFFIXES cme
 if(SKBUILD AND NOT POISE_PROXSUITE_DIR)
   message(FATAL_ERROR "ProxSuite's headers were not found; run: pip install proxsuite")
 endif()
+find_package(Threads REQUIRED)
 if(POISE_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
 endif()

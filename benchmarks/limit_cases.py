@@ -1,4 +1,4 @@
-"""The jobs of limits.py. Each function makes an input of a given size, and returns the job on it."""
+"""The jobs of limits.py. Each function makes an input of a given size and returns a job on it."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from poise._columns import Columns
 from poise._forecast_files import read_forecasts
 from poise._game_input import load_game
 from poise._matrix_files import read_matrix
+from poise._traffic.sources import load_network
 
 Job = Callable[[], object]
 Prepare = Callable[[int], Job]
@@ -160,3 +161,31 @@ def combination(size: int) -> Job:
     table = _normal(size, 101)
     forecasts = table[:, :1] + table[:, 1:]
     return lambda: poise.combine(forecasts, table[:, 0], "absolute").hindsight
+
+
+def _write_roads(links: int) -> tuple[str, str]:
+    """A square grid of two-way streets, with trips between 50 zones."""
+    side = math.isqrt(links // 4)
+    nodes = np.arange(1, side * side + 1).reshape(side, side)
+    pairs = [(nodes[1:], nodes[:-1]), (nodes[:, 1:], nodes[:, :-1])]
+    ends = np.concatenate([np.c_[a.flat, b.flat] for pair in pairs for a, b in (pair, pair[::-1])])
+    times = 1 + np.abs(_normal(len(ends)))
+    layout = "%d %d 900 1 %.3f 0.15 4 0 0 1 ;"
+    np.savetxt("net.tntp", np.c_[ends, times], layout, header="<END OF METADATA>", comments="")
+    zones = np.random.default_rng(0).choice(nodes.ravel(), 50, replace=False)
+    row = " ".join(f"{zone} : 10;" for zone in zones)
+    trips = "".join(f"Origin {zone}\n{row}\n" for zone in zones)
+    Path("trips.tntp").write_text("<END OF METADATA>\n" + trips)
+    return "net.tntp", "trips.tntp"
+
+
+@case("read TNTP", 40_000, "links")
+def road_file(size: int) -> Job:
+    net, _ = _write_roads(size)
+    return lambda: load_network(net, encoding=None)
+
+
+@case("`assign_traffic`, 50 zones, to 1e-4", 40_000, "links")
+def traffic(size: int) -> Job:
+    files = _write_roads(size)
+    return lambda: poise.assign_traffic(*files, tol=1e-4)

@@ -6,6 +6,7 @@ measurement has a process of its own. It needs Linux, for the peak of memory.
 
 from __future__ import annotations
 
+import itertools
 import multiprocessing
 import os
 import re
@@ -24,7 +25,7 @@ def _megabytes(field: str) -> float:
 
 
 def measure(name: str, factor: int) -> tuple[float, float, float]:
-    """CPU seconds, megabytes beyond the input, and the longest time in which no signal was heeded."""
+    """CPU seconds, megabytes beyond the input, and the longest time with no signal heeded."""
     _, usual, prepare = CASES[name]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -37,7 +38,7 @@ def measure(name: str, factor: int) -> tuple[float, float, float]:
         job()
         signal.setitimer(signal.ITIMER_REAL, 0)
         heeded.append(time.thread_time())
-        wait = max(b - a for a, b in zip(heeded, heeded[1:], strict=False))
+        wait = max(b - a for a, b in itertools.pairwise(heeded))
         return time.process_time() - start, _megabytes("VmHWM") - held, wait
 
 

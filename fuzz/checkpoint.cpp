@@ -10,6 +10,7 @@
 #include "poise/core/state_file.hpp"
 #include "poise/games/built_in_trees.hpp"
 #include "poise/games/solve_tree.hpp"
+#include "poise/traffic/assign_traffic.hpp"
 #include "poise/vi/solve_vi.hpp"
 
 namespace poise::fuzz {
@@ -30,6 +31,17 @@ void poker(const char* method, const StopRule& stop) {
   solve_game(built_in_tree("kuhn-poker").value(), {.method = method, .stop = stop});
 }
 
+void drive(const char* method, const StopRule& stop) {
+  const std::vector<Trips> trips{{0, 8, 30}, {1, 8, 9}, {0, 5, 12}, {7, 0, 5}};
+  RoadNetwork ring;
+  for (NodeId k = 0; k < 9; ++k) {
+    for (const NodeId stride : {1, 3}) {
+      ring.links.push_back({k, (k + stride) % 9, static_cast<double>(1 + k % 4), 10});
+    }
+  }
+  assign_traffic(ring, trips, {.method = method, .stop = stop});
+}
+
 void learn(const char* method, const StopRule& stop) {
   solve_game(payoffs(3, 4), {.method = method, .stop = stop});
 }
@@ -46,6 +58,8 @@ constexpr auto solvers = std::to_array<Solver>({
     },
     [](const StopRule& stop) { poker("auto", stop); },
     [](const StopRule& stop) { poker("cfr+", stop); },
+    [](const StopRule& stop) { drive("auto", stop); },
+    [](const StopRule& stop) { drive("conditional-gradient", stop); },
     [](const StopRule& stop) { learn("optimistic", stop); },
     [](const StopRule& stop) { learn("mirror-prox", stop); },
 });

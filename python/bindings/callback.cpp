@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "poise/solve/interrupt.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise::python {
 namespace {
@@ -26,7 +26,7 @@ Callback::Callback(nb::handle function, const char* result)
   }
 }
 
-void Callback::pass_on(nb::python_error&& error) {
+void pass_on(nb::python_error&& error) {
   if (error.matches(PyExc_KeyboardInterrupt)) throw KeyboardInterrupt(std::move(error));
   throw std::move(error);
 }

@@ -6,6 +6,10 @@
 
 namespace poise::python {
 
+/// Throws the error; a KeyboardInterrupt as an `Interrupt` too, so that a solve can give its
+/// result.
+[[noreturn]] void pass_on(nb::python_error&& error);
+
 /// A Python function that C++ may copy, call and destroy without the GIL. It receives vectors as
 /// new arrays, which it may keep or change. `result` names what it returns, for messages.
 class Callback final {
@@ -36,8 +40,6 @@ class Callback final {
     }
   }
 
-  /// A KeyboardInterrupt goes on as an `Interrupt` too, so that a solve can give its result.
-  [[noreturn]] static void pass_on(nb::python_error&& error);
   static Array convert(In values) { return to_array(values); }
   static Index convert(Index round) { return round; }
   static double convert(double step) { return step; }

@@ -2,7 +2,8 @@
 
 #include <tuple>
 
-#include "bindings.hpp"
+#include "callback.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/core/machine.hpp"
 #include "poise/core/matrix.hpp"
 
@@ -19,9 +20,15 @@ std::span<const T> span_of(const Flat<T>& array) {
 
 Order order_of(bool by_columns) { return by_columns ? Order::column_major : Order::row_major; }
 
+void check_signals() {
+  const nb::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) pass_on(nb::python_error());
+}
+
 }  // namespace
 
 void bind_core(nb::module_& module) {
+  set_interrupt_check(check_signals);
   module.def("instruction_set", &instruction_set,
              "The vector instructions in use: 'avx2' or 'baseline'.");
 

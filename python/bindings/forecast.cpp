@@ -1,5 +1,3 @@
-#include <chrono>
-
 #include "experts.hpp"
 #include "poise/forecast/combiner.hpp"
 #include "poise/forecast/hindsight.hpp"
@@ -75,17 +73,6 @@ void bind_combiner(const nb::module_& module) {
   });
 }
 
-// Raises what a signal handler raises, taking the GIL only every 50 ms.
-std::function<void()> signal_check() {
-  using Clock = std::chrono::steady_clock;
-  return [last = Clock::now()]() mutable {
-    if (Clock::now() < last + std::chrono::milliseconds(50)) return;
-    last = Clock::now();
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  };
-}
-
 std::optional<Tuple> look_back(const Combiner& combiner, const ArrayLike& given_forecasts,
                                const ArrayLike& given_targets) {
   const Tensor forecasts(given_forecasts, "forecasts");
@@ -93,7 +80,7 @@ std::optional<Tuple> look_back(const Combiner& combiner, const ArrayLike& given_
   std::optional<Hindsight> found;
   {
     const nb::gil_scoped_release released;
-    found = hindsight(table_of(forecasts, targets), combiner.loss(), signal_check());
+    found = hindsight(table_of(forecasts, targets), combiner.loss());
   }
   if (!found) return std::nullopt;
   const auto& [uniform_loss, best_expert, best_expert_loss, mix] = *found;

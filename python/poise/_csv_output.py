@@ -5,20 +5,28 @@ from __future__ import annotations
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from poise._files import replacing
 from poise._numbers import parse_number
 
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))[ \xa0]*[-+=@][^;\t\r\n]*")
+
 
 def csv_cell(value: object) -> str:
     """A float in full, with NaN blank; text with an apostrophe before what looks like a formula."""
     if isinstance(value, float):
         return "" if math.isnan(value) else float.__repr__(value)
-    text = str(value)
-    formula = text.lstrip().startswith(("=", "+", "-", "@")) and parse_number(text, ".") is None
-    return "'" + text if formula else text
+    if isinstance(value, int):
+        return str(value)
+    # Where the semicolon separates cells, a spreadsheet also starts a new one after it.
+    return _FORMULA.sub(_as_text, str(value))
+
+
+def _as_text(found: re.Match[str]) -> str:
+    return found[0] if parse_number(found[0].strip(), ".") is not None else "'" + found[0]
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:

@@ -133,12 +133,14 @@ def plot_weights(result: Combination) -> Figure:
     """The heaviest experts' weights, stacked. A long run is drawn as means over runs of rows."""
     from matplotlib.figure import Figure
 
+    from poise._plots import as_typed
+
     figure = Figure(figsize=(8.5, 4.4), layout="constrained")
     axes = figure.subplots()
     axes.set(xlabel="row", ylabel="weight", ylim=(0, 1))
     axes.set_title(
         printable(f"Weights for {result.table.target_name}, by {result.state.combiner.method}"),
-        parse_math=False,
+        **as_typed(),
     )
     rows = len(result.weights)
     if rows == 0:
@@ -160,10 +162,10 @@ def plot_weights(result: Combination) -> Figure:
     if result.table.carried:
         name, cells = result.table.carried[0]
         ticks = np.unique(np.linspace(0, rows - 1, 5).astype(int))
-        axes.set_xticks(ticks + 1, [printable(cells[k])[:20] for k in ticks], parse_math=False)
-        axes.set_xlabel(printable(name), parse_math=False)
+        axes.set_xticks(ticks + 1, [printable(cells[k])[:20] for k in ticks], **as_typed())
+        axes.set_xlabel(printable(name), **as_typed())
     # Labels are set afterwards, since a legend leaves out those that start with an underscore.
     legend = figure.legend(areas[::-1], ["-"] * len(areas), loc="outside right upper")
     for text, label in zip(legend.get_texts(), labels[::-1], strict=True):
-        text.set(text=label, parse_math=False)
+        text.set(text=label, **as_typed())
     return figure

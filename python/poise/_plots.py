@@ -5,11 +5,31 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 from poise._arrays import Array
 from poise._result import Result
 from poise._text import printable
+
+_WIDE_FONTS = (
+    "Noto Sans CJK JP",
+    "Noto Sans CJK SC",
+    "WenQuanYi Zen Hei",
+    "Droid Sans Fallback",
+    "Arial Unicode MS",
+    "Microsoft YaHei",
+    "Noto Sans Devanagari",
+    "Noto Sans Thai",
+)
+
+
+def as_typed() -> dict[str, Any]:
+    """The style for the user's text: never a formula, and with the fonts here for other scripts."""
+    installed = {font.name for font in fontManager.ttflist}
+    families = [*rcParams["font.family"], *(name for name in _WIDE_FONTS if name in installed)]
+    return {"parse_math": False, "usetex": False, "fontfamily": families}
 
 
 def plot_trace(result: Result, title: str) -> Figure:
@@ -41,7 +61,7 @@ def plot_trace(result: Result, title: str) -> Figure:
         axes.axhline(result.tolerance, color="C2", linestyle="--", linewidth=1, label="tolerance")
     axes.set(yscale="log", xlabel="calls of the operator", ylabel=measure)
     axes.set_xscale("log" if result.calls > 100 else "linear")
-    axes.set_title(f"{printable(title)}: {result.status.replace('_', ' ')}", parse_math=False)
+    axes.set_title(f"{printable(title)}: {result.status.replace('_', ' ')}", **as_typed())
     axes.grid(alpha=0.3)
     axes.legend()
     return figure
@@ -72,7 +92,7 @@ def plot_regrets(curves: dict[str, list[dict[str, Array]]], title: str) -> Figur
     axes.set(xscale="log", xlabel="round", ylabel="dynamic regret")
     if any(seeds[0]["dynamic_regret"][-1] > 0 for seeds in curves.values()):
         axes.set_yscale("log", nonpositive="mask")
-    axes.set_title(printable(title), parse_math=False)
+    axes.set_title(printable(title), **as_typed())
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper", fontsize="small")
     return figure

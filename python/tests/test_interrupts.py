@@ -102,3 +102,23 @@ def test_an_interrupted_combination_is_printed_and_writes_nothing(tmp_path, monk
     assert main(["combine", "f.csv", "--target", "y", "--state", "state.json"]) == 1
     assert "Interrupted" in capsys.readouterr().out
     assert not (tmp_path / "state.json").exists()
+
+
+def test_a_hard_projection_and_a_long_parse_heed_a_signal():
+    def heeded_during(job):
+        times = []
+        before = signal.signal(signal.SIGVTALRM, lambda *_: times.append(1))
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.005, 0.005)
+        try:
+            job()
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            signal.signal(signal.SIGVTALRM, before)
+        return len(times)
+
+    rng = np.random.default_rng(0)
+    over = poise.Polyhedron(rng.standard_normal((500, 250)), np.ones(500))
+    text = 'NFG 1 R "" { "a" "b" } { 2000 2000 } ' + "1.5 -1.5 " * 2000**2
+    # Signals that wait for the library to return count as one.
+    assert heeded_during(lambda: over.project(5 * rng.standard_normal(250))) > 2
+    assert heeded_during(lambda: poise._core.parse_nfg(text, "game")) > 2

@@ -3,7 +3,7 @@
 
 #include "analysis/record.hpp"
 #include "core/vectors.hpp"
-#include "poise/solve/interrupt.hpp"
+#include "poise/core/interrupt.hpp"
 #include "solve/watch.hpp"
 
 namespace poise {

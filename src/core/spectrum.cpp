@@ -1,10 +1,13 @@
 #include "core/spectrum.hpp"
 
 #include <Eigen/Eigenvalues>
+#include <memory>
 
+#include "core/abandonable.hpp"
 #include "core/check.hpp"
 #include "core/random.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -21,11 +24,17 @@ Interval by_decomposition(Index n, const SymmetricMap& map) {
   Eigen::MatrixXd matrix(size, size);
   Vector unit(n);
   for (Index j = 0; j < n; ++j) {
+    heed_interrupt();
     unit[j] = 1;
     map(unit, {matrix.data() + j * n, n});
     unit[j] = 0;
   }
-  return ends_of(Solver(matrix, Eigen::EigenvaluesOnly));
+  const auto ends = std::make_shared<Interval>();
+  auto decompose = [ends, whole = std::move(matrix)] {
+    *ends = ends_of(Solver(whole, Eigen::EigenvaluesOnly));
+  };
+  n > 500 ? run_abandonable(std::move(decompose)) : decompose();
+  return *ends;
 }
 
 Interval of_tridiagonal(In diagonal, In beside) {
@@ -52,6 +61,7 @@ Interval by_lanczos(Index n, const SymmetricMap& map) {
   Vector beside;
   Interval before{infinity, -infinity};
   for (Index check = 24;;) {
+    heed_interrupt();
     map(current, next);
     const double size = norm(next);
     if (!beside.empty()) add_scaled(next, -beside.back(), previous, next);

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "core/vectors.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -69,10 +70,9 @@ double safe_length(In x, In change) {
 
 class InteriorPoint {
  public:
-  InteriorPoint(const ErrorColumns& errors, const ForecastLoss& loss, const Pause& pause)
+  InteriorPoint(const ErrorColumns& errors, const ForecastLoss& loss)
       : errors_(errors),
         loss_(loss),
-        pause_(pause),
         slopes_(loss.slopes()),
         n_(errors.experts()),
         weights_(n_),
@@ -145,7 +145,7 @@ class InteriorPoint {
  private:
   // Every pass over the errors comes through here.
   [[nodiscard]] In column(Index expert) const {
-    pause_();
+    heed_interrupt();
     return errors_.of(expert);
   }
 
@@ -218,7 +218,6 @@ class InteriorPoint {
 
   const ErrorColumns& errors_;
   const ForecastLoss& loss_;
-  const Pause& pause_;
   std::optional<Interval> slopes_;
   Index n_;
   Pairs weights_;
@@ -235,17 +234,18 @@ class InteriorPoint {
 }  // namespace
 
 double mean_loss(const ForecastLoss& loss, In errors) {
+  heed_interrupt();
   double total = 0;
   for (const double error : errors) total += loss(error);
   return total / static_cast<double>(errors.size());
 }
 
-FixedMix best_mix(ErrorColumns errors, const ForecastLoss& loss, const Pause& pause) {
+FixedMix best_mix(ErrorColumns errors, const ForecastLoss& loss) {
   const double unit = norm(errors.values) / std::sqrt(static_cast<double>(errors.values.size()));
   if (unit > 0) {
     for (double& error : errors.values) error /= unit;
   }
-  InteriorPoint method(errors, loss, pause);
+  InteriorPoint method(errors, loss);
   FixedMix best = method.certify();
   double lower = std::max(best.lower_bound, 0.0);
   const double rounding = loss(16 * epsilon) + loss(-16 * epsilon);

@@ -4,8 +4,6 @@
 
 namespace poise {
 
-using Pause = std::function<void()>;
-
 /// Experts' errors, with each one's rounds together.
 struct ErrorColumns {
   Vector values;
@@ -20,6 +18,6 @@ double mean_loss(const ForecastLoss& loss, In errors);
 
 /// The weights on the simplex with the least mean loss. It stops once the lower bound is within a
 /// relative 1e-8, or rounding prevents progress; the bound holds either way.
-FixedMix best_mix(ErrorColumns errors, const ForecastLoss& loss, const Pause& pause);
+FixedMix best_mix(ErrorColumns errors, const ForecastLoss& loss);
 
 }  // namespace poise

@@ -5,6 +5,7 @@
 #include "core/vectors.hpp"
 #include "forecast/best_mix.hpp"
 #include "learners/expert_kernels.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -16,12 +17,12 @@ struct Roll {
   std::vector<Index> experts;
 };
 
-Roll call_roll(const ForecastTable& table, const Pause& pause) {
+Roll call_roll(const ForecastTable& table) {
   Roll roll;
   Vector weights(table.experts);
   Vector presence(table.experts);
   for (Index t = 0; t < table.rounds(); ++t) {
-    pause();
+    if (t % 256 == 0) heed_interrupt();
     fill(weights, 0);
     const Mixture uniform = kernels<ExpertKernels>().mix(table.row(t).of(table.forecasts), weights);
     if (std::isnan(table.targets[t]) || uniform.least > uniform.most) continue;
@@ -35,11 +36,11 @@ Roll call_roll(const ForecastTable& table, const Pause& pause) {
   return roll;
 }
 
-ErrorColumns errors_of(const ForecastTable& table, const Roll& roll, const Pause& pause) {
+ErrorColumns errors_of(const ForecastTable& table, const Roll& roll) {
   const Index rounds = roll.rounds.size();
   ErrorColumns errors{Vector(rounds * roll.experts.size()), rounds};
   for (Index k = 0; k < rounds; ++k) {
-    pause();
+    if (k % 256 == 0) heed_interrupt();
     const Index t = roll.rounds[k];
     for (Index j = 0; j < roll.experts.size(); ++j) {
       const double error = table.targets[t] - table.forecasts[t * table.experts + roll.experts[j]];
@@ -51,23 +52,19 @@ ErrorColumns errors_of(const ForecastTable& table, const Roll& roll, const Pause
 
 }  // namespace
 
-std::optional<Hindsight> hindsight(const ForecastTable& table, const ForecastLoss& loss,
-                                   const Pause& pause) {
+std::optional<Hindsight> hindsight(const ForecastTable& table, const ForecastLoss& loss) {
   table.check();
-  const Roll roll = call_roll(table, pause);
+  const Roll roll = call_roll(table);
   if (roll.rounds.empty()) return std::nullopt;
-  ErrorColumns errors = errors_of(table, roll, pause);
+  ErrorColumns errors = errors_of(table, roll);
 
   Vector losses(roll.experts.size());
-  for (Index j = 0; j < losses.size(); ++j) {
-    pause();
-    losses[j] = mean_loss(loss, errors.of(j));
-  }
+  for (Index j = 0; j < losses.size(); ++j) losses[j] = mean_loss(loss, errors.of(j));
   const Index best = argmin(losses);
   Hindsight found{mean_loss(loss, roll.uniform_errors), roll.experts[best], losses[best], {}};
   if (losses.size() > most_mixed_experts) return found;
 
-  FixedMix mix = best_mix(std::move(errors), loss, pause);
+  FixedMix mix = best_mix(std::move(errors), loss);
   // The search stays inside the simplex, so it only comes near an expert that is best alone.
   if (losses[best] <= mix.loss) {
     fill(mix.weights, 0);

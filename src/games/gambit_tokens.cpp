@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "games/excerpt.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/games/matrix_game.hpp"
 
 namespace poise {
@@ -78,6 +79,7 @@ void GambitTokens::expect(char c, std::string_view what) {
 }
 
 std::string_view GambitTokens::word() {
+  if (++words_ % 4096 == 0) heed_interrupt();
   skip_space();
   const Index start = position_;
   while (position_ < text_.size() && !ends_word(text_[position_])) {

@@ -62,6 +62,7 @@ class GambitTokens final {
   std::string_view text_;
   std::string_view name_;
   Index position_ = 0;
+  Index words_ = 0;
 };
 
 }  // namespace poise

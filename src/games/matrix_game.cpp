@@ -8,6 +8,7 @@
 #include "core/parallel.hpp"
 #include "core/vectors.hpp"
 #include "games/bilinear_loss.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/geometry/product.hpp"
 #include "poise/geometry/simplex.hpp"
 
@@ -74,6 +75,7 @@ MatrixGame::MatrixGame(const Payoffs& payoffs, int threads)
       std::make_shared<Simplex>(matrix_.rows()), std::make_shared<Simplex>(matrix_.columns())});
   check_entries();
   sample_entries();
+  heed_interrupt();
 }
 
 void MatrixGame::check_entries() {

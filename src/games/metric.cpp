@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/vectors.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -26,6 +27,7 @@ std::vector<float> as_shares(In weights) {
 // Weighs `player`'s strategies given the opponent's weights and means, and returns their means.
 std::vector<float> weigh(const MatrixGame& game, const RoughPayoffs& payoffs, Index player,
                          std::span<const float> opponent_means, Out weights) {
+  heed_interrupt();
   const In opponent = part_of(game, opponent_of(player)).of(weights);
   Vector sizes;
   std::vector<float> means;
@@ -42,6 +44,7 @@ std::vector<float> weigh(const MatrixGame& game, const RoughPayoffs& payoffs, In
 }  // namespace
 
 Vector strategy_weights(const MatrixGame& game, const RoughPayoffs& payoffs) {
+  heed_interrupt();
   Vector weights(game.set()->dim());
   // A huge payoff is the column player's penalty, so it is first laid to the column's charge. One
   // far below the others then shows in the variance of its row.

@@ -5,6 +5,7 @@
 #include "core/random.hpp"
 #include "core/vectors.hpp"
 #include "games/metric.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -63,6 +64,7 @@ double PrimalDual::estimate_norm() {
   }
   double norm = steepest(columns);
   for (Index pass = 0; pass < 4; ++pass) {
+    heed_interrupt();
     respond(pass % 2);
     norm = steepest(players_[pass % 2]);
   }

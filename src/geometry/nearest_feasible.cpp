@@ -5,6 +5,8 @@
 #include <Eigen/QR>
 #include <proxsuite/proxqp/dense/dense.hpp>
 
+#include "core/abandonable.hpp"
+
 namespace poise {
 namespace {
 
@@ -21,14 +23,18 @@ class Program {
         offsets_(constraints.offsets.data(), std::ssize(constraints.offsets)),
         point_(Eigen::Map<const Column>(point.data(), std::ssize(point))) {}
 
-  bool solve() {
-    // A few exchanges, starting from the equalities alone, settle most projections of few rows.
+  // A few exchanges, starting from the equalities alone, settle most projections of few rows.
+  bool solve_quickly() {
     prices = Column::Zero(offsets_.size());
+    return settle(4);
+  }
+
+  bool solve_thoroughly() {
     const auto solve_to = [this](double tolerance) {
       estimate_prices(tolerance);
       return settle(20 + 2 * offsets_.size());
     };
-    return settle(4) || solve_to(1e-7) || solve_to(1e-12);
+    return solve_to(1e-7) || solve_to(1e-12);
   }
 
   Column x;
@@ -133,6 +139,27 @@ class Program {
   Column point_;
 };
 
+// ProxQP can take seconds on a large program, and has no way to be stopped.
+bool solve_on_a_copy(Program& program, const HalfSpaces& constraints, In point) {
+  struct Copy {
+    HalfSpaces constraints;
+    Column x;
+    Column prices;
+    bool solved = false;
+  };
+  const auto copy = std::make_shared<Copy>(Copy{constraints, {}, program.prices});
+  run_abandonable([copy, start = Vector(point.begin(), point.end())] {
+    Program own(copy->constraints, start);
+    own.prices = copy->prices;
+    copy->solved = own.solve_thoroughly();
+    copy->x = std::move(own.x);
+    copy->prices = std::move(own.prices);
+  });
+  program.x = std::move(copy->x);
+  program.prices = std::move(copy->prices);
+  return copy->solved;
+}
+
 }  // namespace
 
 bool has_qp_solver() { return true; }
@@ -143,7 +170,11 @@ std::optional<Vector> nearest_feasible(const HalfSpaces& constraints, In point, 
     return Vector();
   }
   Program program(constraints, point);
-  if (!program.solve()) return std::nullopt;
+  const bool large = constraints.normals.size() > 10'000;
+  if (!program.solve_quickly() &&
+      !(large ? solve_on_a_copy(program, constraints, point) : program.solve_thoroughly())) {
+    return std::nullopt;
+  }
   std::copy(program.x.begin(), program.x.end(), nearest.begin());
   return Vector(program.prices.begin(), program.prices.end());
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/check.hpp"
-#include "poise/solve/interrupt.hpp"
+#include "poise/core/interrupt.hpp"
 #include "solve/checkpoint.hpp"
 #include "solve/watch.hpp"
 

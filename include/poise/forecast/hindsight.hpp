@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "poise/forecast/forecast_loss.hpp"
 
 namespace poise {
@@ -26,10 +24,7 @@ struct Hindsight {
 
 inline constexpr Index most_mixed_experts = 1000;
 
-/// Empty if no round has both a target and a forecast. `pause` is called every few milliseconds, or
-/// more often, and may throw to abandon the work.
-std::optional<Hindsight> hindsight(
-    const ForecastTable& table, const ForecastLoss& loss,
-    const std::function<void()>& pause = [] {});
+/// Empty if no round has both a target and a forecast.
+std::optional<Hindsight> hindsight(const ForecastTable& table, const ForecastLoss& loss);
 
 }  // namespace poise

@@ -6,6 +6,8 @@ import argparse
 import dataclasses
 import json
 import math
+import sys
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -63,5 +65,8 @@ def check_paths(
 
 
 def save_plot(figure: Figure, path: Path) -> None:
-    with replacing(path) as file:
+    with replacing(path) as file, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
         figure.savefig(file, format=path.suffix[1:].lower(), dpi=130)
+    if any("Glyph" in str(warning.message) for warning in caught):
+        print("poise: the plot lacks some letters; install a font such as Noto", file=sys.stderr)
