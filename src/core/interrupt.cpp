@@ -13,13 +13,13 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds interval(20);
 
 std::atomic<void (*)()> interrupt_check = nullptr;
-thread_local Clock::time_point next_check;
 
 }  // namespace
 
 void set_interrupt_check(void (*check)()) { interrupt_check = check; }
 
 void heed_interrupt() {
+  thread_local Clock::time_point next_check;
   const auto check = interrupt_check.load();
   if (check == nullptr || Clock::now() < next_check) return;
   check();
