@@ -4,7 +4,7 @@
 
 #include <complex>
 
-#include "poise/solve/interrupt.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/solve/solve.hpp"
 
 namespace poise {
