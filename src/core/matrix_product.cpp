@@ -84,7 +84,13 @@ void multiply_sparse(const Matrix& a, In v, Out out, const ProductOptions& optio
     parallel_split(a.rows(), 8 * a.values().size(), options.threads, [&](Range rows) {
       for (Index i = rows.start; i < rows.start + rows.size; ++i) {
         const double* entry = a.line(i).data();
-        for (const Index j : a.positions(i)) add(i, *entry++, v[j]);
+        if (magnitude.empty()) {
+          double total = out[i];
+          for (const Index j : a.positions(i)) total += *entry++ * v[j];
+          out[i] = total;
+        } else {
+          for (const Index j : a.positions(i)) add(i, *entry++, v[j]);
+        }
       }
     });
     return;

@@ -6,6 +6,13 @@
 #include "core/vectors.hpp"
 
 namespace poise {
+namespace {
+
+[[noreturn]] void refuse_overflow() {
+  refuse("the step times the gradient overflows; use a smaller step or unit of loss");
+}
+
+}  // namespace
 
 MirrorStep::MirrorStep(SetPtr set, MirrorOptions options)
     : set_(std::move(set)), options_(std::move(options)) {
@@ -40,19 +47,20 @@ double MirrorStep::first_step(In gradient) {
 }
 
 double MirrorStep::try_step(In gradient) {
-  check_vector(gradient, set_->dim(), "the gradient");
+  const auto check = [&] { check_vector(gradient, set_->dim(), "the gradient"); };
   double step = options_.step.tuning_free() ? step_ : options_.step(count_ + 1);
-  if (step == 0) step = first_step(gradient);
+  if (step == 0 || gradient.size() != set_->dim()) {
+    check();
+    step = first_step(gradient);
+  }
   add_scaled(point_.theta, -step, gradient, next_.theta);
-  decode_next();
-  return step;
-}
-
-void MirrorStep::decode_next() {
+  // A gradient that is not finite shows in theta, so one pass checks both.
   if (!all_finite(next_.theta)) {
-    refuse("the step times the gradient overflows; use a smaller step or unit of loss");
+    check();
+    refuse_overflow();
   }
   mirror_->decode(next_.theta, next_.x);
+  return step;
 }
 
 double MirrorStep::peek(In gradient, MirrorPoint& ahead) {
@@ -76,7 +84,8 @@ double MirrorStep::advance(In gradient, const MirrorPoint& played) {
 
 void MirrorStep::jump(In theta) {
   copy(theta, next_.theta);
-  decode_next();
+  if (!all_finite(next_.theta)) refuse_overflow();
+  mirror_->decode(next_.theta, next_.x);
   std::swap(point_, next_);
 }
 

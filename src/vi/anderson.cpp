@@ -11,6 +11,7 @@ namespace {
 constexpr double ridge = 1e-12;
 // The least squared sine of the angle between a new difference and the span of the others.
 constexpr double least_novelty = 1e-4;
+constexpr Index short_vector = 1U << 15U;
 
 }  // namespace
 
@@ -24,7 +25,10 @@ void Anderson::clear() {
 }
 
 void Anderson::add(const PointPtr& point) {
-  if (lengths_.size() == memory_) forget_oldest();
+  // In a long vector each point kept costs about as much as a sparse F, and an easy problem is over
+  // before it would gain by many.
+  const Index earned = n_ <= short_vector ? memory_ : 2 + added_++ / 32;
+  if (lengths_.size() >= std::min(earned, memory_)) forget_oldest();
   points_.push_back(point);
   views_.push_back(point->view());
   if (count() == 0) return;
@@ -108,6 +112,7 @@ void Anderson::visit(Fields fields, Evaluator& evaluator) {
     fields.require(points_[j] != nullptr);
     views_[j] = points_[j]->view();
   }
+  fields("added", added_);
   fields("factor", factor_);
   fields.growing("lengths", lengths_);
   fields.growing("with_last", with_last_);

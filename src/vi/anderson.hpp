@@ -35,6 +35,7 @@ class Anderson final {
 
   Index n_;
   Index memory_;
+  Index added_ = 0;
   std::vector<PointPtr> points_;
   std::vector<PointView> views_;
   Vector factor_;

@@ -55,7 +55,6 @@ class MirrorStep final {
   /// Writes the step's end to `next_` and returns the step; 0 while no gradient has given a reason
   /// to move. Refuses a bad gradient before anything has changed.
   double try_step(In gradient);
-  void decode_next();
   double first_step(In gradient);
   void adapt(In gradient, const MirrorPoint& played);
 
