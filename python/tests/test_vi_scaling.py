@@ -84,3 +84,35 @@ def test_a_noisy_solve_goes_on_from_its_checkpoint(tmp_path):
     result = solve()
     assert result.converged and abs(result.x[0] - 1) <= result.certificate.value
     assert np.min(seen) > 0.5  # it never went back to the start
+
+
+@pytest.mark.parametrize("far", [1e5, 1e7])
+def test_a_far_solution_is_not_taken_for_divergence(far):
+    result = poise.solve_lcp([[0, 1], [-1, 0]], [-1, far], 1e-6, max_calls=FEW_CALLS)
+    assert result.converged and np.allclose(result.x, [far, 1], rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", [2, 10, 21])
+def test_a_pure_rotation_is_solved_even_if_ill_conditioned(seed):
+    rng = np.random.default_rng(seed)
+    turn, offset = rng.normal(size=(30, 30)), rng.normal(size=30)
+    result = poise.solve_lcp(
+        turn - turn.T, offset, over=poise.Box(-np.inf, np.inf), max_calls=20_000
+    )
+    assert result.converged and np.allclose(result.x, np.linalg.solve(turn.T - turn, offset))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"M": [[1.0]]}, "another problem"),
+        ({"q": [-2.0]}, "another problem"),
+        ({"over": poise.Box(0, 1e3)}, "another set"),
+        ({"method": "plain"}, "another method"),
+    ],
+)
+def test_a_checkpoint_is_refused_after_any_change(change, words, tmp_path):
+    arguments = {"M": [[0.0]], "q": [-1.0], "checkpoint": tmp_path / "c"}
+    poise.solve_lcp(**arguments, max_calls=3)
+    with pytest.raises(ValueError, match=words):
+        poise.solve_lcp(**arguments | change)

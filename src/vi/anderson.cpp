@@ -11,6 +11,9 @@ namespace {
 constexpr double ridge = 1e-12;
 // The least squared sine of the angle between a new difference and the span of the others.
 constexpr double least_novelty = 1e-4;
+// The last point's part in the least w below which it has added nothing, and the part that it gets.
+constexpr double stagnant = 0.1;
+constexpr double lean = 0.5;
 constexpr Index short_vector = 1U << 15U;
 
 }  // namespace
@@ -52,10 +55,17 @@ Extrapolation Anderson::propose(double step, Out z) {
   const Out weights = Out(scratch_).first(count());
   for (Index j = 0; j < count(); ++j) weights[j] = with_last_[j] / lengths_[j];
   solve_lower(weights);
+  const double merit = points_.back()->merit;
+  const double least = std::sqrt(std::max(0.0, merit * merit - dot(weights, weights)));
   for (Index j = count(); j-- > 0;) {
     weights[j] /= row(j)[j];
     add_scaled(weights.first(j), -weights[j], row(j).first(j), weights.first(j));
     weights[j] /= lengths_[j];
+  }
+  // Where F is a rotation, every other point adds nothing to the least w. The proposal would then
+  // repeat the last one, so it leans towards the last point, which holds the new direction.
+  if (count() > 0 && std::abs(1 - weights.back()) * merit < stagnant * least) {
+    scale(1 - lean * least / merit, weights, weights);
   }
   return kernels<PointKernels>().extrapolate(views_, weights, step, z);
 }

@@ -94,6 +94,7 @@ class NoisyMethod final : public Method {
   [[nodiscard]] Tally& tally() { return tally_; }
 
   void visit(Fields& fields) override {
+    check_noise_alike(fields, true);
     fields.part("samples", samples_);
     fields("x", x_);
     fields("f", f_);
@@ -257,6 +258,13 @@ class SampledProblem final : public Problem {
 };
 
 }  // namespace
+
+void check_noise_alike(Fields& fields, bool noisy) {
+  if (fields.present("noisy", noisy) != noisy) {
+    refuse("it was saved ", noisy ? "without" : "with",
+           " noise; do the same again, or name a new file");
+  }
+}
 
 Result solve_noisy(const OperatorProblem& problem, In x0, const OperatorNoise& noise,
                    const Options& options) {

@@ -10,4 +10,7 @@ namespace poise {
 Result solve_noisy(const OperatorProblem& problem, In x0, const OperatorNoise& noise,
                    const Options& options);
 
+/// Saves whether a solve is noisy, and refuses to load one of the other kind.
+void check_noise_alike(Fields& fields, bool noisy);
+
 }  // namespace poise

@@ -51,6 +51,10 @@ double OperatorProblem::residual(In x, In f, Out scratch) const {
   return all_finite(moved) ? norm(moved) : infinity;
 }
 
+std::uint64_t OperatorProblem::fingerprint() const {
+  return operator_.fingerprint ? operator_.fingerprint() : 0;
+}
+
 Certificate OperatorProblem::certify(In x) const {
   checked_point(*over_, x, "the point to certify");
   Vector f(x.size());

@@ -2,6 +2,7 @@
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/digest.hpp"
 #include "poise/geometry/box.hpp"
 #include "poise/vi/operator_problem.hpp"
 
@@ -26,7 +27,8 @@ Operator affine_operator(const Matrix& matrix, In offset, int threads) {
                 Vector product(x.size());
                 matrix.multiply(x, product, {.magnitude = size, .threads = threads});
                 for (Index i = 0; i < size.size(); ++i) size[i] += std::abs((*q)[i]);
-              }};
+              },
+          .fingerprint = [=] { return Digest().add(matrix.fingerprint()).add_all(*q).value(); }};
 }
 
 Operator displacement_of(Map map) {

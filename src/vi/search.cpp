@@ -10,11 +10,11 @@ namespace {
 
 // Chosen on seeds 1 to 20 of the benchmark's problems, whose calls depend little on them.
 constexpr Index least_pause = 6;
-constexpr double first_stride = 4;  // a burst's first step, in reflected steps
-constexpr Index patience = 15;      // the points that a burst may go without gaining 1%
-constexpr double surprise = 2;      // a rise of the merit that discredits the history
-constexpr double blow_up = 30;      // one that ends the burst
-constexpr double look_ahead = 64;   // along a straight drift, in half pauses
+constexpr double first_stride = 4;       // a burst's first step, in reflected steps
+constexpr Index patience = 15;           // the points that a burst may go without gaining 1%
+constexpr double surprise = 2;           // a rise of the merit that discredits the history
+constexpr double blow_up = 30;           // one that ends the burst
+constexpr double least_look_ahead = 64;  // along a straight drift, in half pauses
 
 // Among many solutions, a leap can find one too far away to certify. This is the most by which a
 // burst may outgrow the point that it left.
@@ -28,7 +28,8 @@ Search::Search(Evaluator& evaluator, const PointPtr& start, Index memory, bool b
       steps_(evaluator, start, step),
       prognosis_(*start, bounded),
       memory_(memory),
-      pause_(least_pause) {
+      pause_(least_pause),
+      look_ahead_(least_look_ahead) {
   if (memory > 0) anderson_.emplace(evaluator.dim(), memory);
 }
 
@@ -59,28 +60,44 @@ void Search::take_step() {
     travelled_ = steps_.travelled();
   }
   if (steps_left_ > 0) return;
-  const PointPtr start = burst_start(*anderson_);
-  burst_ = Burst{first_stride * steps_.step(), start, start, start->merit};
+  if (const PointPtr start = burst_start(*anderson_)) {
+    burst_ = Burst{first_stride * steps_.step(), start, start, start->merit};
+  }
 }
 
 // Along an edge where F is all but constant, the steps crawl in a straight line at a constant
-// merit, and extrapolation has nothing to go by. A burst then starts from far down that line.
+// merit, and extrapolation has nothing to go by. So this tries a step far down that line. If it
+// still goes the same way, the steps leap there and there is no burst; if not, a burst starts
+// there.
 PointPtr Search::burst_start(Anderson& anderson) {
-  const PointPtr& point = steps_.point();
+  PointPtr point = steps_.point();
   const PointPtr midway = std::exchange(midway_, nullptr);
   if (!midway || point->merit < 0.99 * midway->merit ||
       !(Secant(*midway, *point).move() > 0.99 * (steps_.travelled() - travelled_))) {
     return point;
   }
   const Out z = evaluator_.z();
-  add_scaled(point->x, -1, midway->x, z);
-  add_scaled(point->x, look_ahead, z, z);
-  add_scaled(z, -steps_.step(), point->f, z);
+  Vector drift(z.size());
+  add_scaled(point->x, -1, midway->x, drift);
+  add_scaled(point->x, look_ahead_, drift, z);
+  const PointPtr far = evaluator_.evaluate_nearest();
+  if (!far->finite()) return point;
+  add_scaled(far->x, -steps_.step(), far->f, z);
   PointPtr ahead = evaluator_.evaluate(steps_.step());
   if (!ahead->finite()) return point;
+
   anderson.clear();
   anderson.add(ahead);
-  return ahead;
+  add_scaled(ahead->x, -1, far->x, z);
+  const bool onward = dot(z, drift) > 0.99 * norm(z) * norm(drift);
+  if (!onward || ahead->merit < 0.5 * point->merit || ahead->merit > surprise * point->merit) {
+    look_ahead_ = std::max(least_look_ahead, look_ahead_ / 4);
+    return ahead;
+  }
+  look_ahead_ *= 2;
+  steps_.restart_at(ahead);
+  steps_left_ = pause_;
+  return nullptr;
 }
 
 bool Search::extend(Burst& burst, Anderson& anderson) {
@@ -157,6 +174,7 @@ void Search::visit(Fields& fields) {
   }
   fields("record", record_);
   fields("pause", pause_);
+  fields("look_ahead", look_ahead_);
   fields("steps_left", steps_left_);
   evaluator_.visit_point(fields.within("midway"), midway_);
   fields("travelled", travelled_);

@@ -10,7 +10,7 @@ namespace poise {
 /// A burst runs free, since its merit often has to rise before it falls. The steps then restart
 /// from its best point only if that beats every earlier merit by a tenth; if not, they go on where
 /// they were, for twice as long as before. So either the merit falls geometrically, or the steps
-/// run undisturbed and converge as they would alone.
+/// run undisturbed and converge as they would alone. Along a straight drift the steps also leap.
 class Search final {
  public:
   /// With no `memory` there are no bursts. The evaluator must outlive this.
@@ -53,6 +53,7 @@ class Search final {
   std::optional<Burst> burst_;
   double record_ = infinity;
   Index pause_;  // the steps between bursts
+  double look_ahead_;
   Index steps_left_ = 1;
   // Where the steps stood, and how far they had gone, halfway through the pause.
   PointPtr midway_;

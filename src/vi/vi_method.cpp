@@ -5,6 +5,7 @@
 #include "core/check.hpp"
 #include "core/random.hpp"
 #include "core/vectors.hpp"
+#include "vi/noisy.hpp"
 #include "vi/rescaled_search.hpp"
 
 namespace poise {
@@ -56,9 +57,13 @@ class ViMethod::Impl {
   }
 
   void visit(Fields& fields) {
+    check_noise_alike(fields, false);
     Index memory = memory_;
     fields("memory", memory);
-    if (memory != memory_) refuse("it was saved with memory ", memory, "; give the same again");
+    if (memory != memory_)
+      refuse("it was saved with another method or memory (", memory,
+             " past points); give the same again, or name a new file");
+    visit_prox(fields);
     fields.part("evaluator", evaluator_);
     evaluator_.visit_point(fields.within("start"), start_);
     Search::visit(fields.within("main"), main_, evaluator_, memory_, bounded());
@@ -70,6 +75,27 @@ class ViMethod::Impl {
   }
 
  private:
+  // The saved points must lie in this set. It and the penalty are told by where the prox takes a
+  // near point and two far ones.
+  void visit_prox(Fields& fields) const {
+    Vector lengths;
+    Vector point(x0_.size());
+    Vector nearest(x0_.size());
+    for (const double size : {1.0, 1e6, -1e6}) {
+      for (Index i = 0; i < point.size(); ++i) point[i] = size * (uniform(2, i) - 0.5);
+      problem_.prox(point, 1, nearest);
+      lengths.push_back(norm(nearest));
+      lengths.push_back(std::sqrt(squared_distance(point, nearest)));
+    }
+    Vector saved = lengths;
+    fields("prox", saved);
+    for (Index k = 0; k < lengths.size(); ++k) {
+      if (!(std::abs(saved[k] - lengths[k]) <= 1e-6 * (1 + lengths[k]))) {
+        refuse("this checkpoint is of another set or penalty; name a new file, or delete this one");
+      }
+    }
+  }
+
   // Tries x0 and, if F is not finite there, points ever farther to either side of it.
   std::optional<Status> find_start() {
     const Out z = evaluator_.z();

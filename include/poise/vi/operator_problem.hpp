@@ -17,6 +17,8 @@ struct Operator {
   Map magnitude = {};
   /// F is x - T(x) for a map T of the set into itself, and the residual is |F(x)|.
   bool displacement = false;
+  /// Optional: a `Digest` of the operator's data.
+  std::function<std::uint64_t()> fingerprint = {};
 };
 
 /// F(x) = matrix x + offset, on up to `threads` threads; 0 is all.
@@ -56,6 +58,7 @@ class OperatorProblem final : public Problem {
   /// Refuses if there is a penalty, of which a learner would need values and gradients.
   [[nodiscard]] std::unique_ptr<Loss> make_loss() const override;
   [[nodiscard]] Certificate certify(In x) const override;
+  [[nodiscard]] std::uint64_t fingerprint() const override;
 
  private:
   [[nodiscard]] Certificate certificate_within(In x, In f, Vector error) const;
