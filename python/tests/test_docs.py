@@ -25,6 +25,8 @@ def test_a_pages_snippets_run_and_its_links_resolve(page, tmp_path, monkeypatch)
 
 
 def test_docstrings():
+    for name in poise.__all__:
+        getattr(poise, name)
     modules = [m for name, m in list(sys.modules.items()) if name.split(".")[0] == poise.__name__]
     results = [doctest.testmod(module) for module in modules]
     assert sum(result.attempted for result in results) > 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import io
 import signal
 import sys
@@ -10,12 +11,11 @@ from collections.abc import Sequence
 
 import poise
 from poise._text import printable
-from poise.cli import combine, game, play, traffic, vi
 
-_COMMANDS = (game, traffic, vi, combine, play)
+_COMMANDS = ("game", "traffic", "vi", "combine", "play")
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="poise",
         description="Find an equilibrium, and prove how close it is.",
@@ -23,13 +23,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"poise {poise.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in _COMMANDS:
-        command.add_to(commands)
-    options = parser.parse_args(arguments)
+    # Only the command that is asked for is loaded, to start quickly.
+    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
+        importlib.import_module(f"poise.cli.{name}").add_to(commands)
+    return parser.parse_args(arguments)
 
+
+def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        options = _parse(sys.argv[1:] if arguments is None else arguments)
         status: int = options.run(options)
         sys.stdout.flush()
     except ValueError as error:

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import poise
 from poise._text import printable
-from poise.cli import options as shared
-from poise.cli import output
+from poise.cli import options as shared, output
 
 
 def add_to(commands: shared.Commands) -> None:

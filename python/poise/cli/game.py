@@ -11,8 +11,7 @@ from poise import _core
 from poise._csv_output import write_csv
 from poise._game_input import built_in_names
 from poise._text import printable
-from poise.cli import options as shared
-from poise.cli import output
+from poise.cli import options as shared, output
 
 _MIRRORS = {"euclidean": poise.Euclidean, "entropy": poise.Entropy}
 

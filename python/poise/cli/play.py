@@ -16,8 +16,7 @@ import poise
 from poise import _core
 from poise._seeds import play_seeds
 from poise._text import printable
-from poise.cli import executor, output
-from poise.cli import options as shared
+from poise.cli import executor, options as shared, output
 from poise.cli.problem_file import errors_located_in, load_problem
 
 

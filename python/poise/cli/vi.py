@@ -13,8 +13,7 @@ import numpy as np
 import poise
 from poise._arrays import Array, is_sparse
 from poise._vi import METHODS
-from poise.cli import options as shared
-from poise.cli import output
+from poise.cli import options as shared, output
 
 _TABLE_OPTIONS = ("header", "index", "decimal", "sheet", "encoding")
 _SET_FORMS = (
