@@ -257,7 +257,8 @@ def test_threads_and_forked_children_give_the_serial_result():
 
 
 def test_importing_poise_loads_no_heavy_library():
-    code = "import poise, sys; print(*{'pandas', 'scipy', 'matplotlib', 'rich'} & set(sys.modules))"
+    heavy = {"pandas", "scipy", "matplotlib", "rich", "gymnasium", "dask", "pyspiel"}
+    code = f"from poise import *; import sys; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
 
 
