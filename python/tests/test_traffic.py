@@ -148,6 +148,7 @@ def test_a_start_follows_labels_into_a_changed_network(frames, tmp_path):
         (LINKS, TRIPS + "work,home,5\n", [], r"5 trips from 'work' to 'home' have no route"),
         (LINKS, TRIPS + "home,Work,5\n", [], r"no link touches 'Work'"),
         (LINKS, ",home,work\nhome,0,1\n", [], r"--matrix"),
+        (LINKS.replace("b,power", "a,b"), TRIPS, [], r"factor or the power"),
         (LINKS, TRIPS, ["--toll-factor", 1], r"no column 'toll'"),
         (LINKS.replace("power", "direction").replace("1\nh", "0\nh"), TRIPS, [], r":2: .* one way"),
     ],

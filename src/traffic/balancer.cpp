@@ -97,9 +97,15 @@ double Balancer::step_among_many(const Fork& fork) {
   const Out flows = state_.flows_of(fork);
   const Out weights = Out(weights_).first(fork.branches);
   const Out changes = Out(changes_).first(fork.branches);
-  const double flattest = 1e-9 * (std::ranges::max(weights) + excess / fork.demand / fork.demand);
+  // Weights that differ too much would drown the small steps in the rounding of the large.
+  double steepest = excess / fork.demand / fork.demand;
   for (Index j = 0; j < flows.size(); ++j) {
-    weights[j] = 1 / std::clamp(std::max(weights[j], flattest), 1e-200, 1e200);
+    if (flows[j] > 1e-6 * fork.demand) steepest = std::max(steepest, weights[j]);
+  }
+  for (Index j = 0; j < flows.size(); ++j) {
+    const bool stays = costs_[j] > 0 && flows[j] > 0 && flows[j] <= trace_ * fork.demand;
+    weights[j] =
+        stays ? 1e-300 : 1 / std::clamp(std::max(weights[j], 1e-9 * steepest), 1e-200, 1e200);
     changes[j] = flows[j] - costs_[j] * weights[j];
   }
   Simplex(flows.size(), fork.demand).project_weighted(changes, weights, changes);
@@ -136,7 +142,7 @@ void Balancer::revisit(double mean_excess) {
   for (Slot fork = 0; fork < excess_.size(); ++fork) {
     if (excess_[fork] > mean_excess) unsettled_.push_back(fork);
   }
-  for (int visit = 0; visit < 3; ++visit) {
+  for (int visit = 0; visit < 4; ++visit) {
     std::erase_if(unsettled_, [&](Slot fork) { return step(fork) == 0; });
   }
 }

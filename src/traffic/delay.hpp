@@ -49,7 +49,7 @@ class Delay final {
   [[nodiscard]] Tangent tangent(double flow) const {
     const double delay = congestion(flow);
     const double load = flow * per_capacity_;
-    const double rate = load >= epsilon ? delay / load : scale_ * raised(epsilon) / epsilon;
+    const double rate = load > 0 ? delay / load : scale_ * raised(epsilon) / epsilon;
     return {fixed_ + delay, std::min(power_ * per_capacity_ * rate, ceiling)};
   }
 

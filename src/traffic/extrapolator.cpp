@@ -36,19 +36,32 @@ void Extrapolator::spread(const BranchLoads& state, Index fork, double length, O
   work_ += state.links_in(at) / 2;
 }
 
-void Extrapolator::find_direction(BranchLoads& state) {
-  direction_.resize(state.flows.size());
-  add_scaled(state.flows, -1, earlier_, direction_);
+// Finds each fork's room along the direction, and what it does to the links.
+void Extrapolator::follow_direction(BranchLoads& state) {
   room_.resize(state.forks.size());
   amounts_.resize(state.most_segments);
   unclipped_.assign(state.loads.size(), 0);
   for (Index k = 0; k < state.forks.size(); ++k) {
     const BranchLoads::Fork& fork = state.forks[k];
-    const double room =
-        conserve(state.flows_of(fork), Out(direction_).subspan(fork.branch, fork.branches));
+    const In flows = state.flows_of(fork);
+    const Out changes = Out(direction_).subspan(fork.branch, fork.branches);
+    for (Index j = 0; j < flows.size(); ++j) changes[j] = flows[j] > 0 ? changes[j] : 0;
+    const double room = conserve(flows, changes);
     room_[k] = room < infinity ? room : 0;
     if (room_[k] > 0) spread(state, k, 1, unclipped_);
   }
+}
+
+void Extrapolator::find_direction(BranchLoads& state) {
+  direction_.resize(state.flows.size());
+  add_scaled(state.flows, -1, earlier_, direction_);
+  follow_direction(state);
+  recent_.add(direction_, unclipped_);
+  // Most passes need only a few rounds, and for those the latest move is enough.
+  if (recent_.size() < 8) return;
+  recent_.combine(state, direction_);
+  if (!all_finite(direction_)) fill(direction_, 0);
+  follow_direction(state);
 }
 
 Index Extrapolator::extrapolate(BranchLoads& state) {
@@ -62,7 +75,7 @@ Index Extrapolator::extrapolate(BranchLoads& state) {
   double best_gain = 0;
   double best_length = 0;
   double best_share = 0;
-  double length = Parabola(state, unclipped_).best_up_to(1e6);
+  double length = Parabola(state, unclipped_).best_up_to(1e12);
   for (int trial = 0; trial < 4 && length > 0; ++trial) {
     trial_.resize(unclipped_.size());
     scale(length, unclipped_, trial_);

@@ -1,23 +1,28 @@
 #pragma once
 
-#include "traffic/branch_loads.hpp"
+#include "traffic/recent_moves.hpp"
 
 namespace poise {
 
 /// Forks that share steep links undo each other's steps, and creep along together. This carries
-/// them further the way they have gone since the last call, each until a branch is empty.
+/// them further the way they have gone in the last few calls, each until a branch is empty.
 class Extrapolator final {
  public:
   /// The costs must be exact, and are left so. Returns the links that it visited.
   Index extrapolate(BranchLoads& state);
 
-  void forget() { earlier_.clear(); }
+  void forget() {
+    earlier_.clear();
+    recent_.clear();
+  }
 
  private:
   void find_direction(BranchLoads& state);
+  void follow_direction(BranchLoads& state);
   void spread(const BranchLoads& state, Index fork, double length, Out link_changes);
 
   Vector earlier_;
+  RecentMoves recent_;
   Vector direction_;
   /// How far each fork can go along the direction.
   Vector room_;

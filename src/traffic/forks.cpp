@@ -86,7 +86,7 @@ Allotment::Allotment(const Forks& forks, In flows) : forks_(forks) {
                       [&](const Stretch& s) { return std::pair(flows[s.branch], s.branch); });
     double spread = 0;
     for (Stretch& stretch : used) {
-      stretch.part = used.size() > 1 ? std::min(flows[stretch.branch], 2 * moved) : 0;
+      stretch.part = used.size() > 1 ? std::min(flows[stretch.branch], 4 * moved) : 0;
       spread += stretch.part;
     }
     double end = spread;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/check.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/core/machine.hpp"
 
 namespace poise {
@@ -33,13 +34,15 @@ RoadModel::RoadModel(const RoadNetwork& network, std::span<const Trips> trips, P
     refuse("the demand has ", trips.size(), " entries; the limit is ", most_trips);
   }
   add_links(network, principle);
-  add_zones(network, trips);
+  const Index searches = add_zones(network, trips);
+  heed_interrupt();
   no_through.resize(nodes.size());
   for (const NodeId closed : network.no_through) {
     if (node(closed) != no_slot) no_through[node(closed)] = true;
   }
   // Taking out a vertex with more neighbours pays only if enough searches share the work.
-  hierarchy = Hierarchy(links, no_through, zones, std::clamp<Index>(2 * zones.size(), 32, 256));
+  hierarchy = Hierarchy(links, no_through, zones, std::clamp<Index>(2 * searches, 32, 256));
+  heed_interrupt();
   add_pairs(trips);
 }
 
@@ -67,7 +70,8 @@ void RoadModel::add_links(const RoadNetwork& network, Principle principle) {
   }
 }
 
-void RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> trips) {
+// Returns how many of them the trips start from.
+Index RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> trips) {
   const Slot linked = nodes.size();
   std::vector<std::uint8_t> is_zone(linked);
   const auto add = [&](NodeId zone) {
@@ -77,7 +81,9 @@ void RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> tri
     return slot;
   };
   for (const NodeId zone : network.zones) add(zone);
+  Numbering starts;
   for (const Trips& entry : trips) {
+    starts.add(static_cast<std::uint64_t>(entry.origin));
     const auto pair = [&] {
       return concat("from ", name(entry.origin), " to ", name(entry.destination));
     };
@@ -90,6 +96,7 @@ void RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> tri
     }
   }
   std::ranges::sort(zones, {}, [&](Slot zone) { return id(zone); });
+  return starts.size();
 }
 
 void RoadModel::add_pairs(std::span<const Trips> trips) {

@@ -60,7 +60,7 @@ struct RoadModel {
 
  private:
   void add_links(const RoadNetwork& network, Principle principle);
-  void add_zones(const RoadNetwork& network, std::span<const Trips> trips);
+  Index add_zones(const RoadNetwork& network, std::span<const Trips> trips);
   void add_pairs(std::span<const Trips> trips);
   [[nodiscard]] std::string name(NodeId id) const;
   [[noreturn]] void refuse_stranded(RouteSearch& search) const;

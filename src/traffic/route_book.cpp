@@ -41,13 +41,17 @@ std::vector<Slot> matching_links(const RoadModel& model, const Routes& earlier) 
 void carry_over(const RoadModel& model, Index origin, const RoutesFrom& earlier, Slots matches,
                 RouteEditor& editor, RoutesFrom& into) {
   std::vector<Route> sorted = earlier.routes;
-  std::ranges::stable_sort(sorted, {}, &Route::destination);
+  const auto by_destination = [](const Route& a, const Route& b) {
+    return a.destination < b.destination;
+  };
+  std::ranges::stable_sort(sorted, by_destination);
   std::vector<Slot> links;
   model.for_each_pair(origin, [&](Slot destination, double demand) {
     const Index first = into.routes.size();
     double total = 0;
-    for (const Route& route :
-         std::ranges::equal_range(sorted, model.id(destination), {}, &Route::destination)) {
+    const auto [begin, end] = std::equal_range(sorted.begin(), sorted.end(),
+                                               Route{model.id(destination)}, by_destination);
+    for (const Route& route : std::span(begin, end)) {
       if (Index{route.start} + route.size > earlier.links.size()) {
         refuse("the routes to start from are damaged: one runs past the end of its links");
       }

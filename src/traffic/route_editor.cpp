@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ranges>
 #include <utility>
 
 #include "core/random.hpp"
@@ -220,13 +219,13 @@ bool RouteEditor::splice(const RoutesFrom& from, std::span<const Route> old, dou
     cursors_.push_back({first, shares_.size() - 1, shares_[first].flow});
   }
   const Slots frame = from.links_of(old[0]);
-  const auto stays = [&](Index k) {
+  bool stays = shares_.size() == passages.size();
+  for (Index k = 0; k < passages.size() && stays; ++k) {
     const Slots held = frame.subspan(passages[k].start, passages[k].end - passages[k].start);
     const Slots given = forks.links(shares_[k].branch);
-    return held.size() == given.size() && common_head(held, given) == held.size();
-  };
-  if (shares_.size() == passages.size() &&
-      std::ranges::all_of(std::views::iota(Index{0}, passages.size()), stays)) {
+    stays = held.size() == given.size() && common_head(held, given) == held.size();
+  }
+  if (stays) {
     into.push_back({old[0].destination, demand, old[0].start, old[0].size});
     return true;
   }

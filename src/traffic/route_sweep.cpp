@@ -111,7 +111,7 @@ class RouteSweep::Passes {
   }
 
   bool survey(double target) {
-    const double margin = std::max({4 * epsilon, 0.05 * target, gap_ < 1 ? 0.03 * gap_ : 0});
+    const double margin = std::max({4 * epsilon, 0.05 * target, gap_ < 1 ? 0.1 * gap_ : 0});
     if (!router_.survey(costs_, margin)) return false;
     pass_ = {.least = router_.least_total_cost()};
     pass_.gap = pass_.fraction(careful_dot(costs_, flows_) - pass_.least);
@@ -121,7 +121,7 @@ class RouteSweep::Passes {
   // Does a short stretch of rounds, and returns whether they are enough for this pass: the forks
   // are far nearer to balance than the whole network is, or the work allowed is used up.
   bool balance(double target) {
-    const double goal = std::max(0.01 * std::min(pass_.gap, 1.0), 0.05 * target);
+    const double goal = std::max(0.02 * std::min(pass_.gap, 1.0), 0.05 * target);
     const Index allowed = patience_ * (model_.pass_work() / 2 + 4096);
     for (const Index pause = balancer_->work() + (1U << 22U); balancer_->work() < pause;) {
       pass_.imbalance = pass_.fraction(balancer_->round());

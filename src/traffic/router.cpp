@@ -115,7 +115,7 @@ double Router::measure_savings(Index batch, In costs, double margin, Desk& desk)
 void Router::survey_batch(Index batch, In costs, double margin, Desk& desk) {
   least_[batch] = model_.search_batch(batch, desk.search);
   // Most small savings vanish once the pairs with large ones have balanced the same forks.
-  const double worthwhile = 0.3 * measure_savings(batch, costs, margin, desk);
+  const double worthwhile = 0.2 * measure_savings(batch, costs, margin, desk);
   const double* saving = desk.savings.data();
   Findings& found = findings_[batch];
   found.forks.clear();

@@ -3,6 +3,7 @@
 #include "core/check.hpp"
 #include "core/vectors.hpp"
 #include "poise/core/digest.hpp"
+#include "poise/core/interrupt.hpp"
 #include "traffic/road_model.hpp"
 #include "traffic/workers.hpp"
 
@@ -188,8 +189,9 @@ Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_
   shortcuts.price(link_costs);
 
   Vector table(count * count);
+  Index done = 0;
   const auto skim = [&](Index batch, RouteSearch& search) {
-    const Index first = batch * batch_size;
+    const Index first = done + batch * batch_size;
     const Slots origins = Slots(nodes).subspan(first, std::min(batch_size, count - first));
     search.run(origins);
     for (Index lane = 0; lane < origins.size(); ++lane) {
@@ -198,7 +200,11 @@ Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_
         *cell++ = zone == origins[lane] ? 0 : search.distance(lane, zone);
     }
   };
-  Workers<RouteSearch>(model.threads).run((count + batch_size - 1) / batch_size, skim, shortcuts);
+  Workers<RouteSearch> workers(model.threads);
+  for (constexpr Index at_once = 32 * batch_size; done < count; done += at_once) {
+    heed_interrupt();
+    workers.run((std::min(at_once, count - done) + batch_size - 1) / batch_size, skim, shortcuts);
+  }
   return table;
 }
 

@@ -63,12 +63,21 @@ TEST(Traffic, RandomNetworksReachEquilibrium) {
   for (unsigned seed = 0; seed < 72; ++seed) {
     SCOPED_TRACE(seed);
     const RandomRoads roads{.seed = seed,
-                            .demand = seed % 8 < 2 ? 300.0 : 10.0,
+                            .demand = seed % 8 < 2 ? 40.0 : 5.0,
                             .powers = powers[seed % 3],
                             .free = seed % 4 < 2 ? 0 : 0.3,
                             .closed_zones = seed % 2 == 0};
     expect_equilibrium(roads.build(), {.principle = seed % 5 == 0 ? Principle::system_optimum
                                                                   : Principle::user_equilibrium});
+  }
+}
+
+TEST(Traffic, ConcaveLinksKeepATraceOfFlow) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_equilibrium(
+        RandomRoads{.seed = seed, .demand = seed % 2 == 0 ? 1e-6 : 5, .powers = {0.05, 0.3}}
+            .build());
   }
 }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -93,6 +92,8 @@ class Routes:
 
     def save(self, path: PathLike) -> None:
         """Write a file from which a later assignment can `start`."""
+        import json
+
         about = json.dumps({"format": _FORMAT, "labels": self._nodes.labels}).encode()
         arrays = {"routes": self._routes, "links": self._links, "ends": self._ends}
         with replacing(Path(path)) as file:
@@ -101,6 +102,8 @@ class Routes:
     @classmethod
     def load(cls, path: PathLike) -> Routes:
         """Read what `save` wrote."""
+        import json
+
         try:
             with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as saved:
                 about = json.loads(saved["about"].tobytes())

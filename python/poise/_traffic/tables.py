@@ -29,6 +29,7 @@ _OPTIONAL_LINK_COLUMNS: Names = {
     "power": ["beta", "bpr beta", "vdf beta", "bpr power", "exponent"],
     "length": ["distance"],
     "toll": [],
+    "a": [],
     "directed": ["direction", "dir", "one way"],
 }
 _DEFAULTS = {"b": 0.15, "power": 4.0, "length": 0.0, "toll": 0.0}
@@ -63,6 +64,8 @@ def _numbered(*columns: Sequence[Any]) -> tuple[Nodes, list[Ids]]:
 
 def links_from_table(source: Any, **options: Any) -> Network:
     table = Columns(source, _LINK_COLUMNS, _OPTIONAL_LINK_COLUMNS, what="the links", **options)
+    if "a" in table and "b" in table and "power" not in table:
+        table.fail(0, "the column b may be the factor or the power; call a and b alpha and beta")
     links = np.empty(len(table), LINK)
     nodes, (links["from"], links["to"]) = _numbered(table.text("from"), table.text("to"))
     for name in ("free_flow_time", "capacity", *_DEFAULTS):

@@ -1,0 +1,141 @@
+"""Traffic equilibrium beside its peers, and at growing sizes. Prints Markdown tables.
+
+    python benchmarks/traffic.py tap-b DATA --program PATH
+    python benchmarks/traffic.py aequilibrae DATA
+    python benchmarks/traffic.py threads DATA
+    python benchmarks/traffic.py scale
+
+DATA has a folder traffic/NAME with NAME_net.tntp and NAME_trips.tntp for each network. `scale`
+runs the example program, which the tests' build makes.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import poise
+import traffic_peers
+from traffic_networks import PUBLIC, Case, city, public
+
+
+def solve(case: Case, gap: float, threads: int = 1) -> poise.TrafficResult:
+    result = poise.assign_traffic(*case[1:3], gap, *case[3:], threads=threads)
+    assert result.converged, result
+    return result
+
+
+def our_seconds(case: Case, gap: float) -> float:
+    """The least CPU time of three runs through Python, with reading and the routes."""
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        solve(case, gap)
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def row(*cells: object) -> None:
+    print(
+        "|",
+        " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells),
+        "|",
+        flush=True,
+    )
+
+
+def header(*names: str) -> None:
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def beside(peer, name: str, cases: list[Case], gaps: list[float]) -> None:
+    header("Network", "Gap", "poise, s", f"{name}, s", "Ratio")
+    ratios = []
+    for case in cases:
+        for gap in gaps:
+            ours, (theirs, reached) = our_seconds(case, gap), peer(case, gap)
+            ratios.append(theirs / ours)
+            if reached <= gap:
+                row(case.name, gap, ours, theirs, ratios[-1])
+            else:
+                row(
+                    case.name,
+                    gap,
+                    ours,
+                    f"at {reached:.0e} after {theirs:.0f}",
+                    f"> {ratios[-1]:.0f}",
+                )
+    print(f"\nGeometric mean of the ratios: {statistics.geometric_mean(ratios):.3g}")
+
+
+def threads(cases: list[Case], rounds: int = 5) -> None:
+    header("Network", "One thread, s", "Two threads, s", "Ratio")
+    for case in cases:
+        times = [[solve(case, 1e-12, count).seconds for count in (1, 2)] for _ in range(rounds)]
+        one, two = map(min, zip(*times, strict=True))
+        row(case.name, one, two, one / two)
+
+
+def scale(program: Path) -> None:
+    header("Zones", "Pairs", "Links", "Seconds", "Peak MB", "ns", "Bytes")
+    for zones, crossings in ((305, 3), (965, 3), (305, 9)):
+        with tempfile.TemporaryDirectory() as folder:
+            case = city(Path(folder), zones, crossings)
+            links = case.net.read_text().count(";")
+            alone = os.environ | {"OMP_NUM_THREADS": "1"}
+            child = subprocess.Popen(
+                [program, case.net, case.trips], env=alone, stdout=subprocess.DEVNULL
+            )
+            _, status, usage = os.wait4(child.pid, 0)
+        assert status == 0
+        seconds, peak, size = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, zones * links
+        row(
+            zones,
+            zones * (zones - 1),
+            links,
+            seconds,
+            round(peak / 1e6),
+            round(1e9 * seconds / size),
+            round(peak / size),
+        )
+    print("\nThe last two columns are for each origin and link.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("table", choices=("tap-b", "aequilibrae", "threads", "scale"))
+    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument("--networks", nargs="+", default=PUBLIC)
+    parser.add_argument("--program", type=Path, default=Path("build/examples/traffic"))
+    parser.add_argument("--cap", type=float, default=60, help="seconds for a peer")
+    options = parser.parse_args()
+    if options.table == "scale":
+        return scale(options.program)
+    cases = [public(options.data, name) for name in options.networks]
+    if options.table == "threads":
+        return threads(cases)
+    if options.table == "tap-b":
+        return beside(
+            lambda *job: traffic_peers.tap_b(options.program, *job, options.cap),
+            "TAP-B",
+            cases,
+            [1e-12],
+        )
+    return beside(
+        lambda *job: traffic_peers.aequilibrae(*job, options.cap),
+        "AequilibraE",
+        cases,
+        [1e-4, 1e-6],
+    )
+
+
+if __name__ == "__main__":
+    main()
