@@ -1,5 +1,5 @@
 """Other solvers of game trees. Each takes an OpenSpiel game, exploitabilities and a cap in seconds,
-and returns the processor seconds to each. Loading the game and checking the gap are not timed.
+and returns a `Time` for each. Loading the game and checking the gap are not timed.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import math
 import os
 import tempfile
 import time
+from typing import NamedTuple
 from unittest import mock
 
 import highspy
@@ -18,20 +19,30 @@ import pyspiel
 from scipy import sparse
 
 
+class Time(NamedTuple):
+    """Processor seconds, at which the run was stopped if it fell `short`. The least is the best."""
+
+    short: bool
+    seconds: float
+
+
+NEVER = Time(True, math.inf)
+
+
 def iterate(step, exploitability, targets, cap):
     """Checks come 3% apart, and each target is credited at the check before it was met."""
-    times, spent, rounds = [math.inf] * len(targets), 0.0, 0
-    while spent < cap and math.inf in times:
+    times, spent, rounds = [NEVER] * len(targets), 0.0, 0
+    while spent < cap and NEVER in times:
         before, start, batch = spent, time.process_time(), rounds // 32 + 1
         for _ in range(batch):
             step()
         spent, rounds = spent + time.process_time() - start, rounds + batch
-        if spent > cap / 200:
+        if spent > 0.05:
             reached = exploitability()
             for k, target in enumerate(targets):
                 if reached <= target:
-                    times[k] = min(times[k], before or spent)
-    return times
+                    times[k] = min(times[k], Time(False, before or spent))
+    return [min(found, Time(True, spent)) for found in times]
 
 
 def openspiel(game, targets, cap):
@@ -63,7 +74,7 @@ def liteefg(game, targets, cap):
         kind = "last-iterate" if own_average else "linear-avg-iterate"
         return iterate(step, lambda: sum(env.exploitability(strategy, kind)) / 2, targets, cap)
 
-    best = [math.inf] * len(targets)
+    best = [NEVER] * len(targets)
     # It keeps a copy of each game in the home folder.
     with (
         tempfile.TemporaryDirectory() as home,
@@ -71,7 +82,7 @@ def liteefg(game, targets, cap):
         contextlib.redirect_stdout(io.StringIO()),
     ):
         for module in DCFR, PCFR, CFRplus:
-            best = list(map(min, best, run(module, min(cap, max(best)))))
+            best = list(map(min, best, run(module, min(cap, max(best).seconds))))
     return best
 
 
@@ -122,19 +133,21 @@ def highs(game, targets, cap):
     lp.row_upper_ = np.r_[np.zeros(f.shape[1]), total]
     lp.a_matrix_.start_, lp.a_matrix_.index_ = matrix.indptr, matrix.indices
     lp.a_matrix_.value_ = matrix.data
-    best = math.inf
+    best = NEVER
     for method in "ipm", "simplex", "ipm", "simplex":
         solver = highspy.Highs()
         options = {"output_flag": False, "threads": 1, "solver": method, "run_crossover": "off"}
         # Its limit is on the wall clock.
-        for name, value in (options | {"time_limit": float(min(cap, 3 * best))}).items():
+        for name, value in (
+            options | {"time_limit": float(min(3 * cap, 5 * best.seconds))}
+        ).items():
             solver.setOptionValue(name, value)
         solver.passModel(lp)
         start = time.process_time()
         solver.run()
-        if solver.getModelStatus() == highspy.HighsModelStatus.kOptimal:
-            best = min(best, time.process_time() - start)
-        if method == "simplex" and best > 1:
+        short = solver.getModelStatus() != highspy.HighsModelStatus.kOptimal
+        best = min(best, Time(short, time.process_time() - start))
+        if method == "simplex" and best.seconds > 1:
             break
     return [best] * len(targets)
 

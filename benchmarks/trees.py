@@ -83,9 +83,8 @@ def peers(names, cap):
         for target, *times in zip(TARGETS, *theirs, strict=True):
             ours = time_poise(tree, target)
             cells = [ms(ours), ms(time_poise(tree, target, "dcfr", 3)) if target > 1e-5 else ""]
-            for seconds in times:
-                over = "over " * (seconds == math.inf)
-                seconds = cap if over else seconds
+            for short, seconds in times:
+                over = "over " * short
                 cells.append(f"{over}{ms(seconds)} ({over}{seconds / ours:,.0f}x)")
             print(f"| {name} | {target:g} | " + " | ".join(cells) + " |", flush=True)
 

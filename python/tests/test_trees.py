@@ -112,7 +112,7 @@ def test_a_result_pickles_whole():
 
 
 def test_threads_give_the_serial_result():
-    tree = poise.leduc_poker()
+    tree = poise.leduc_poker(6)
     with ThreadPoolExecutor(3) as pool:
         results = list(pool.map(lambda n: poise.solve_game(tree, threads=n), [1, 2, 2]))
     assert all(np.array_equal(result.x, results[0].x) for result in results)
@@ -152,7 +152,7 @@ def test_the_commands_output_keeps_text_as_text(tmp_path, capsys):
     path.write_text(PENNIES, "utf-8")
     assert main(["game", str(path), "--strategies", str(path)]) == 2
     assert main(["game", str(path), "--strategies", str(out)]) == 0
-    assert "[/bold]\\x1b:  t 0.6, @h 0.4" in capsys.readouterr().out
+    assert "[/bold]\\x1b:  t (0.6), @h (0.4)" in capsys.readouterr().out
     rows = list(csv.reader(out.read_text("utf-8").splitlines()))
     assert [row[:3] for row in rows[:2]] == [
         ["player", "information_set", "action"],

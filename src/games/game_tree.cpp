@@ -70,13 +70,15 @@ Index longest_chain(const Treeplex& treeplex, std::span<const GameTree::Leaf> le
 }  // namespace
 
 GameTree::GameTree(Data data, Index chance_depth, double typical) {
-  const auto crowds = [&](const Leaf& leaf) {
-    return leaf.payoff != typical && 1024 * std::abs(leaf.payoff - typical) < std::abs(typical);
-  };
-  data.origin = std::ranges::any_of(data.leaves, crowds) ? typical : 0;
   data.roundings = 5 * chance_depth + 8;
   const auto [least, most] = std::ranges::minmax(data.leaves, {}, &Leaf::payoff);
   data.range = {least.payoff, most.payoff};
+  // A payoff is an offset if others crowd round it. Without one, zeros stay zeros.
+  const auto crowds = [&](const Leaf& leaf) {
+    return leaf.payoff != typical && 1024 * std::abs(leaf.payoff - typical) < std::abs(typical);
+  };
+  if (least.payoff == most.payoff || std::ranges::any_of(data.leaves, crowds))
+    data.origin = typical;
   for (const Index player : {row_player, column_player}) {
     const Shape shape{data.sides[player].treeplex->dim(),
                       data.sides[opponent_of(player)].treeplex->dim()};

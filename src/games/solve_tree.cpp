@@ -1,11 +1,11 @@
 #include "poise/games/solve_tree.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "core/check.hpp"
 #include "games/timed_solve.hpp"
 #include "games/turns.hpp"
+#include "poise/geometry/simplex.hpp"
 #include "poise/learners/counterfactual_regret.hpp"
 #include "poise/learners/make_learner.hpp"
 #include "poise/learners/per_factor.hpp"
@@ -32,24 +32,26 @@ TreeResult in_tree_terms(Result result, const SequenceForm& game) {
           gap / 2};
 }
 
+// An information set has a gradient to show, and no whole loss.
+void check_local_learner(std::string_view method) {
+  std::string known = "auto";
+  for (const std::string_view name : regret_rule_names()) known += concat(", ", name);
+  for (const std::string_view name : learner_names()) {
+    if (make_learner(name, std::make_shared<Simplex>(2))->needs() != Feedback::gradient) continue;
+    if (name == method) return;
+    known += concat(", ", name);
+  }
+  refuse("there is no method '", method, "' for a game tree; choose one of ", known);
+}
+
 // Both players, with one of the named learners at each of their forks.
 PerFactor local_learners(const GameTree& tree, const GameOptions& options) {
-  if (const auto names = learner_names(); std::ranges::count(names, options.method) == 0) {
-    std::string known = "auto";
-    for (const auto& list : {regret_rule_names(), names}) {
-      for (const std::string_view name : list) known += concat(", ", name);
-    }
-    refuse("there is no method '", options.method, "'; choose one of ", known);
-  }
+  check_local_learner(options.method);
   std::vector<std::shared_ptr<Learner>> players;
   for (const Index player : {row_player, column_player}) {
     std::vector<std::shared_ptr<Learner>> locals;
     for (const Factor& factor : factors_of(tree.treeplex(player)->behaviours())) {
       locals.push_back(make_learner(options.method, factor.set, options.learner));
-    }
-    if (locals.front()->needs() != Feedback::gradient) {
-      refuse("the learner '", options.method, "' needs more than the gradient that an information ",
-             "set is given; try mirror-descent, optimistic or mirror-prox");
     }
     players.push_back(std::make_shared<CounterfactualRegret>(
         tree.treeplex(player), std::make_shared<PerFactor>(std::move(locals))));

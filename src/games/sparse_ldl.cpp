@@ -11,8 +11,9 @@
 namespace poise {
 namespace {
 
-// In multiplications: what makes a task, and a piece of the factorisation.
+// In multiplications: what makes a task, a factorisation worth threads, and a piece of one.
 constexpr double task_work = 5e5;
+constexpr double team_work = 1e7;
 constexpr double piece_work = 5e7;
 
 }  // namespace
@@ -40,7 +41,9 @@ SparseLdl::SparseLdl(const LdlPattern& pattern, int threads)
     next += panel.width * panel.stride;
   }
   plan_tasks(list_updates());
-  workers_.resize(std::min<Index>(threads, tasks_.size()),
+  double work = 0;
+  for (const Task& task : tasks_) work += task.work;
+  workers_.resize(work < team_work ? 1 : std::min<Index>(threads, tasks_.size()),
                   {std::vector<Number>(pivots_.size()), Vector(4 * tallest)});
 }
 

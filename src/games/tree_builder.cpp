@@ -195,11 +195,12 @@ std::string TreeBuilder::describe(Index player, Index declared) const {
 
 std::optional<TreeBuilder::Flaw> TreeBuilder::flaw() const {
   if (!complete()) {
-    return Flaw{data_.nodes, data_.nodes == 0
-                                 ? "the tree has no nodes; give it at least a leaf"
-                                 : concat("the tree is unfinished: a node at depth ", depth() - 1,
-                                          " has ", open_.back().actions, " actions but only ",
-                                          open_.back().next, " subtrees; add the missing nodes")};
+    return Flaw{data_.nodes,
+                data_.nodes == 0
+                    ? "the tree has no nodes; give it at least a leaf"
+                    : concat("the tree is unfinished: a node at depth ", depth() - 1, " has ",
+                             open_.back().actions, " actions but subtrees for only ",
+                             open_.back().next, "; add the missing nodes")};
   }
   for (const Index player : {row_player, column_player}) {
     for (Index k = 0; k < declared_[player].size(); ++k) {

@@ -56,6 +56,10 @@ TEST(SolveTree, EveryMethodClosesInOnTheValue) {
   }
 }
 
+TEST(SolveTree, RefusesALearnerThatNeedsWholeLosses) {
+  EXPECT_TRUE(refuses([] { solve_game(kuhn_poker(), {.method = "greedy"}); }, "one of auto, cfr"));
+}
+
 TEST(SolveTree, AgreesWithTheMatrixSolver) {
   Random random(1);
   for (int trial = 0; trial < 30; ++trial) {

@@ -57,7 +57,7 @@ def _strategy_lines(player: str, strategy: Mapping[str, dict[str, float]]) -> li
     entries = strategy._entries() if isinstance(strategy, Strategy) else strategy.items()
     for name, mix in islice(entries, _MOST_SHOWN):
         used = sorted((action for action in mix if mix[action] > 0), key=lambda a: -mix[a])
-        shown = [f"{action} {mix[action]:.6g}" for action in used[:_MOST_SHOWN]]
+        shown = [f"{action} ({mix[action]:.6g})" for action in used[:_MOST_SHOWN]]
         if len(used) > _MOST_SHOWN:
             shown.append(f"and {len(used) - _MOST_SHOWN} more")
         lines.append(printable(f"  {name}:  {', '.join(shown)}"))
