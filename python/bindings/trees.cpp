@@ -178,15 +178,7 @@ void bind_trees(nb::module_& module) {
   bind_tree_learners(module);
   bind_game_tree(module);
   bind_builder(module);
-  module.def(
-      "parse_efg",
-      [](std::string_view text, std::string_view name) {
-        return parse_efg(text, name, [] {
-          const nb::gil_scoped_acquire gil;
-          if (PyErr_CheckSignals() != 0) throw nb::python_error();
-        });
-      },
-      NoGil());
+  module.def("parse_efg", &parse_efg, NoGil());
   module.attr("MOST_TREE_NODES") = most_tree_nodes;
   module.def("built_in_trees", &built_in_trees);
   module.def("built_in_tree", &built_in_tree, NoGil());

@@ -126,6 +126,8 @@ def test_an_interrupted_solve_keeps_its_bounds_and_resumes(tmp_path):
     with pytest.raises(poise.Interrupted) as caught:
         poise.solve_game(tree, progress=interrupt, checkpoint=tmp_path / "run", **options)
     stopped = caught.value.result
+    with pytest.raises(ValueError, match="another method"):
+        poise.solve_game(tree, checkpoint=tmp_path / "run", method="dcfr")
     options["max_calls"] = stopped.calls + 50
     resumed = poise.solve_game(tree, checkpoint=tmp_path / "run", **options)
     assert np.array_equal(resumed.x, poise.solve_game(tree, **options).x)

@@ -37,8 +37,7 @@ class Numbered {
 
 class EfgReader {
  public:
-  EfgReader(std::string_view text, std::string_view name, std::function<void()> poll)
-      : tokens_(text, name), poll_(std::move(poll)) {
+  EfgReader(std::string_view text, std::string_view name) : tokens_(text, name) {
     tokens_.header("EFG", "2");
     if (tokens_.at('"')) tokens_.string("the comment");
   }
@@ -50,7 +49,7 @@ class EfgReader {
 
   // Nodes do not keep their places in the file, so a late complaint reads up to its node again.
   [[noreturn]] void fail_at(const TreeBuilder::Flaw& flaw) && {
-    while (nodes_ < flaw.node) read_node();
+    for (Index node = 0; node < flaw.node; ++node) read_node();
     tokens_.fail(tokens_.at_end() ? "the file ends, but " : "", flaw.message);
   }
 
@@ -62,7 +61,6 @@ class EfgReader {
   };
 
   void read_node() {
-    if (++nodes_ % 16384 == 0 && poll_) poll_();
     const char kind = tokens_.letter("cpt", "a node, which starts with c, p or t");
     const Index start = tokens_.position();
     tokens_.string("the node's name");
@@ -176,8 +174,6 @@ class EfgReader {
   }
 
   GambitTokens tokens_;
-  std::function<void()> poll_;
-  Index nodes_ = 0;
   TreeBuilder tree_;
   Numbered<Vector> chances_;
   PerPlayer<Numbered<Index>> declared_;
@@ -188,12 +184,11 @@ class EfgReader {
 
 }  // namespace
 
-GameTree parse_efg(std::string_view text, std::string_view name,
-                   const std::function<void()>& poll) {
-  TreeBuilder tree = EfgReader(text, name, poll).read();
+GameTree parse_efg(std::string_view text, std::string_view name) {
+  TreeBuilder tree = EfgReader(text, name).read();
   if (const auto flaw = tree.flaw()) {
     tree = {};
-    EfgReader(text, name, poll).fail_at(*flaw);
+    EfgReader(text, name).fail_at(*flaw);
   }
   return std::move(tree).build();
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/check.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -36,6 +37,7 @@ Matrix loss_matrix(std::span<const GameTree::Leaf> leaves, Index player, Shape s
   values.reserve(entries.size());
   auto entry = entries.begin();
   for (Index j = 0; j < shape.columns; ++j) {
+    if (j % 4096 == 0) heed_interrupt();
     const auto end = entries.begin() + ends[j];
     std::sort(entry, end);
     while (entry != end) {
@@ -80,6 +82,7 @@ GameTree::GameTree(Data data, Index chance_depth, double typical) {
   if (least.payoff == most.payoff || std::ranges::any_of(data.leaves, crowds))
     data.origin = typical;
   for (const Index player : {row_player, column_player}) {
+    heed_interrupt();
     const Shape shape{data.sides[player].treeplex->dim(),
                       data.sides[opponent_of(player)].treeplex->dim()};
     data.sides[player].losses = loss_matrix(data.leaves, player, shape, data.origin);

@@ -5,6 +5,7 @@
 #include "core/check.hpp"
 #include "games/timed_solve.hpp"
 #include "games/turns.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/geometry/simplex.hpp"
 #include "poise/learners/counterfactual_regret.hpp"
 #include "poise/learners/make_learner.hpp"
@@ -51,6 +52,7 @@ PerFactor local_learners(const GameTree& tree, const GameOptions& options) {
   for (const Index player : {row_player, column_player}) {
     std::vector<std::shared_ptr<Learner>> locals;
     for (const Factor& factor : factors_of(tree.treeplex(player)->behaviours())) {
+      heed_interrupt();
       locals.push_back(make_learner(options.method, factor.set, options.learner));
     }
     players.push_back(std::make_shared<CounterfactualRegret>(

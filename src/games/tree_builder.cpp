@@ -8,6 +8,7 @@
 #include "core/check.hpp"
 #include "games/constant_sum.hpp"
 #include "games/excerpt.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/games/matrix_game.hpp"
 
 namespace poise {
@@ -30,6 +31,7 @@ void make_unique(Index count, const Name& name, const Number& number) {
   first.reserve(count);
   std::vector<bool> repeated(count);
   for (Index k = 0; k < count; ++k) {
+    if (k % 4096 == 4095) heed_interrupt();
     const auto [found, fresh] = first.try_emplace(name(k), k);
     if (!fresh) repeated[k] = repeated[found->second] = true;
   }
@@ -45,6 +47,7 @@ void make_unique(Index count, const Name& name, const Number& number) {
 }  // namespace
 
 void TreeBuilder::check_room() const {
+  if (data_.nodes % 4096 == 4095) heed_interrupt();
   if (complete()) {
     refuse("there is a node after the tree is complete; an earlier node lists too few actions");
   }
@@ -228,7 +231,9 @@ std::vector<std::uint32_t> TreeBuilder::arrange(Index player) {
   for (std::uint32_t k = 0; k < order.size(); ++k) {
     order[k] = {declared_[player][k].depth, static_cast<std::uint32_t>(size(k)), k};
   }
+  heed_interrupt();
   std::sort(order.begin(), order.end());
+  heed_interrupt();
 
   std::vector<std::uint32_t> renumbered(sequences_[player]);
   std::vector<Treeplex::Fork> forks;
@@ -270,6 +275,10 @@ void TreeBuilder::make_names_unique() {
 
 GameTree TreeBuilder::build() && {
   if (const auto found = flaw()) refuse(found->message);
+  return std::exchange(*this, {}).assemble();
+}
+
+GameTree TreeBuilder::assemble() && {
   data_.error = check_constant_sum(payoffs_[row_player], payoffs_[column_player]).error;
   payoffs_ = {};
   make_names_unique();
@@ -285,8 +294,9 @@ GameTree TreeBuilder::build() && {
     data_.notes.push_back(concat("Chance probabilities that missed a sum of 1 by up to ",
                                  to_text(largest_rescaling_, 2), " were rescaled."));
   }
-  TreeBuilder done = std::exchange(*this, {});
-  return {std::move(done.data_), done.chance_depth_, done.typical_};
+  leaf_nodes_.clear();
+  leaf_nodes_.shrink_to_fit();
+  return {std::move(data_), chance_depth_, typical_};
 }
 
 }  // namespace poise

@@ -2,19 +2,24 @@
 
 #include <cmath>
 
+#include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/learners/counterfactual_regret.hpp"
 
 namespace poise {
 
 Turns::Turns(const SequenceForm& game, const RegretRule& rule)
-    : game_(game), players_{make_player(row_player, rule), make_player(column_player, rule)} {}
+    : game_(game),
+      rule_(rule),
+      players_{make_player(row_player, rule), make_player(column_player, rule)} {}
 
 Turns::Player Turns::make_player(Index player, const RegretRule& rule) const {
   const TreeplexPtr& plans = game_.tree().treeplex(player);
   const Index replies = game_.treeplex(opponent_of(player)).dim();
   auto learner = std::make_unique<CounterfactualRegret>(
       plans, std::make_shared<RegretMatching>(plans->behaviours(), rule, game_.threads()));
+  heed_interrupt();
   Vector first(learner->ask().begin(), learner->ask().end());
   return {std::move(learner), Vector(replies), Vector(plans->dim()), Vector(replies),
           std::move(first)};
@@ -84,6 +89,10 @@ std::vector<Candidate> Turns::candidates() const {
 }
 
 void Turns::visit(Fields& fields) {
+  const Vector numbers{rule_.alpha, rule_.beta, rule_.gamma, rule_.predictive ? 1.0 : 0.0};
+  Vector saved = numbers;
+  fields("rule", saved);
+  if (saved != numbers) refuse("this checkpoint is of another method; use that, or a new file");
   for (const Index k : {row_player, column_player}) {
     Player& player = players_[k];
     Fields own = fields.within(std::to_string(k));

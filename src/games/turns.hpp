@@ -46,6 +46,7 @@ class Turns final : public Method {
   void consider(Index player, In plan, Out losses, double weight);
 
   const SequenceForm& game_;
+  RegretRule rule_;
   PerPlayer<Player> players_;
   double weight_ = 0;
   Index rounds_ = 0;

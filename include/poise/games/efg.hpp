@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string_view>
 
 #include "poise/games/game_tree.hpp"
@@ -12,10 +11,8 @@ namespace poise {
 /// of the outcomes on its path.
 ///
 /// Throws `ParseError` for a damaged file, other than two players, probabilities that do not sum to
-/// 1, payoffs whose sum is not constant, or imperfect recall. `name` is for messages. `poll` is
-/// called every few milliseconds, and may throw to stop the reading.
-GameTree parse_efg(std::string_view text, std::string_view name,
-                   const std::function<void()>& poll = {});
+/// 1, payoffs whose sum is not constant, or imperfect recall. `name` is for messages.
+GameTree parse_efg(std::string_view text, std::string_view name);
 GameTree read_efg(const std::filesystem::path& path);
 
 }  // namespace poise

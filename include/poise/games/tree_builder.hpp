@@ -54,7 +54,7 @@ class TreeBuilder final {
   };
   [[nodiscard]] std::optional<Flaw> flaw() const;
 
-  /// Refuses a tree with a flaw.
+  /// Refuses a tree with a flaw. Otherwise it leaves the builder empty.
   [[nodiscard]] GameTree build() &&;
 
  private:
@@ -89,6 +89,7 @@ class TreeBuilder final {
   /// Orders a player's forks, and returns the final number of each sequence.
   std::vector<std::uint32_t> arrange(Index player);
   void make_names_unique();
+  [[nodiscard]] GameTree assemble() &&;
 
   GameTree::Data data_;
   PerPlayer<std::vector<Declared>> declared_;
