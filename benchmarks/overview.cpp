@@ -37,6 +37,43 @@ Job game(const Sizes& sizes) {
   return [payoffs = load("payoffs", sizes[1])] { require(solve_game(payoffs)); };
 }
 
+Job tree(const Sizes& /*sizes*/) {
+  return [loaded = read_efg("game.efg")] { require(solve_game(loaded, {.stop = {.atol = 2e-3}})); };
+}
+
+Job traffic(const Sizes& sizes) {
+  return [city = "city" + std::to_string(sizes[0])] {
+    require(assign_traffic(read_tntp_network(city + "_net.tntp"),
+                           read_tntp_trips(city + "_trips.tntp"), {.stop = {.tol = 1e-4}}));
+  };
+}
+
+TabularMdp lake(Index states) {
+  const Matrix rows = load("outcomes", 6);
+  std::vector<MdpOutcome> outcomes;
+  for (Index k = 0; k < rows.rows(); ++k) {
+    const auto whole = [&](Index column) { return static_cast<Index>(rows(k, column)); };
+    outcomes.push_back({whole(0), whole(1), whole(3), rows(k, 2), rows(k, 4), whole(5) == 1});
+  }
+  Vector start(states);
+  start[0] = 1;
+  return {states, 4, outcomes, start, 200};
+}
+
+Matrix features_of(Index states) { return load("features", load("features").size() / states); }
+
+Job imitation(const Sizes& sizes) {
+  return [mdp = lake(sizes[0]), expert = load("expert"), features = features_of(sizes[0])] {
+    require(imitate(mdp, expert, features));
+  };
+}
+
+Job q_values(const Sizes& sizes) {
+  return [mdp = lake(sizes[0]), features = features_of(sizes[0])] {
+    require(fitted_q(mdp, features));
+  };
+}
+
 Job lcp(const Sizes& /*sizes*/) {
   const Vector rows = load("rows");
   const Vector columns = load("columns");
@@ -117,8 +154,10 @@ double seconds_for(const Job& job, Index calls) {
 
 int main(int argc, char** argv) try {
   const std::map<std::string, Job (*)(const Sizes&)> jobs{
-      {"game", game},   {"lcp", lcp},           {"fixed_point", layer}, {"combine", combine},
-      {"play", rounds}, {"ask_tell", ask_tell}, {"bandit", bandit},     {"batch", batch}};
+      {"game", game},           {"tree", tree},         {"traffic", traffic},
+      {"imitation", imitation}, {"fitted_q", q_values}, {"lcp", lcp},
+      {"fixed_point", layer},   {"combine", combine},   {"play", rounds},
+      {"ask_tell", ask_tell},   {"bandit", bandit},     {"batch", batch}};
   Sizes sizes;
   for (int k = 2; k < argc; ++k) sizes.push_back(std::stoul(argv[k]));
   const Job job = jobs.at(argc > 1 ? argv[1] : "")(sizes);

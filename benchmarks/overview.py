@@ -7,6 +7,7 @@ a program that it starts counts its own.
 """
 
 import argparse
+import importlib
 import json
 import os
 import re
@@ -52,12 +53,16 @@ def peak_megabytes(job):
     return outcome, (now("VmHWM") - before) / 1024
 
 
+def features():
+    groups = (importlib.import_module(f"overview_{g}") for g in ("solvers", "learners", "chores"))
+    return {make.__name__: make for group in groups for make in group.FEATURES}
+
+
 def measure_in_python(feature, size):
     """Runs in a process of its own, in a folder where it leaves the other interfaces' files."""
     from cpu_timing import best_seconds
-    from overview_cases import CASES
 
-    case = CASES[feature](size == "large")
+    case = features()[feature](size == "large")
     ours, megabytes = peak_megabytes(case.ours)
     start = time.thread_time()
     assert case.agree(ours, case.theirs()), f"{feature}: poise and {case.peer} disagree"
@@ -115,7 +120,7 @@ def main():
     if options.child:
         measure_in_python(*options.features)
         return
-    listing = [sys.executable, "-c", "from overview_cases import CASES; print(*CASES)"]
+    listing = [sys.executable, "-c", "from overview import features; print(*features())"]
     known = [*run(listing, HERE)[0].decode().split(), "start_up"]
     if unknown := set(options.features) - set(known):
         parser.error(f"no feature {min(unknown)}; choose from {', '.join(known)}")

@@ -1,5 +1,8 @@
 """The overview's peers. Each imports only what it needs, as a user's own script would."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 
 
@@ -21,6 +24,61 @@ def game(payoffs):
         bounds=[(0, None)] * rows + [(None, None)],
         method="highs-ipm" if rows > 100 else "highs-ds",
     ).fun
+
+
+def read_efg(path):
+    import pyspiel
+
+    return pyspiel.load_efg_game(Path(path).read_text())
+
+
+def tree(game):
+    """The value. Checks come half as far apart again each time, and so cost little."""
+    import pyspiel
+
+    solver, rounds = pyspiel.CFRPlusSolver(game), 10
+    while True:
+        for _ in range(rounds // 2):
+            solver.evaluate_and_update_policy()
+        rounds += rounds // 2
+        policy = solver.average_policy()
+        if pyspiel.exploitability(game, policy) <= 1e-3:
+            return pyspiel.expected_returns(game.new_initial_state(), policy, -1, True)[0]
+
+
+def traffic(net, trips):
+    """The Beckmann objective, for the files of `traffic_networks.city`."""
+    from scipy.optimize import brentq
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import dijkstra
+
+    links = np.loadtxt(net, comments=("<", ";"))
+    tail, head = links[:, :2].T.astype(int) - 1
+    capacity, time, n = links[:, 2], links[:, 4], head.max() + 1
+    demand = np.array(re.findall(r": (\S+);", Path(trips).read_text()), float)
+    zones = round(len(demand) ** 0.5)
+    link_at = np.zeros((n, n), int)
+    link_at[tail, head] = range(len(links))
+
+    def cost(x):
+        return time * (1 + 0.15 * (x / capacity) ** 4)
+
+    def load(costs):
+        graph = csr_array((costs, (tail, head)), (n, n))
+        before = dijkstra(graph, indices=range(zones), return_predecessors=True)[1]
+        origin, node = np.divmod(np.arange(zones**2), zones)
+        flows, riders = np.zeros(len(links)), demand
+        while (going := origin != node).any():
+            origin, node, riders = origin[going], node[going], riders[going]
+            node, after = before[origin, node], node
+            flows += np.bincount(link_at[node, after], riders, len(links))
+        return flows
+
+    x = load(time)
+    while (move := load(costs := cost(x)) - x) @ costs < -1e-4 * (x @ costs):
+        whole = cost(x + move) @ move <= 0
+        x += move * (1 if whole else brentq(lambda t, y, d: cost(y + t * d) @ d, 0, 1, (x, move)))
+    return time @ (x + 0.03 * capacity * (x / capacity) ** 5)
 
 
 def lcp(matrix, offset):

@@ -1,0 +1,81 @@
+"""The overview's chores, which are easy to leave slow."""
+
+import pickle
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import scipy.io
+import scipy.optimize
+import scipy.special
+
+import poise
+from overview_case import Case, for_cpp, rng
+from poise._matrix_files import read_matrix
+
+
+def batch(large):
+    shape = (100_000, 30) if large else (20, 30)
+    theta = rng.gumbel(size=shape)
+    for_cpp(theta=theta)
+    return Case(
+        "Softmax of a batch, {:,} x {}".format(*shape),
+        "`scipy.special`",
+        partial(poise.Entropy().normalize, theta),
+        partial(scipy.special.softmax, theta, axis=-1),
+        cpp=("batch", shape[1]),
+    )
+
+
+def conversion(large):
+    n = 1_000_000 if large else 10
+    counts = rng.poisson(3, 2 * n)[::2]
+    return Case(
+        f"Softmax of {n:,} strided integers",
+        "`scipy.special`",
+        partial(poise.Entropy().normalize, counts),
+        partial(scipy.special.softmax, counts),
+    )
+
+
+def certificate(large):
+    n = 2000 if large else 6
+    coupling, linear = rng.normal(size=(n, n)) / n, rng.normal(size=n)
+    problem = poise.Quadratic(poise.Box(-np.ones(n), 1), 1, coupling, linear)
+    x = rng.uniform(-1, 1, n)
+
+    def theirs():
+        slope = coupling @ x + linear
+        y = np.clip(-slope, -1, 1)
+        return (x - y) @ ((x + y) / 2 + slope)
+
+    return Case(f"The gap at a point, n = {n:,}", "NumPy", lambda: problem.gap(x).value, theirs)
+
+
+def state(large):
+    n = 1_000_000 if large else 10
+    learner = poise.MirrorDescent(poise.Simplex(n), mirror=poise.Entropy(), step=0.1)
+    learner.tell(rng.normal(size=n))
+    arrays = {"x": learner.ask(), "theta": np.log(learner.ask()), "round": 1}
+    return Case(
+        f"Save and load a learner, n = {n:,}",
+        "Its two arrays pickled",
+        lambda: pickle.loads(pickle.dumps(learner)).ask(),
+        lambda: pickle.loads(pickle.dumps(arrays))["x"],
+    )
+
+
+def table(large):
+    shape = (2000, 1000) if large else (10, 10)
+    path = Path("table.csv")
+    np.savetxt(path, rng.normal(size=shape), "%.8g", ",")
+    return Case(
+        "Read a CSV table, {:,} x {:,}".format(*shape),
+        "`pandas.read_csv`",
+        lambda: read_matrix(path).values,
+        lambda: pd.read_csv(path, header=None).to_numpy(),
+    )
+
+
+FEATURES = (batch, conversion, certificate, state, table)
