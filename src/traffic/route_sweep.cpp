@@ -32,16 +32,17 @@ class RouteSweep::Passes {
     target = std::max(target, 12 * epsilon);
     if (!loaded()) {
       load();
-    } else if (!balancer_) {
-      if (!survey(target)) return {.estimate = gap_};
+    } else if (phase_ == Phase::survey) {
+      if (survey(target)) phase_ = Phase::pool;
+    } else if (phase_ == Phase::pool) {
       if (pass_.gap + 4 * epsilon <= target && !certified_) return end_pass(true);
       balancer_ = std::make_unique<Balancer>(router_.forks(), model_.perceived, flows_);
-    } else if (balance(target)) {
-      const bool whole = router_.reroute(balancer_->branch_flows());
-      balancer_->write_link_flows(flows_);
-      summed_ = false;
-      // What rounding leaves on an empty link matters if its cost is concave.
-      if (!whole || concave_) sum_flows();
+      phase_ = Phase::balance;
+    } else if (phase_ == Phase::balance) {
+      if (balance(target)) phase_ = Phase::reroute;
+    } else {
+      reroute();
+      // A certificate costs a search, so it is asked for only if the trend says that it will do.
       const double next_gap = pass_.gap * std::min(1.0, pass_.gap / gap_);
       return end_pass(pass_.imbalance <= 0.1 * target && next_gap <= target);
     }
@@ -88,6 +89,8 @@ class RouteSweep::Passes {
   static constexpr Index most_patience = 1024;
   static constexpr Index most_idle_passes = 30;
 
+  enum class Phase : std::uint8_t { survey, pool, balance, reroute };
+
   /// Fractions of the cost of all trips on the cheapest routes, which is `least`.
   struct Pass {
     double least = 0;
@@ -111,6 +114,7 @@ class RouteSweep::Passes {
   }
 
   bool survey(double target) {
+    // A pair is offered a new route only if it saves a fair share of the gap.
     const double margin = std::max({4 * epsilon, 0.05 * target, gap_ < 1 ? 0.1 * gap_ : 0});
     if (!router_.survey(costs_, margin)) return false;
     pass_ = {.least = router_.least_total_cost()};
@@ -133,6 +137,14 @@ class RouteSweep::Passes {
     return false;
   }
 
+  void reroute() {
+    const bool whole = router_.reroute(balancer_->branch_flows());
+    balancer_->write_link_flows(flows_);
+    summed_ = false;
+    // What rounding leaves on an empty link matters if its cost is concave.
+    if (!whole || concave_) sum_flows();
+  }
+
   // The link flows are kept up step by step, and so drift from those of the routes by rounding.
   void sum_flows() {
     if (!summed_) flows_ = router_.link_flows({});
@@ -142,6 +154,7 @@ class RouteSweep::Passes {
   Work end_pass(bool polished) {
     certified_ = polished && !balancer_;
     balancer_.reset();
+    phase_ = Phase::survey;
     if (polished) sum_flows();
     costs_ = costs_at(model_.perceived, flows_);
     gap_ = pass_.gap;
@@ -175,6 +188,7 @@ class RouteSweep::Passes {
   Index idle_passes_ = 0;
   Index patience_ = 1;
 
+  Phase phase_ = Phase::survey;
   Pass pass_;
   std::unique_ptr<Balancer> balancer_;
 };

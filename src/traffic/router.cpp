@@ -46,7 +46,7 @@ bool Router::advance(Batches batches, In costs, const Job& job) {
     shortcuts_.price(costs);
     cheapest_link_ = poise::survey(costs).least;
   }
-  constexpr Index stretch = 1U << 25U;  // edges, or links of routes: a few hundredths of a second
+  constexpr Index stretch = 1U << 23U;  // edges, or links of routes: a hundredth of a second or two
   const Index enough = stretch * model_.batches() / (model_.pass_work() + 1) + 1;
   const Index jobs = std::min(count(batches) - done_, enough * static_cast<Index>(model_.threads));
   const auto next = [&](Index k, Desk& desk) {

@@ -243,7 +243,7 @@ TEST(Traffic, ResumesFromACheckpoint) {
   const TrafficProblem problem(roads.network, roads.trips);
   const Vector whole = assigned(roads, {.stop = {.tol = default_tol}}).flows;
   RouteSweep first(problem);
-  for (int steps = 0; steps < 8; ++steps, first.step(default_tol)) {
+  for (int steps = 0; steps < 12; ++steps, first.step(default_tol)) {
     State state;
     Fields saving = Fields::saving_to(state);
     first.visit(saving);
