@@ -156,7 +156,7 @@ void replace_routes(RoutesFrom& from, std::span<const Route> routes, Slots added
   for (const Route& route : routes) needed += route.size;
   if (needed > no_slot / 2) refuse("the routes from one origin are too long; split its zone");
   std::vector<Slot> packed;
-  packed.reserve(needed + needed / 2);
+  packed.reserve(needed + needed / 6);
   for (Route& route : from.routes) {
     const Slots links = route.start < from.links.size()
                             ? from.links_of(route)
