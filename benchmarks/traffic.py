@@ -6,7 +6,7 @@
     python benchmarks/traffic.py scale
 
 DATA has a folder traffic/NAME with NAME_net.tntp and NAME_trips.tntp for each network. `scale`
-runs the example program, which the tests' build makes.
+runs the example program, which the tests' build makes, under GNU time.
 """
 
 from __future__ import annotations
@@ -89,12 +89,10 @@ def scale(program: Path) -> None:
             case = city(Path(folder), zones, crossings)
             links = case.net.read_text().count(";")
             alone = os.environ | {"OMP_NUM_THREADS": "1"}
-            child = subprocess.Popen(
-                [program, case.net, case.trips], env=alone, stdout=subprocess.DEVNULL
-            )
-            _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0
-        seconds, peak, size = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, zones * links
+            command = ["/usr/bin/time", "-f", "%U %S %M", program, case.net, case.trips]
+            timed = subprocess.run(command, env=alone, capture_output=True, text=True, check=True)
+        user, system, kilobytes = map(float, timed.stderr.split())
+        seconds, peak, size = user + system, kilobytes * 1024, zones * links
         row(
             zones,
             zones * (zones - 1),
