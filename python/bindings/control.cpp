@@ -1,6 +1,5 @@
 #include "control.hpp"
 
-#include <chrono>
 #include <cmath>
 
 #include "callback.hpp"
@@ -92,19 +91,6 @@ std::vector<MdpOutcome> to_outcomes(const ArrayLike& table) {
   return outcomes;
 }
 
-// Runs `work(poll)` without the GIL. Ctrl-C makes `poll` raise KeyboardInterrupt.
-template <class Work>
-auto interruptible(const Work& work) {
-  using Clock = std::chrono::steady_clock;
-  const nb::gil_scoped_release no_gil;
-  return work([last = Clock::now()]() mutable {
-    if (Clock::now() < last + std::chrono::milliseconds(50)) return;
-    last = Clock::now();
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  });
-}
-
 void bind_models(nb::module_& module) {
   nb::class_<TabularMdp>(module, "TabularMdp")
       .def("__init__",
@@ -118,7 +104,7 @@ void bind_models(nb::module_& module) {
              return self.expected_return(Numbers(policy, "the policy").view());
            })
       .def("optimal_actions", [](const TabularMdp& self, double discount) {
-        return interruptible([&](auto poll) { return self.optimal_actions(discount, poll); });
+        return without_gil(true, [&] { return self.optimal_actions(discount); });
       });
 
   using Maybe = const std::optional<Matrix>&;
@@ -131,8 +117,7 @@ void bind_models(nb::module_& module) {
           "a"_a, "b"_a, "q"_a.none(), "r"_a.none(), "noise"_a.none(), "start"_a.none(), "horizon"_a)
       .def("optimal_gain",
            [](const LinearQuadratic& self) {
-             return to_array(
-                 interruptible([&](auto poll) { return self.optimal_gain(poll); }).values());
+             return to_array(without_gil(true, [&] { return self.optimal_gain(); }).values());
            })
       .def("cost", &LinearQuadratic::cost);
 }

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import gymnasium
 import numpy as np
 import pandas as pd
@@ -139,6 +141,18 @@ def test_a_bad_log_is_refused_by_its_line(tmp_path, text, message):
     (path := tmp_path / "log.csv").write_text(text)
     with pytest.raises(ValueError, match=message):
         poise.fitted_q(path)
+
+
+def test_solves_in_several_threads_give_the_serial_bits():
+    mdp, features = poise.TabularMDP.from_gymnasium(LAKE), hats(8, 8, 4)
+
+    def solved(_):
+        return [
+            solve(mdp, features=features).x.tobytes() for solve in (poise.fitted_q, poise.imitate)
+        ]
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(solved, range(6))) == [solved(0)] * 6
 
 
 def test_bad_input_is_refused():

@@ -4,6 +4,7 @@
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -29,6 +30,7 @@ FeatureRows::FeatureRows(const Matrix& matrix, Index states) : columns_(matrix.c
   }
   const Matrix by_rows = matrix.order() == Order::row_major ? matrix : by_sparse_rows(matrix);
   for (Index i = 0; i < states; ++i) {
+    if (i % 1024 == 1023) heed_interrupt();
     const In row = by_rows.line(i);
     if (!(dot(row, row) < 1e290)) {
       refuse("the features of state ", i, " are not finite, or too large to square; bound them");

@@ -5,6 +5,7 @@
 #include "control/covariances.hpp"
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -53,7 +54,7 @@ LinearQuadratic::LinearQuadratic(const LinearQuadraticTerms& terms)
 }
 
 // Riccati's recursion, in the form P = Q + K'RK + M'PM with M = A - BK, which stays semidefinite.
-Matrix LinearQuadratic::optimal_gain(const Poll& poll) const {
+Matrix LinearQuadratic::optimal_gain() const {
   const Index n = states_;
   const Index m = inputs_;
   Vector p = q_;
@@ -66,7 +67,7 @@ Matrix LinearQuadratic::optimal_gain(const Poll& poll) const {
   double least_change = infinity;
   Index least_at = 0;
   for (Index sweep = 0; sweep < most_sweeps && all_finite(p); ++sweep) {
-    if (poll) poll();
+    heed_interrupt();
     const Vector pb = product(p, b_, n, m, false);
     Vector curvature = r_;
     add_product(1, b_, pb, m, curvature, true);
@@ -98,7 +99,8 @@ Matrix LinearQuadratic::optimal_gain(const Poll& poll) const {
 }
 
 double LinearQuadratic::cost(const Matrix& gain) const {
-  return Covariances(*this).follow(dense_entries(gain, {inputs_, states_}, "the gain"));
+  return Covariances(*this, heed_interrupt)
+      .follow(dense_entries(gain, {inputs_, states_}, "the gain"));
 }
 
 }  // namespace poise

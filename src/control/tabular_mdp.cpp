@@ -6,6 +6,7 @@
 #include "control/outcomes.hpp"
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -99,10 +100,10 @@ TabularMdp::TabularMdp(Index states, Index actions, std::span<const MdpOutcome> 
 double TabularMdp::expected_return(In policy) const {
   check_policy(policy, states(), actions_, "the policy");
   Vector distribution(states());
-  return Occupancy(*this).follow(policy, distribution);
+  return Occupancy(*this, heed_interrupt).follow(policy, distribution);
 }
 
-std::vector<Index> TabularMdp::optimal_actions(double discount, const Poll& poll) const {
+std::vector<Index> TabularMdp::optimal_actions(double discount) const {
   if (!(discount >= 0 && discount <= 0.9999)) {
     refuse("discount is ", discount, "; it must lie between 0 and 0.9999");
   }
@@ -112,7 +113,7 @@ std::vector<Index> TabularMdp::optimal_actions(double discount, const Poll& poll
   // The error shrinks by the discount in each sweep, so this many bring it down to rounding.
   const auto sweeps = static_cast<Index>(std::log(epsilon) / std::log(discount)) + 1;
   for (Index sweep = 0; sweep < sweeps; ++sweep) {
-    if (poll) poll();
+    heed_interrupt();
     back_up(transitions_, rewards_, discount, values, q);
     bool moved = false;
     for (Index s = 0; s < states(); ++s) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "poise/core/matrix.hpp"
@@ -30,9 +29,8 @@ class LinearQuadratic final {
   [[nodiscard]] Index inputs() const { return inputs_; }
   [[nodiscard]] Index horizon() const { return horizon_; }
 
-  /// The gain that is optimal over an endless horizon, from the Riccati equation. `poll` is called
-  /// often, and may throw to end the work.
-  [[nodiscard]] Matrix optimal_gain(const std::function<void()>& poll = {}) const;
+  /// The gain that is optimal over an endless horizon, from the Riccati equation.
+  [[nodiscard]] Matrix optimal_gain() const;
   /// The exact expected cost; infinite if it overflows.
   [[nodiscard]] double cost(const Matrix& gain) const;
 

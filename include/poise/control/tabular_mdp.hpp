@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "poise/core/matrix.hpp"
 
 namespace poise {
@@ -41,10 +39,8 @@ class TabularMdp final {
   /// The expected total reward of a policy, given as probabilities by state and action.
   [[nodiscard]] double expected_return(In policy) const;
 
-  /// An optimal action for each state, and of several the lowest. `discount` is below 1. `poll` is
-  /// called often, and may throw to end the work.
-  [[nodiscard]] std::vector<Index> optimal_actions(double discount = 0.99,
-                                                   const std::function<void()>& poll = {}) const;
+  /// An optimal action for each state, and of several the lowest. `discount` is below 1.
+  [[nodiscard]] std::vector<Index> optimal_actions(double discount = 0.99) const;
 
  private:
   Index actions_;
