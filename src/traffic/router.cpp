@@ -46,7 +46,7 @@ bool Router::advance(Batches batches, In costs, const Job& job) {
     shortcuts_.price(costs);
     cheapest_link_ = poise::survey(costs).least;
   }
-  constexpr Index stretch = 1U << 25U;  // edges, or links of routes: a few hundredths of a second
+  constexpr Index stretch = 1U << 23U;  // edges, or links of routes: a hundredth of a second or two
   const Index enough = stretch * model_.batches() / (model_.pass_work() + 1) + 1;
   const Index jobs = std::min(count(batches) - done_, enough * static_cast<Index>(model_.threads));
   const auto next = [&](Index k, Desk& desk) {
@@ -115,7 +115,7 @@ double Router::measure_savings(Index batch, In costs, double margin, Desk& desk)
 void Router::survey_batch(Index batch, In costs, double margin, Desk& desk) {
   least_[batch] = model_.search_batch(batch, desk.search);
   // Most small savings vanish once the pairs with large ones have balanced the same forks.
-  const double worthwhile = 0.3 * measure_savings(batch, costs, margin, desk);
+  const double worthwhile = 0.2 * measure_savings(batch, costs, margin, desk);
   const double* saving = desk.savings.data();
   Findings& found = findings_[batch];
   found.forks.clear();
