@@ -189,3 +189,26 @@ def road_file(size: int) -> Job:
 def traffic(size: int) -> Job:
     files = _write_roads(size)
     return lambda: poise.assign_traffic(*files, tol=1e-4)
+
+
+@case("read transitions and `fitted_q`", 50_000, "rows")
+def logged(size: int) -> Job:
+    rng = np.random.default_rng(0)
+    states, actions = rng.integers(size // 50, size=(size, 2)), rng.integers(4, size=size)
+    table = np.c_[states, actions, _normal(size)]
+    np.savetxt("a.csv", table, "%d,%d,%d,%.3f", header="state,next_state,action,reward")
+    return lambda: poise.fitted_q("a.csv", discount=0.9)
+
+
+@case("`retrain`", 10_000, "parameters")
+def retraining(size: int) -> Job:
+    shift = _normal(size)
+    return lambda: poise.retrain(np.tanh, lambda w: shift - 0.8 * np.roll(w, 1), np.zeros(size))
+
+
+@case("`imitate`, CartPole", 10, "episodes a round")
+def imitation(size: int) -> Job:
+    def expert(observation: np.ndarray) -> int:
+        return int(observation @ [1, 2, 20, 4] > 0)
+
+    return lambda: poise.imitate("CartPole-v1", expert, np.asarray, 3, size + 1)

@@ -7,6 +7,9 @@
 #include <filesystem>
 
 #include "fuzz.hpp"
+#include "poise/control/fitted_q.hpp"
+#include "poise/control/imitate.hpp"
+#include "poise/control/retrain.hpp"
 #include "poise/core/state_file.hpp"
 #include "poise/games/built_in_trees.hpp"
 #include "poise/games/solve_tree.hpp"
@@ -42,6 +45,36 @@ void drive(const char* method, const StopRule& stop) {
   assign_traffic(ring, trips, {.method = method, .stop = stop});
 }
 
+// A walk along a line, of which the expert likes the middle.
+class Walk final : public Simulator {
+ public:
+  [[nodiscard]] ActionSpace actions() const override { return ActionSpace::discrete(2); }
+  [[nodiscard]] Index feature_count() const override { return 2; }
+  void reset(std::uint64_t seed) override { place_ = static_cast<double>(seed % 5); }
+  EpisodeStep step(In action) override {
+    place_ += 2 * action[0] - 1;
+    return {.reward = -std::abs(place_ - 2), .terminated = place_ < 0};
+  }
+  void features(Out out) override {
+    out[0] = 1;
+    out[1] = place_;
+  }
+  void expert(Out action) override { action[0] = place_ < 2 ? 1 : 0; }
+
+ private:
+  double place_ = 0;
+};
+
+void walk(std::optional<PolicyKind> imitating, const StopRule& stop) {
+  Walk world;
+  const RolloutOptions rollouts{.episodes = 2, .horizon = 4};
+  if (imitating) {
+    imitate(rollouts_of(world), rollouts, {.policy = imitating, .rounds = 2, .stop = stop});
+  } else {
+    fitted_q(rollouts_of(world), rollouts, 1, {.discount = 0.5, .stop = stop});
+  }
+}
+
 void learn(const char* method, const StopRule& stop) {
   solve_game(payoffs(3, 4), {.method = method, .stop = stop});
 }
@@ -62,6 +95,10 @@ constexpr auto solvers = std::to_array<Solver>({
     [](const StopRule& stop) { drive("conditional-gradient", stop); },
     [](const StopRule& stop) { learn("optimistic", stop); },
     [](const StopRule& stop) { learn("mirror-prox", stop); },
+    [](const StopRule& stop) { retrain(spiral, Vector(2), {.stop = stop}); },
+    [](const StopRule& stop) { walk(PolicyKind::linear, stop); },
+    [](const StopRule& stop) { walk(PolicyKind::softmax, stop); },
+    [](const StopRule& stop) { walk(std::nullopt, stop); },
 });
 
 Index take(std::string_view& input) {

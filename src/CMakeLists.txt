@@ -60,6 +60,10 @@ if(POISE_TESTS OR POISE_FUZZ)
   poise_add_library(poise_sanitized -O1 ${POISE_SANITIZERS})
   set_target_properties(poise_sanitized PROPERTIES EXCLUDE_FROM_ALL ON)
   target_compile_options(poise_sanitized PRIVATE ${POISE_SANITIZED_LEVEL} ${POISE_SANITIZERS})
+  if(POISE_PROXSUITE_DIR)
+    # Eigen allocates differently under the sanitizers, so it must share no code with that object.
+    target_compile_options(poise_sanitized PRIVATE -UEigen -DEigen=PoiseEigen_sanitized)
+  endif()
   target_precompile_headers(poise_sanitized PRIVATE <algorithm> <array> <chrono> <cmath>
     <functional> <map> <memory> <numeric> <optional> <span> <stdexcept> <string> <vector>)
   target_link_options(poise_sanitized PUBLIC ${POISE_SANITIZERS})

@@ -12,6 +12,7 @@ import poise
 PAYOFFS = np.random.default_rng(0).standard_normal((400, 400))
 MONOTONE = PAYOFFS - PAYOFFS.T + 20 * np.eye(400)
 QUADRATIC = poise.Quadratic(poise.Ball(3), hessian=2, coupling=0.5, linear=[1, 0, -1])
+PLANT = poise.LinearQuadratic(A=[[-0.5, 1], [0.5, 0.5]], B=[1, 0.5], R=0.1)
 JOBS = {
     "game": lambda: poise.solve_game(PAYOFFS).x,
     "tree": lambda: poise.solve_game(poise.leduc_poker(4)).x,
@@ -21,6 +22,9 @@ JOBS = {
     "learner": lambda: poise.solve(QUADRATIC, method="optimistic").x,
     "play": lambda: poise.play(QUADRATIC, "mirror-descent", 500, noise=0.1).last.x,
     "combine": lambda: poise.combine(PAYOFFS[:, 1:9], PAYOFFS[:, 0]).hindsight.best_mix,
+    "retrain": lambda: poise.retrain(np.cos, lambda w: 3 * w, [0.1, 0.2]).x,
+    "imitate": lambda: poise.imitate(PLANT, features=[1, 0], ridge=0).x,
+    "fitted_q": lambda: poise.fitted_q([(0, 0, 0, 1, False), (1, 0, 1, 0, False)]).x,
     "traffic": lambda: poise.assign_traffic("river-town").x,
 }
 

@@ -123,3 +123,53 @@ def test_replacing_keeps_links_and_permissions(forecasts):
     assert main([*forecasts, "--predictions", "link"]) == 0
     assert Path("private.csv").read_text().startswith("y,prediction")
     assert stat.S_IMODE(Path("private.csv").stat().st_mode) == 0o600
+
+
+def test_retraining_goes_on_without_repeating_its_refits(tmp_path):
+    def retrain(last=0, scale=100, **options):
+        def collect(price):
+            made.append(price)
+            if len(made) == last:
+                raise KeyboardInterrupt
+            return scale * np.exp(-price / 2)
+
+        made = []
+        return poise.retrain(lambda demand: 1 + demand / 2, collect, 1.0, **options), len(made)
+
+    path = tmp_path / "run"
+    with pytest.raises(poise.Interrupted):
+        retrain(last=11, checkpoint=path)
+    (pieced, made), (whole, _) = retrain(checkpoint=path), retrain()
+    assert (pieced.x, pieced.calls, made) == (whole.x, whole.calls, whole.calls - 10 + 1)
+    with pytest.raises(ValueError, match="another problem"):
+        retrain(scale=101, checkpoint=path)
+
+
+def test_imitation_and_fitted_q_go_on_without_repeating_their_episodes(tmp_path):
+    pytest.importorskip("gymnasium")
+    seen = []
+
+    def features(observation):
+        seen.append(observation)
+        return [1, *observation[2:]]
+
+    def imitate(rounds, sign=1, **options):
+        def expert(observation):
+            return int(sign * observation[2] > 0)
+
+        return poise.imitate("CartPole-v1", expert, features, rounds, horizon=30, **options)
+
+    def fitted_q(rounds, **options):
+        sampling = {"temperature": 1, "episodes": 5, "rounds": rounds}
+        return poise.fitted_q("CartPole-v1", features, 0.5, **sampling, **options)
+
+    for job in (imitate, fitted_q):
+        path = tmp_path / job.__name__
+        job(3, checkpoint=path)
+        seen.clear()
+        pieced, looks = job(4, checkpoint=path), len(seen)
+        seen.clear()
+        assert pieced.x.tolist() == job(4).x.tolist()
+        assert looks < 0.7 * len(seen)
+    with pytest.raises(ValueError, match="another problem"):
+        imitate(4, sign=-1, checkpoint=tmp_path / "imitate")

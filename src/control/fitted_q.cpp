@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "control/journal.hpp"
 #include "control/outcomes.hpp"
 #include "control/q_refit.hpp"
 #include "control/samples.hpp"
@@ -129,6 +130,40 @@ void add_episode(const EpisodeLog& episode, FeatureRows& features, std::vector<M
   if (!rest.empty()) features.append(rest);
 }
 
+FittedQResult fit_in_rounds(const RolloutSource& source, const RolloutOptions& rollouts,
+                            Index rounds, const FittedQOptions& options) {
+  const Index actions = source.actions.count;
+  RefitClock clock(options.stop, options.observer);
+  FittedQOptions present = options;
+  FittedQResult result;
+  result.x = result.last = Vector(source.features * actions);
+  result.policy = {source.actions, PolicyKind::linear, result.x};
+  result.certificate.measure = Measure::residual;
+  FeatureRows features(source.features);
+  std::vector<MdpOutcome> log;
+  Index calls = 0;
+  const bool finished = clock.attempt([&] {
+    for (Index round = 0; round < rounds; ++round) {
+      RolloutPlan plan{.policy = result.policy, .record = EpisodeRecord::transitions};
+      plan.policy.kind = PolicyKind::softmax;
+      scale(1 / options.temperature.value_or(infinity), result.x, plan.policy.weights);
+      for (const EpisodeLog& one : collect_batch(source, rollouts, round, plan, clock.poll())) {
+        add_episode(one, features, log);
+      }
+      FittedQResult next = solve_log(log, actions, features, present, clock);
+      calls += next.calls;
+      if (round == 0 || !clock.halted()) result = std::move(next);
+      present.x0 = result.x;
+      clock.check();
+    }
+    result.reward =
+        mean_reward(collect_batch(source, rollouts, rounds, {result.policy}, clock.poll()));
+  });
+  if (!finished) result.status = clock.halted().value();
+  result.calls = calls;
+  return finish(std::move(result), options, clock);
+}
+
 }  // namespace
 
 FittedQResult fitted_q(const TabularMdp& mdp, const Matrix& features,
@@ -170,35 +205,9 @@ FittedQResult fitted_q(const RolloutSource& source, const RolloutOptions& rollou
   if (rounds == 0) refuse("rounds is 0; it must be at least 1");
   if (!options.weights.empty()) refuse("weights need a table of states; leave them out");
 
-  RefitClock clock(options.stop, options.observer);
-  FittedQOptions present = options;
-  FittedQResult result;
-  result.x = result.last = Vector(source.features * actions);
-  result.policy = {source.actions, PolicyKind::linear, result.x};
-  result.certificate.measure = Measure::residual;
-  FeatureRows features(source.features);
-  std::vector<MdpOutcome> log;
-  Index calls = 0;
-  const bool finished = clock.attempt([&] {
-    for (Index round = 0; round < rounds; ++round) {
-      RolloutPlan plan{.policy = result.policy, .record = EpisodeRecord::transitions};
-      plan.policy.kind = PolicyKind::softmax;
-      scale(1 / options.temperature.value_or(infinity), result.x, plan.policy.weights);
-      for (const EpisodeLog& one : collect_batch(source, rollouts, round, plan, clock.poll())) {
-        add_episode(one, features, log);
-      }
-      FittedQResult next = solve_log(log, actions, features, present, clock);
-      calls += next.calls;
-      if (round == 0 || !clock.halted()) result = std::move(next);
-      present.x0 = result.x;
-      clock.check();
-    }
-    result.reward =
-        mean_reward(collect_batch(source, rollouts, rounds, {result.policy}, clock.poll()));
-  });
-  if (!finished) result.status = clock.halted().value();
-  result.calls = calls;
-  return finish(std::move(result), options, clock);
+  FittedQOptions own = options;
+  Journal journal(own.stop, identity_of(source, rollouts));
+  return journal.run([&] { return fit_in_rounds(journal.kept(source), rollouts, rounds, own); });
 }
 
 }  // namespace poise

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "control/imitation_learners.hpp"
+#include "control/journal.hpp"
 #include "control/samples.hpp"
 #include "core/vectors.hpp"
 #include "poise/learners/response_learners.hpp"
@@ -235,9 +236,12 @@ class Imitation final {
 ImitationResult imitate(const RolloutSource& source, const RolloutOptions& rollouts,
                         const ImitationOptions& options) {
   check_rollouts(source, rollouts);
+  ImitationOptions own = options;
+  Journal journal(own.stop, identity_of(source, rollouts));
+  const RolloutSource kept = journal.kept(source);
   const Task task{source.actions, source.features, PolicyKind::linear, true,
-                  [&](const Lesson& lesson) { return sampled_world(source, rollouts, lesson); }};
-  return Imitation(task, options).run();
+                  [&](const Lesson& lesson) { return sampled_world(kept, rollouts, lesson); }};
+  return journal.run([&] { return Imitation(task, own).run(); });
 }
 
 ImitationResult imitate(const TabularMdp& mdp, In expert, const Matrix& features,

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "control/journal.hpp"
 #include "control/refit_loop.hpp"
 #include "control/samples.hpp"
 #include "control/slope_estimate.hpp"
@@ -138,9 +139,7 @@ std::string_view remedy(const RetrainResult& result, bool automatic, bool settle
          "tighten its tolerance, or keep the parameters in a set with over.";
 }
 
-}  // namespace
-
-RetrainResult retrain(const Map& refit, In x0, const RetrainOptions& options) {
+RetrainResult run_retraining(const Map& refit, In x0, const RetrainOptions& options) {
   if (x0.empty()) refuse("the starting parameters are empty; give at least one");
   const SetPtr over = options.over ? options.over : unbounded_set(x0.size());
   check_vector(x0, over->dim(), "the starting parameters");
@@ -179,6 +178,14 @@ RetrainResult retrain(const Map& refit, In x0, const RetrainOptions& options) {
   if (!result.converged())
     result.report += concat("\n", remedy(result, settle != nullptr, settled));
   return result;
+}
+
+}  // namespace
+
+RetrainResult retrain(const Map& refit, In x0, const RetrainOptions& options) {
+  RetrainOptions own = options;
+  Journal journal(own.stop, x0);
+  return journal.run([&] { return run_retraining(journal.kept(refit, x0.size()), x0, own); });
 }
 
 }  // namespace poise

@@ -2,10 +2,31 @@
 
 #include <cmath>
 
+#include "control/squared_error.hpp"
 #include "core/check.hpp"
 #include "core/random.hpp"
 
 namespace poise {
+namespace {
+
+// Whether the log's data have the shape that the plan asked for.
+bool fits(const EpisodeLog& log, const RolloutPlan& plan) {
+  const Index n = plan.policy.features();
+  const Index outputs = plan.policy.actions.outputs();
+  const Index size = log.data.size();
+  if (plan.record == EpisodeRecord::nothing) return true;
+  if (plan.record != EpisodeRecord::transitions) {
+    const bool moments = plan.policy.kind == PolicyKind::linear;
+    return size ==
+           (moments ? SquaredError::moment_count(n, outputs) : log.examples * (n + outputs));
+  }
+  for (Index k = n; k < size; k += n + 2) {
+    if (!(log.data[k] >= 0 && log.data[k] < static_cast<double>(outputs))) return false;
+  }
+  return size >= n + 2 && (size % (n + 2) == 0 || size % (n + 2) == n);
+}
+
+}  // namespace
 
 double student_quantile(Index freedom) {
   if (freedom <= 2) return freedom <= 1 ? 12.707 : 4.303;
@@ -53,6 +74,10 @@ std::vector<EpisodeLog> collect_batch(const RolloutSource& source, const Rollout
   if (logs.size() != rollouts.episodes) {
     refuse("the source gave ", logs.size(), " episodes; it must give the ", rollouts.episodes,
            " of its plan");
+  }
+  for (const EpisodeLog& log : logs) {
+    if (!fits(log, plan))
+      refuse("an episode's record does not fit its plan; make it with roll_out");
   }
   return logs;
 }

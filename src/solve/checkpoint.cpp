@@ -11,10 +11,6 @@
 namespace poise {
 namespace {
 
-[[noreturn]] void refuse_other_problem() {
-  refuse("this checkpoint is of another problem; name a new file, or delete this one");
-}
-
 // The margin is for a caller's function whose rounding varies from run to run.
 bool agrees(const Certificate& now, double saved) {
   const bool sampled = now.measure == Measure::estimate || now.measure == Measure::residual_bound;
@@ -77,18 +73,18 @@ void Checkpoint::visit_problem(Fields fields) {
                       static_cast<double>(fingerprint_ & UINT32_MAX)};
   Vector saved = halves;
   fields("fingerprint", saved);
-  if (saved != halves) refuse_other_problem();
+  if (saved != halves) refuse(other_problem);
 
   Vector witness(problem_.set()->dim());
   if (!fields.loading()) witness = std::move(method_.candidates().front().x);
   fields("witness", witness);
   if (fields.loading() && !(problem_.set()->violation(witness) <= 1e-6 * (1 + norm(witness)))) {
-    refuse_other_problem();
+    refuse(other_problem);
   }
   const Certificate certificate = problem_.certify(witness);
   double value = certificate.value;
   fields("certificate", value);
-  if (fields.loading() && !agrees(certificate, value)) refuse_other_problem();
+  if (fields.loading() && !agrees(certificate, value)) refuse(other_problem);
 }
 
 void Checkpoint::fail(const std::exception& error) const { refuse(path_, ": ", error.what()); }

@@ -7,6 +7,9 @@
 
 namespace poise {
 
+inline constexpr std::string_view other_problem =
+    "this checkpoint is of another problem; name a new file, or delete this one";
+
 using Visit = std::function<void(Fields&)>;
 
 /// Keeps a run in the file that its `StopRule` names, and does nothing if that names none. The file

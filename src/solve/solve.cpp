@@ -42,6 +42,10 @@ class Loop {
     } catch (const Interrupt&) {
       if (!salvage()) throw;
       result_.status = Status::interrupted;
+    } catch (const std::bad_optional_access&) {
+      // A method counts on numbers that its own steps keep finite, and a file need not.
+      if (!resumed_) throw;
+      refuse(stop_.checkpoint, ": the checkpoint is damaged; delete it to start again");
     }
     result_.seconds = seconds();
     return std::move(result_);
@@ -49,7 +53,8 @@ class Loop {
 
  private:
   Status run_to_end() {
-    std::optional<Status> status = checkpoint_.open(visitor()) ? resume() : std::nullopt;
+    resumed_ = checkpoint_.open(visitor());
+    std::optional<Status> status = resumed_ ? resume() : std::nullopt;
     bool certified = status.has_value();
     bool failed = false;
     if (!status) status = limit();
@@ -209,6 +214,7 @@ class Loop {
   Checkpoint checkpoint_;
 
   Result result_;
+  bool resumed_ = false;
   double scale_;  // these two are the latest certificate's
   double floor_ = 0;
   double earlier_seconds_ = 0;  // before the checkpoint that this run goes on from

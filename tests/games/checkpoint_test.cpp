@@ -1,3 +1,4 @@
+#include "poise/core/state_file.hpp"
 #include "poise/games/solve_game.hpp"
 #include "solve/resume.hpp"
 
@@ -34,6 +35,17 @@ TEST(GameCheckpoint, ARunKilledAtAnyStepResumes) {
     ASSERT_EQ(reloaded->candidates().front().x, unbroken->candidates().front().x) << calls;
   }
   EXPECT_EQ(reloaded->candidates().front().kind, PointKind::vertex);
+}
+
+TEST(GameCheckpoint, NumbersThatNoRunReachesAreRefused) {
+  const ScratchFile file;
+  const Matrix payoffs = Random(3).matrix(30, 30);
+  solve_game(payoffs, {.stop = {.max_calls = 2, .checkpoint = file.path}});
+  State state = load_state(file.path).value();
+  fill(state.fields.at("method.iterations.0.current.loss"), NAN);
+  save_state(state, file.path);
+  EXPECT_TRUE(
+      refuses([&] { solve_game(payoffs, {.stop = {.checkpoint = file.path}}); }, "damaged"));
 }
 
 TEST(GameCheckpoint, OneChangedPayoffMakesAnotherProblem) {

@@ -20,6 +20,7 @@ from poise._control.options import is_first, method_name, whole
 from poise._control.policy import Features, Policy, as_function, feature_matrix, one_hot
 from poise._control.results import Estimate, RefitResult, convert
 from poise._control.worlds import DEFAULT_HORIZON, World, collector, opened, time_limit
+from poise._files import PathLike
 from poise._progress import ProgressOption, reporting
 from poise._result import build_result
 
@@ -65,6 +66,7 @@ def fitted_q(
     tol: float | None = None,
     max_seconds: float | None = None,
     max_calls: float | None = None,
+    checkpoint: PathLike | None = None,
     progress: ProgressOption = False,
 ) -> FittedQResult:
     """Fit Q(s, a), linear in `features(s)` for each action, to its own Bellman targets.
@@ -97,13 +99,14 @@ def fitted_q(
             largest is below 1 or above 1000.
         max_seconds: By default 600.
         max_calls: The most refits; by default a million.
+        checkpoint: A file that keeps the episodes, so that a second run need not play them again.
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
 
     >>> log = [("far", "walk", 0, "near", False), ("near", "walk", 1, None, True)]
     >>> fitted_q(log, discount=0.9).policy.scores("far").round(6)
     array([0.9])
     """
-    stop = _core.StopRule(None, tol, max_seconds, max_calls)
+    stop = _core.StopRule(None, tol, max_seconds, max_calls, checkpoint)
     if rounds is None:
         rounds = 1 if temperature is None else 10
     with reporting(progress, stop) as report:

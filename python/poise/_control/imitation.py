@@ -18,6 +18,7 @@ from poise._control.options import is_first, method_name, whole
 from poise._control.policy import Features, Policy, as_function, feature_matrix, one_hot
 from poise._control.results import Estimate, RefitResult, Stability, convert
 from poise._control.worlds import DEFAULT_HORIZON, World, collector, opened, time_limit
+from poise._files import PathLike
 from poise._progress import ProgressOption, reporting
 from poise._result import build_result
 
@@ -65,6 +66,7 @@ def imitate(
     horizon: int | None = None,
     tol: float | None = None,
     max_seconds: float | None = None,
+    checkpoint: PathLike | None = None,
     progress: ProgressOption = False,
 ) -> ImitationResult:
     """Learn a policy that agrees with `expert` on the states that the policy itself visits.
@@ -93,6 +95,7 @@ def imitate(
         horizon: The most steps of an episode; by default the environment's limit, or 1000.
         tol: Stop once a refit moves the weights by at most this; on an exact model 1e-8.
         max_seconds: By default 600.
+        checkpoint: A file that keeps the episodes, so that a second run need not play them again.
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
 
     >>> plant = LinearQuadratic(A=[[-0.5, 1], [0.5, 0.5]], B=[1, 0.5], R=0.1)
@@ -105,7 +108,9 @@ def imitate(
     exact = isinstance(env, TabularMDP | LinearQuadratic)
     if exact and (executor is not None or horizon is not None):
         raise ValueError("an exact model plays no episodes; leave out executor and horizon")
-    stop = _core.StopRule(tol, None, max_seconds, 10 if rounds is None and not exact else rounds)
+    stop = _core.StopRule(
+        tol, None, max_seconds, 10 if rounds is None and not exact else rounds, checkpoint
+    )
     with reporting(progress, stop) as report:
         options = _core.ImitationOptions(
             method_name(method),

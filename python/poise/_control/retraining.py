@@ -14,6 +14,7 @@ from poise._arguments import checked
 from poise._arrays import Array, as_tensor
 from poise._control.options import method_name
 from poise._control.results import RefitResult, Stability, convert
+from poise._files import PathLike
 from poise._progress import ProgressOption, reporting
 from poise._result import build_result
 
@@ -40,6 +41,7 @@ def retrain(
     damping: float | None = None,
     max_seconds: float | None = None,
     max_calls: float | None = None,
+    checkpoint: PathLike | None = None,
     progress: ProgressOption = False,
 ) -> RetrainResult:
     """Find parameters w that `fit(collect(w))` gives back to within `tol`.
@@ -50,7 +52,8 @@ def retrain(
 
     `method` is "auto"; or, to compare, "greedy" for plain retraining, "damped" with `damping`, or
     "follow-the-leader". The limits default to 600 seconds and 1000 refits, or 200 once noise has
-    put `tol` out of reach.
+    put `tol` out of reach. The refits are kept in the file `checkpoint`, and a run that finds them
+    there does not make them again.
 
     >>> result = retrain(np.mean, lambda w: [1 - 1.5 * w], 0.0)
     >>> round(float(result.x), 6), result.stability.verdict
@@ -63,7 +66,9 @@ def retrain(
     def refit(w: Array) -> Array:
         return _flattened(fit(collect(w.reshape(start.shape)[()])), start.shape)
 
-    stop = _core.StopRule(tol, None, max_seconds, 1000 if max_calls is None else max_calls)
+    stop = _core.StopRule(
+        tol, None, max_seconds, 1000 if max_calls is None else max_calls, checkpoint
+    )
     with reporting(progress, stop) as report:
         fields = _core.retrain(
             refit,
