@@ -20,7 +20,7 @@ bool agrees(const Certificate& now, double saved) {
 
 }  // namespace
 
-Checkpoint::Checkpoint(const StopRule& stop, const Problem& problem, Method& method)
+CheckpointFile::CheckpointFile(const StopRule& stop, const Problem& problem, Method& method)
     : path_(stop.checkpoint),
       interval_(stop.checkpoint_seconds),
       problem_(problem),
@@ -30,7 +30,7 @@ Checkpoint::Checkpoint(const StopRule& stop, const Problem& problem, Method& met
   }
 }
 
-bool Checkpoint::open(const Visit& run) {
+bool CheckpointFile::open(const Visit& run) {
   if (path_.empty()) return false;
   fingerprint_ = Digest().add(problem_.set()->dim()).add(problem_.fingerprint()).value();
   std::optional<State> state;
@@ -48,7 +48,7 @@ bool Checkpoint::open(const Visit& run) {
   return state.has_value();
 }
 
-void Checkpoint::save(const Visit& run) {
+void CheckpointFile::save(const Visit& run) {
   if (path_.empty()) return;
   State state;
   visit(Fields::saving_to(state), run);
@@ -60,7 +60,7 @@ void Checkpoint::save(const Visit& run) {
   next_save_ = Clock::now() + interval_;
 }
 
-void Checkpoint::visit(Fields fields, const Visit& run) {
+void CheckpointFile::visit(Fields fields, const Visit& run) {
   visit_problem(fields.within("problem"));
   Fields own = fields.within("run");
   run(own);
@@ -68,7 +68,7 @@ void Checkpoint::visit(Fields fields, const Visit& run) {
 }
 
 // Functions have no fingerprint, so the file also holds one point and what it was certified at.
-void Checkpoint::visit_problem(Fields fields) {
+void CheckpointFile::visit_problem(Fields fields) {
   const Vector halves{static_cast<double>(fingerprint_ >> 32U),
                       static_cast<double>(fingerprint_ & UINT32_MAX)};
   Vector saved = halves;
@@ -87,7 +87,7 @@ void Checkpoint::visit_problem(Fields fields) {
   if (fields.loading() && !agrees(certificate, value)) refuse(other_problem);
 }
 
-void Checkpoint::fail(const std::exception& error) const { refuse(path_, ": ", error.what()); }
+void CheckpointFile::fail(const std::exception& error) const { refuse(path_, ": ", error.what()); }
 
 void visit_trace(Fields fields, std::vector<TracePoint>& trace) {
   std::vector<Index> calls(trace.size());

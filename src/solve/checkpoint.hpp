@@ -14,10 +14,10 @@ using Visit = std::function<void(Fields&)>;
 
 /// Keeps a run in the file that its `StopRule` names, and does nothing if that names none. The file
 /// holds what tells the problem from others, the method's state, and what `run` visits.
-class Checkpoint final {
+class CheckpointFile final {
  public:
   /// The problem and the method must outlive this.
-  Checkpoint(const StopRule& stop, const Problem& problem, Method& method);
+  CheckpointFile(const StopRule& stop, const Problem& problem, Method& method);
 
   /// Loads the file and returns true. If there is none it saves one, so that a path that cannot be
   /// written is found before the work starts.

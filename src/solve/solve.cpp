@@ -211,7 +211,7 @@ class Loop {
   Watch watch_;
   const StopRule stop_;
   const Traits traits_;
-  Checkpoint checkpoint_;
+  CheckpointFile checkpoint_;
 
   Result result_;
   bool resumed_ = false;
