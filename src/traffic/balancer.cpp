@@ -91,9 +91,8 @@ inline double Balancer::price_branches(const Fork& fork) {
   return excess;
 }
 
-double Balancer::step_among_many(const Fork& fork) {
-  const double excess = price_branches(fork);
-  if (excess == 0) return 0;
+// Leaves in `changes_` the way to the weighted projection.
+inline void Balancer::aim_at_projection(const Fork& fork, double excess) {
   const Out flows = state_.flows_of(fork);
   const Out weights = Out(weights_).first(fork.branches);
   const Out changes = Out(changes_).first(fork.branches);
@@ -110,15 +109,58 @@ double Balancer::step_among_many(const Fork& fork) {
   }
   Simplex(flows.size(), fork.demand).project_weighted(changes, weights, changes);
   for (Index j = 0; j < flows.size(); ++j) changes[j] -= flows[j];
-  const double room = conserve(flows, changes);
-  const double descent = -std::inner_product(changes.begin(), changes.end(), costs_.begin(), 0.0);
-  if (!(descent > 0 && room > 0 && room < infinity)) return excess;
+}
 
+// The swap from one branch to the cheapest that promises most. The projection's weights cannot see
+// that two branches share their steep links, and so may trade flow freely.
+inline Balancer::Swap Balancer::best_swap(const Fork& fork) {
+  Swap best{.to = static_cast<Slot>(std::find(costs_.begin(), costs_.end(), 0.0) - costs_.begin())};
+  std::fill_n(amounts_.begin(), fork.segments, 1);
+  for (const Slot k : state_.branches[fork.branch + best.to]) amounts_[k] = -1;
+  for (Slot j = 0; j < fork.branches; ++j) {
+    const double flow = state_.flows[fork.branch + j];
+    if (costs_[j] == 0 || flow <= trace_ * fork.demand) continue;
+    double curvature = weights_[best.to];
+    for (const Slot k : state_.branches[fork.branch + j])
+      curvature += amounts_[k] * tangents_[k].slope;
+    const double amount = curvature > 0 ? std::min(costs_[j] / curvature, flow) : flow;
+    const double gain = amount * (costs_[j] - amount * curvature / 2);
+    if (gain > best.gain) best = {j, best.to, gain};
+  }
+  return best;
+}
+
+// Newton's step along `changes_`, whose effect on the segments it leaves in `amounts_`.
+inline Balancer::Newton Balancer::newton_step(const Fork& fork) {
+  const Out changes = Out(changes_).first(fork.branches);
+  const double room = conserve(state_.flows_of(fork), changes);
+  const double descent = -std::inner_product(changes.begin(), changes.end(), costs_.begin(), 0.0);
+  if (!(descent > 0 && room > 0 && room < infinity)) return {};
   state_.segment_changes(fork, changes, amounts_);
   double curvature = 0;
-  for (Slot k = 0; k < fork.segments; ++k)
+  for (Slot k = 0; k < fork.segments; ++k) {
     curvature += tangents_[k].slope * amounts_[k] * amounts_[k];
-  add_changes(flows, move(fork, amounts_, std::min(descent / curvature, room), descent), changes);
+  }
+  const double length = std::min(descent / curvature, room);
+  return {length, descent, length * (descent - length * curvature / 2)};
+}
+
+double Balancer::step_among_many(const Fork& fork) {
+  const double excess = price_branches(fork);
+  if (excess == 0) return 0;
+  const Swap swap = best_swap(fork);
+  aim_at_projection(fork, excess);
+  Newton newton = newton_step(fork);
+  if (swap.gain > newton.gain) {
+    std::fill_n(changes_.begin(), fork.branches, 0);
+    changes_[swap.to] = state_.flows[fork.branch + swap.from];
+    changes_[swap.from] = -changes_[swap.to];
+    newton = newton_step(fork);
+  }
+  if (newton.length > 0) {
+    add_changes(state_.flows_of(fork), move(fork, amounts_, newton.length, newton.descent),
+                changes_);
+  }
   return excess;
 }
 

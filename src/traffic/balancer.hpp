@@ -7,9 +7,9 @@ namespace poise {
 /// Moves flow between the branches of each fork until those in use cost the same.
 ///
 /// A step on a fork is a projection onto its simplex, weighted by the slopes of the branches'
-/// costs, and then a Newton step along that direction. A round steps every fork, and again those
-/// that were furthest from balance. A round that raises the objective is undone, and done again
-/// with steps that cannot.
+/// costs, or a swap between two branches if that promises more, with Newton's step length. A round
+/// steps every fork, and again those that were furthest from balance. A round that raises the
+/// objective is undone, and done again with steps that cannot.
 class Balancer final {
  public:
   /// `delays` and `link_flows` are those of the whole network.
@@ -27,12 +27,27 @@ class Balancer final {
  private:
   using Fork = BranchLoads::Fork;
 
+  /// A `gain` is the fall in the objective that its second-order model predicts.
+  struct Swap {
+    Slot from = 0;
+    Slot to = 0;
+    double gain = 0;
+  };
+  struct Newton {
+    double length = 0;
+    double descent = 0;
+    double gain = 0;
+  };
+
   double sweep();
   void revisit(double mean_excess);
   double step(Index fork);
   double step_between_two(const Fork& fork);
   double step_among_many(const Fork& fork);
   double price_branches(const Fork& fork);
+  void aim_at_projection(const Fork& fork, double excess);
+  Swap best_swap(const Fork& fork);
+  Newton newton_step(const Fork& fork);
   double move(const Fork& fork, In amounts, double length, double descent);
 
   BranchLoads state_;

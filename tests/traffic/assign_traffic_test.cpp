@@ -96,6 +96,15 @@ TEST(Traffic, OnePairMayUseHundredsOfRoutes) {
   for (Index k = 0; k < 200; ++k) EXPECT_NEAR(result.flows[k], 1.0 + static_cast<double>(k), 1e-8);
 }
 
+TEST(Traffic, RoutesThatShareASteepLinkTradeFlowFreely) {
+  // Beyond the steep link, 1 + x = 2 + (100 - x).
+  const RoadNetwork network{
+      {{1, 2, 1, 10, 1, 8}, {2, 3, 1, 1, 1, 1}, {2, 3, 2, 2, 1, 1}, {1, 3, 1e8 + 52.5, 1, 0}}};
+  const TrafficResult result = assigned({network, {{1, 3, 1000}}});
+  EXPECT_LT(result.calls, 15);
+  EXPECT_NEAR(result.flows[1], 50.5, 1e-3);
+}
+
 TEST(Traffic, UnitsDoNotMatter) {
   for (const double unit : {1e-30, 1e30}) {
     TrafficExample roads = RandomRoads{}.build();
