@@ -53,13 +53,22 @@ double finest_difference(Leaves leaves, double payoff) {
 
 // The best that one player can do against the other's plan.
 struct Reply {
-  double gain;      // never below the exact gain, underflow apart
+  double gain;      // over `origin`; never below the exact gain, underflow apart
   double rounding;  // the share of `gain` that allows for rounding
 };
 
-Reply best_reply(const Treeplex& treeplex, Out losses, Out magnitudes, double relative) {
-  const Out lowered = magnitudes;
-  add_scaled(losses, -relative, magnitudes, lowered);
+Reply best_reply(const GameTree& tree, Index player, In opponent, double origin, double relative) {
+  const Treeplex& treeplex = *tree.treeplex(player);
+  const double sign = player == row_player ? -1 : 1;
+  Vector losses(treeplex.dim());
+  Vector lowered(treeplex.dim());
+  for (const auto& [sequences, chance, payoff] : tree.leaves()) {
+    const double loss =
+        sign * chance * (payoff - origin) * opponent[sequences[opponent_of(player)]];
+    losses[sequences[player]] += loss;
+    lowered[sequences[player]] -= std::abs(loss);
+  }
+  add_scaled(losses, relative, lowered, lowered);
   const double gain = -treeplex.add_least(lowered);
   return {gain, std::max(0.0, gain + treeplex.add_least(losses))};
 }
@@ -72,21 +81,14 @@ Certificate SequenceForm::certify(In z) const {
                                 exact_plan(treeplex(column_player), part(column_player).of(z))};
   // Measured from a payoff that is in play, the others keep all their digits.
   const auto [origin, expected] = outcome_of(tree_, plans);
-  PerPlayer<Vector> losses{Vector(plans[0].size()), Vector(plans[1].size())};
-  PerPlayer<Vector> magnitudes = losses;
   double in_play = 0;
   for (const auto& [sequences, chance, payoff] : tree_.leaves()) {
-    const auto [i, j] = sequences;
-    const double worth = chance * (payoff - origin);
-    losses[row_player][i] -= worth * plans[column_player][j];
-    magnitudes[row_player][i] += std::abs(worth) * plans[column_player][j];
-    losses[column_player][j] += worth * plans[row_player][i];
-    magnitudes[column_player][j] += std::abs(worth) * plans[row_player][i];
-    in_play += chance * std::abs(payoff - expected) * plans[0][i] * plans[1][j];
+    in_play +=
+        chance * std::abs(payoff - expected) * plans[0][sequences[0]] * plans[1][sequences[1]];
   }
   const double relative = 0.51 * epsilon * static_cast<double>(tree_.roundings());
-  const Reply row = best_reply(treeplex(0), losses[0], magnitudes[0], relative);
-  const Reply column = best_reply(treeplex(1), losses[1], magnitudes[1], relative);
+  const Reply row = best_reply(tree_, row_player, plans[column_player], origin, relative);
+  const Reply column = best_reply(tree_, column_player, plans[row_player], origin, relative);
 
   const double error = tree_.error();
   const double rounding = 2 * (row.rounding + column.rounding);
