@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -70,6 +71,28 @@ class Columns:
         if "" in cells and not blank:
             self.fail(cells.index(""), f"the column {name!r} is blank; fill it in")
         return [cell or blank for cell in cells] if blank else cells
+
+    def labels(self, *names: str) -> list[list[str]]:
+        """The cells of columns that name the same things, such as a link's two ends.
+
+        A word that is spelt in two ways would silently count as two things, so it is refused.
+        """
+        spellings: dict[str, str] = {}
+        columns = [self.text(name) for name in names]
+        for cells in columns:
+            if not "".join(cells).isascii():
+                cells[:] = [unicodedata.normalize("NFC", cell) for cell in cells]
+            for word in dict.fromkeys(cells):
+                if word.isdigit():
+                    continue
+                key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+                if len(key) > 1 and key[-1].isalpha() and spellings.setdefault(key, word) != word:
+                    self.fail(
+                        cells.index(word),
+                        f"found {word!r:.60}, and elsewhere {spellings[key]!r:.60}; "
+                        "spell them alike, or if they do differ, rename one",
+                    )
+        return columns
 
     def numbers(self, name: str, blank: float | None = None) -> Array:
         """The column's cells, each of which must be a finite number; `blank` is as in `text`."""

@@ -73,6 +73,16 @@ def test_a_blank_has_a_value_only_if_the_caller_gives_one(tmp_path):
     assert columns.numbers("capacity", blank=-1).tolist() == [-1, 5]
 
 
+def test_a_node_spelt_in_two_ways_is_not_taken_for_two(tmp_path):
+    trips = pd.DataFrame({"origin": ["Caf\xe9"], "destination": ["Dock"], "demand": [5]})
+    path, header = tmp_path / "links.csv", "from,to,free_flow_time,capacity\n"
+    path.write_text(header + "Cafe\u0301,Dock,1,9\nCaf\xe9,Dock,1,9\n")
+    assert poise.assign_traffic(path, trips).flows == pytest.approx([2.5, 2.5], abs=0.01)
+    path.write_text(header + "Caf\xe9,Dock,1,9\nCaf\xe9,DOCK,1,9\n")
+    with pytest.raises(ValueError, match=r":3: found 'DOCK', and elsewhere 'Dock'"):
+        poise.assign_traffic(path, trips)
+
+
 def test_one_column_shows_the_decimal_mark_of_another(tmp_path):
     columns = read(tmp_path, "from\tto\tcapacity\tfree_flow_time\n1\t2\t25.900\t4,5\n")
     assert columns.numbers("capacity").tolist() == [25900]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -134,26 +133,10 @@ def _labels(columns: Columns, *names: str) -> list[Any]:
     cells = columns.text(names[0])
     sample = cells[:: len(cells) // 50 + 1]
     if 2 * sum(map(is_number, sample)) < len(sample):
-        return _words(columns, names)
+        return columns.labels(*names)
     values = np.array([columns.numbers(name) for name in names])
     is_whole = (values == np.floor(values)).all() and np.abs(values).max() < 2**53
     return list(values.astype(np.int64) if is_whole else values)
-
-
-def _words(columns: Columns, names: Sequence[str]) -> list[list[str]]:
-    """A word that is spelt in two ways would count as two states or actions, so it is refused."""
-    spellings: dict[str, str] = {}
-    words = [columns.text(name) for name in names]
-    for cells in words:
-        for word in dict.fromkeys(cells):
-            key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
-            if len(key) > 1 and key[-1].isalpha() and spellings.setdefault(key, word) != word:
-                columns.fail(
-                    cells.index(word),
-                    f"found {word!r:.60}, and elsewhere {spellings[key]!r:.60}; spell them alike, "
-                    "or if they do differ, give the log as a dictionary of columns",
-                )
-    return words
 
 
 def _distinct(values: Any, name: str) -> tuple[list[Any], Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,7 @@ _SCIENTIFIC = re.compile(r"-?[0-9](?:\.[0-9]+)?[eE]\+[0-9]{2}")
 
 def node_label(value: object) -> Label:
     """A node's number, if it is written as one, and otherwise its text."""
-    text = str(value).strip()
+    text = unicodedata.normalize("NFC", str(value).strip())
     if whole := _WHOLE.fullmatch(text):
         return int(whole[1]) if abs(int(whole[1])) < 2**63 else text
     if _SCIENTIFIC.fullmatch(text) and float(text).is_integer() and abs(float(text)) < 2**53:
@@ -67,7 +68,7 @@ def links_from_table(source: Any, **options: Any) -> Network:
     if "a" in table and "b" in table and "power" not in table:
         table.fail(0, "the column b may be the factor or the power; call a and b alpha and beta")
     links = np.empty(len(table), LINK)
-    nodes, (links["from"], links["to"]) = _numbered(table.text("from"), table.text("to"))
+    nodes, (links["from"], links["to"]) = _numbered(*table.labels("from", "to"))
     for name in ("free_flow_time", "capacity", *_DEFAULTS):
         links[name] = table.numbers(name) if name in table else _DEFAULTS[name]
     if fault := _core.first_link_fault(as_bytes(links)):
@@ -95,7 +96,7 @@ def demand_from_table(source: Any, **options: Any) -> Demand:
         ) from None
     trips = np.empty(len(table), TRIPS)
     nodes, (trips["origin"], trips["destination"]) = _numbered(
-        table.text("origin"), table.text("destination")
+        *table.labels("origin", "destination")
     )
     trips["demand"] = table.numbers("demand")
     if fault := _core.first_trips_fault(as_bytes(trips)):
