@@ -20,6 +20,8 @@ set_tests_properties(OnBaselineInstructions PROPERTIES ENVIRONMENT POISE_ISA=bas
 
 add_test(NAME IncludesPointOneWay COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/check_includes.cmake)
+add_test(NAME TypeNamesAreUnique COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/check_type_names.cmake)
 if(TARGET poise_kernels_avx2)
   add_test(NAME Avx2KernelsShareNoCode COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
     "-DOBJECTS=$<TARGET_OBJECTS:poise_kernels_avx2>" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)

@@ -130,7 +130,7 @@ void bind_run(nb::module_& module) {
            })
       .def("curves", [](Run& run) {
         std::vector<Tuple> all;
-        for (const Checkpoint& at : run.curves()) {
+        for (const CurvePoint& at : run.curves()) {
           all.emplace_back(nb::make_tuple(at.rounds, at.dynamic_regret, fields_of(at.bounds)));
         }
         return all;

@@ -194,19 +194,19 @@ Report Run::report(bool with_average) {
   return report;
 }
 
-std::vector<Checkpoint> Run::curves() {
+std::vector<CurvePoint> Run::curves() {
   const auto locate = locator(*record_);
-  std::vector<Checkpoint> checkpoints;
+  std::vector<CurvePoint> points;
   const auto add = [&](const Totals& totals) {
     Report report;
     bound_dynamic_regret({record_->setting, totals, locate}, report);
-    checkpoints.push_back({totals.rounds, totals.plain.dynamic.value, std::move(report.bounds)});
+    points.push_back({totals.rounds, totals.plain.dynamic.value, std::move(report.bounds)});
   };
   for (const Totals& totals : record_->snapshots) {
     if (totals.rounds < rounds()) add(totals);
   }
   add(record_->totals);
-  return checkpoints;
+  return points;
 }
 
 }  // namespace poise

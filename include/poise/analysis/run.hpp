@@ -64,7 +64,7 @@ struct Decision {
 };
 
 /// The bounds on dynamic regret as they stood after some round.
-struct Checkpoint {
+struct CurvePoint {
   Index rounds = 0;
   double dynamic_regret = 0;
   std::vector<Bound> bounds;
@@ -107,7 +107,7 @@ class Run final {
   /// Every bound of the theory, or why it does not apply. Searching for the dual residuals is the
   /// costly part, so it can be left out.
   [[nodiscard]] Report report(bool with_average = true);
-  [[nodiscard]] std::vector<Checkpoint> curves();
+  [[nodiscard]] std::vector<CurvePoint> curves();
 
  private:
   std::unique_ptr<Record> record_;
