@@ -70,6 +70,7 @@ Keywords keywords_of(const FittedQResult& result) {
   fields["fit"] = result.fit == FittedQFit::averager ? "averager" : "least-squares";
   fields["reward"] = to_tuple(result.reward);
   fields["distance_bound"] = result.distance_bound;
+  fields["dead_ends"] = result.dead_ends;
   return fields;
 }
 

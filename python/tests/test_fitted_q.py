@@ -164,8 +164,97 @@ def test_bad_input_is_refused():
         ((LAKE, np.ones((63, 2))), {}, "each of the 64 states"),
         ((LAKE, monomials(8, 8, 1)), {"fit": "averager"}, "features of at least 0"),
         ((LAKE, None, 1.5), {}, "discount is 1.5"),
+        ((LAKE,), {"weights": np.ones((4, 64))}, "weights has shape .* 4 in all"),
+        ((LAKE,), {"x0": np.ones((4, 64))}, "x0 has shape .* 4 in all"),
         (("Pendulum-v1",), {}, "finitely many actions"),
         ((LOG,), {"temperature": 1}, "fixed its own exploration"),
     ]:
         with pytest.raises(ValueError, match=message):
             poise.fitted_q(*arguments, **options)
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1e8, np.logspace(-9, 9, 16)])
+def test_least_squares_does_not_depend_on_the_features_units(unit):
+    plain = poise.fitted_q("FrozenLake-v1")
+    scaled = poise.fitted_q("FrozenLake-v1", np.eye(16) * unit, fit="least-squares")
+    assert scaled.converged and scaled.reward == pytest.approx(0.7402, abs=1e-4)
+    for state in range(16):
+        assert scaled.policy.scores(state) == pytest.approx(plain.policy.scores(state), abs=1e-4)
+    again = poise.fitted_q("FrozenLake-v1", np.eye(16) * unit, fit="least-squares", x0=scaled.x)
+    assert again.calls <= 2
+
+
+@pytest.mark.parametrize("offset", [0, 1e3, 1e5, 1e6, 1e7, 1e9, 1e13])
+@pytest.mark.parametrize("features", [lambda s: [1, s], lambda s: [s, 1], lambda s: [1, s, s, 0.1]])
+def test_a_feature_with_an_offset_is_fitted_rightly_or_refused(offset, features):
+    log = [(offset + x, 0, x, 0, True) for x in range(100)]
+    if offset > 1e6:
+        with pytest.raises(ValueError, match=r"varies by only 99, .* subtract a typical value"):
+            poise.fitted_q(log, features, fit="least-squares")
+        return
+    policy = poise.fitted_q(log, features, fit="least-squares").policy
+    assert [policy.scores(offset + x)[0] for x in (0, 99)] == pytest.approx([0, 99], abs=1e-3)
+
+
+@pytest.mark.parametrize("options", [{"ridge": 1e-3}, {"ridge": 5}, {"fit": "least-squares"}])
+def test_least_squares_does_not_choose_an_untried_action(options):
+    costly = [(0, 1, -1, 1, False), (1, 0, -1, None, True)]
+    policy = poise.fitted_q(costly, **options).policy
+    assert [policy(0), policy(1)] == [1, 0]
+    assert options.get("ridge") or policy.scores(0)[1] == pytest.approx(-1.99)
+
+
+def forms_of(columns, tmp_path):
+    frame = pd.DataFrame(columns)
+    frame.to_csv(tmp_path / "log.csv", index=False)
+    return columns, frame, tmp_path / "log.csv"
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        *[({name: [True]}, 1) for name in ("is_terminated", "Ended", "finished", "episode_end")],
+        ({"done": [True], "TimeLimit.truncated": [True]}, 2),
+        ({"done": [True], "TimeLimit.truncated": [np.nan]}, 1),
+        ({"done": [True], "lucky": [False]}, 1),
+        ({"episode": [1]}, 2),
+        ({"kaput": [True]}, "'kaput' is true or false; .* rename it terminated"),
+        ({"is_last": [1]}, "'is_last' is true or false"),
+        ({"done": [np.nan]}, "done"),
+        ({"done": [2]}, "must .* 0 or 1"),
+        ({"done": [1], "ended": [1]}, "mean.* done"),
+    ],
+)
+def test_an_ending_column_is_read_or_refused(tmp_path, flags, expected):
+    for log in forms_of({"s": [0], "a": [0], "r": [1], "next_s": [0], **flags}, tmp_path):
+        if isinstance(expected, str):
+            with pytest.raises(ValueError, match=expected):
+                poise.fitted_q(log, discount=0.5)
+        else:
+            assert poise.fitted_q(log, discount=0.5).x == pytest.approx([expected])
+
+
+@pytest.mark.parametrize("pair", [["007", "7"], [2**53 + 1, 2**53], [2**64 + 1, 2**64]])
+def test_different_labels_stay_different(tmp_path, pair):
+    for log in forms_of({"s": pair, "a": pair, "r": [1, 2], "next_s": pair}, tmp_path):
+        policy = poise.fitted_q(log, discount=0.5).policy
+        assert [policy.scores(state).max() for state in pair] == pytest.approx([2, 4])
+        assert list(map(policy, pair)) == pair
+
+
+def test_the_two_zeros_are_one_state_and_a_missing_word_is_refused(tmp_path):
+    log = [([0.0, 1.0], 0, 1, [-0.0, 1.0], False), ([2.0, 1.0], 0, -9, None, True)]
+    assert poise.fitted_q(log, discount=0.5).policy.scores([-0.0, 1]) == pytest.approx([2])
+    for gap in (np.nan, None, pd.NA):
+        columns = {"s": [0, 0], "a": ["go", gap], "r": [1, 2], "next_s": [0, 0]}
+        for form in forms_of(columns, tmp_path):
+            with pytest.raises(ValueError, match="fill"):
+                poise.fitted_q(form)
+
+
+@pytest.mark.parametrize("fit", ["averager", "least-squares"])
+def test_a_state_with_no_rows_of_its_own_is_pointed_out(fit):
+    with pytest.warns(UserWarning, match="values are guesses") as caught:
+        result = poise.fitted_q([("near", "walk", 1, "home", False)], discount=0.5, fit=fit)
+    assert caught[0].filename == __file__
+    assert result.dead_ends == 1 and "1 state in which they show no action" in result.summary

@@ -295,3 +295,66 @@ poise.fitted_q("FrozenLake-v1")
 """
     errors = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     assert "poise[dask]" in errors and "poise[gym]" in errors
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e9])
+@pytest.mark.parametrize("method", ["auto", "damped", "dagger", "gradient", "mirror-descent"])
+def test_the_regulator_does_not_depend_on_its_features_unit(unit, method):
+    plant = poise.LinearQuadratic(**REGULATOR)
+    scaled = poise.imitate(plant, features=[unit, 0], ridge=0, method=method)
+    plain = regulate(method=method)
+    assert scaled.converged == plain.converged
+    assert scaled.reward == pytest.approx(plain.reward, rel=1e-5)
+    assert scaled.x * unit == pytest.approx(plain.x, rel=1e-5)
+    assert scaled.rounds["weights"][0] * unit == pytest.approx(plain.rounds["weights"][0])
+
+
+def test_a_softmax_policy_on_large_features_is_that_on_small_ones():
+    _, mdp, expert, features, ridge = tabular_task("FrozenLake8x8")
+    plain = poise.imitate(mdp, expert, features, ridge=ridge)
+    large = poise.imitate(mdp, expert, features * 1e8, ridge=ridge * 1e16)
+    assert large.converged and large.x * 1e8 == pytest.approx(plain.x, abs=1e-5)
+
+
+@pytest.mark.parametrize("offset", [1e5, 1e9])
+@pytest.mark.parametrize("options", [{"ridge": 0}, {}, {"policy": "softmax"}])
+def test_features_that_an_offset_would_drown_are_refused(offset, options):
+    def shifted(observation):
+        return np.r_[observation.astype(float) + offset, 1]
+
+    with pytest.raises(ValueError, match="subtract a typical value"):
+        poise.imitate(*CART[:2], shifted, rounds=1, episodes=2, **options)
+    lake = poise.TabularMDP.from_gymnasium("FrozenLake-v1")
+    with pytest.raises(ValueError, match="subtract a typical value"):
+        poise.imitate(
+            lake, features=lambda s: [1, 100 * offset + s], **{"policy": "linear"} | options
+        )
+
+
+def test_repeated_features_and_a_moderate_offset_are_fitted():
+    def repeated(observation):
+        return np.r_[observation.astype(float) + 100, 1, 2, observation[2]]
+
+    assert poise.imitate(*CART[:2], repeated, rounds=3, episodes=2, ridge=0).reward > 490
+
+
+def test_episodes_that_are_all_alike_do_not_claim_certainty():
+    actions = poise.TabularMDP.from_gymnasium("FrozenLake-v1").optimal_actions()
+    covered = 0
+    for seed in range(60):
+        result = poise.imitate("FrozenLake-v1", actions, rounds=1, seed=seed)
+        for estimate in (result.expert_reward, result.reward, result.gap, result.dynamic_regret):
+            assert estimate.interval[0] < estimate.interval[1]
+        covered += result.expert_reward.interval[0] <= 0.7402 <= result.expert_reward.interval[1]
+    assert covered >= 57
+
+
+def test_a_poor_run_is_not_advised_to_try_its_own_method():
+    advised = []
+    for seed in range(12):
+        result = poise.imitate(*CART, 1, 1, seed=seed, method="aggrevate", horizon=40, x0=[0] * 6)
+        advised.append("Try other features" in result.summary)
+        assert "aggrevate" not in result.summary
+    assert any(advised)
+    with pytest.raises(ValueError, match=r"x0 has shape \(2, 3\)"):
+        poise.imitate(*CART, x0=np.zeros((2, 3)))

@@ -140,3 +140,72 @@ def test_the_examples_do_better_than_the_model_that_they_start_from():
     assert names["cost"](x) < names["cost"](names["batch"]) / 2
     names, x = run("multi_step_prediction")
     assert names["error"](x) < 0.6 * names["error"](names["one_step"])
+
+
+@pytest.mark.parametrize("coins", [1, 4, 20])
+@pytest.mark.parametrize("method", [None, "greedy"])
+def test_discrete_noise_is_not_taken_for_exact_when_refits_tie(coins, method):
+    # At the start every coin is heads, so the first refits always tie.
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        result = poise.retrain(
+            np.mean,
+            lambda p, rng=rng: rng.random(coins) < 1 - p / 2,
+            0.0,
+            over=poise.Box(0, 1),
+            method=method,
+            max_calls=200,
+        )
+        assert not result.converged and result.noise > 0, seed
+        assert method or abs(result.x - 2 / 3) < 0.25 / coins**0.5, seed
+
+
+def test_ask_and_tell_finds_noise_that_its_first_refits_hid():
+    for seed in range(100):
+        rng, loop = np.random.default_rng(seed), poise.Retrainer(0.0, poise.Box(0, 1))
+        for _ in range(200):
+            loop.tell(np.mean(rng.random(20) < 1 - loop.ask() / 2))
+            assert loop.residual > 1e-8, seed
+        assert loop.noise == pytest.approx((2 / 9 / 20) ** 0.5, rel=0.4)
+        assert abs(loop.x - 2 / 3) < 0.04
+
+
+def test_an_exact_fit_that_takes_few_values_converges():
+    result = refitted(lambda p: np.round(20 - 10 * p) / 20, 0.0)
+    assert result.converged and result.noise == 0 and result.calls < 50
+    assert result.x == pytest.approx(np.round(20 - 10 * result.x) / 20)
+
+
+@pytest.mark.parametrize(
+    ("other", "unit", "offset"),
+    [(1e5, 1, 0), (1e7, 1, 0), (1, 1e-4, 0), (1, 1e4, 0), (0, 1, 0), (1, 1, 1e5), (1e5, 1, 1e3)],
+)
+def test_the_verdict_does_not_depend_on_the_parameters_units_or_origin(other, unit, offset):
+    def refit(w):
+        return [other + w[0] / 2, offset + unit * (1 + 50 * np.exp((offset - w[1]) / unit / 2))]
+
+    result = refitted(refit, [0, offset + unit])
+    slope = (1 - (result.x[1] - offset) / unit) / 2
+    assert slope == pytest.approx(-2.02, abs=0.01)
+    assert result.stability.eigenvalues == pytest.approx((slope, 0.5), abs=0.05)
+    assert "would oscillate" in result.summary
+    loop = poise.Retrainer([0, offset + unit])
+    while loop.residual > 1e-8:
+        loop.tell(refit(loop.ask()))
+    assert "would converge" not in repr(loop) and "leave" not in repr(loop)
+
+
+@pytest.mark.parametrize("n", [3, 8, 16, 24])
+def test_a_verdict_is_sure_only_if_it_is_right(n):
+    sure = 0
+    for seed in range(100, 140):
+        slope = np.random.default_rng(seed).normal(size=(n, n)) / n**0.5 * 1.2
+        found = refitted(lambda w, slope=slope: slope @ w + 1, np.zeros(n)).stability
+        values = np.linalg.eigvals(slope)
+        if found and "is safe" in found.summary:
+            assert abs(1 + 0.999 * found.damping_limit * (values - 1)).max() < 1
+        if found and "would" in found.summary:
+            sure += 1
+            stays = "converges" if abs(values).max() < 1 else "oscillates"
+            assert found.verdict == (stays if values.real.max() < 1 else "leaves")
+    assert n > 16 or sure >= 35

@@ -23,6 +23,8 @@ class CholeskyFactor final {
   /// Replaces the right-hand side by the solution.
   void solve(Out values) const;
 
+  /// Whether `solve` gives this unknown a value.
+  [[nodiscard]] bool kept(Index i) const { return inverse_pivots_[i] > 0; }
   [[nodiscard]] Index size() const { return n_; }
 
  private:

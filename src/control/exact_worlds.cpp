@@ -36,6 +36,7 @@ class TabularWorld final : public ImitationWorld {
       : expert_(expert),
         actions_(mdp.actions()),
         kind_(lesson.policy),
+        ridge_(lesson.ridge),
         poll_(lesson.poll),
         features_(features, mdp.states()),
         scores_(features_, actions_),
@@ -66,6 +67,11 @@ class TabularWorld final : public ImitationWorld {
 
   Objective& objective() override { return *objective_; }
 
+  Vector survey_features() override {
+    check_offsets(features_, distribution_, ridge_, poll_);
+    return feature_sizes(features_, ridge_);
+  }
+
   SampleEstimate visit(In weights, double expert_share, Index /*round*/) override {
     scores_.probabilities(weights, kind_, 1, policy_);
     if (expert_share > 0) {
@@ -95,6 +101,7 @@ class TabularWorld final : public ImitationWorld {
   In expert_;
   Index actions_;
   PolicyKind kind_;
+  double ridge_;
   Poll poll_;
   FeatureRows features_;
   ScoreTable scores_;
@@ -125,6 +132,7 @@ class LinearWorld final : public ImitationWorld {
   }
 
   Objective& objective() override { return objective_; }
+  Vector survey_features() override { return objective_.feature_sizes(count_); }
 
   SampleEstimate visit(In weights, double expert_share, Index /*round*/) override {
     fill(gain_, 0);

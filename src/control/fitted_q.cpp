@@ -64,6 +64,13 @@ void write_report(FittedQResult& result, const FittedQOptions& options) {
       result.fit == FittedQFit::averager ? "Fitted by the averager" : "Fitted by least squares";
   if (result.reward) result.report += "; the greedy policy's return is " + describe(*result.reward);
   result.report += ".\n" + headline(result);
+  if (result.dead_ends > 0) {
+    result.report += concat(
+        "\nThe data lead to ", result.dead_ends, result.dead_ends == 1 ? " state" : " states",
+        " in which they show no action, valued at ",
+        result.fit == FittedQFit::averager ? "the least Q known" : "0",
+        " for want of better. Mark where episodes end as terminated, or add data.");
+  }
   if (!result.converged()) result.report += concat("\n", remedy(result, options));
 }
 
@@ -73,8 +80,10 @@ FittedQResult solve_q(const QRefit::Data& data, FeatureRows features, const Tabu
   const Index n = features.columns() * data.actions;
   const FittedQFit fit = choose_fit(features, data.actions, options);
   QRefit refit(data, std::move(features), fit, options, clock.poll());
-  const auto learner = make_refit_learner(options.method, options.damping, unbounded_set(n),
-                                          options.x0.empty() ? Vector(n) : options.x0, true);
+  Vector start = options.x0.empty() ? Vector(n) : options.x0;
+  refit.units().multiply(start);
+  const auto learner =
+      make_refit_learner(options.method, options.damping, unbounded_set(n), start, true);
   const bool contracts =
       fit == FittedQFit::averager && data.explored == nullptr && options.discount < 1;
   const Survey rewards = survey(data.rewards);
@@ -83,7 +92,10 @@ FittedQResult solve_q(const QRefit::Data& data, FeatureRows features, const Tabu
   const RefitRules rules{.patient = contracts, .scale = unit};
 
   FittedQResult result{play_refits(refit, *learner, clock, rules)};
+  refit.units().divide(result.x);
+  refit.units().divide(result.last);
   result.fit = fit;
+  result.dead_ends = refit.dead_ends();
   result.policy = {ActionSpace::discrete(data.actions), PolicyKind::linear, result.x,
                    fit == FittedQFit::averager};
   if (contracts && result.certificate.value < infinity) {

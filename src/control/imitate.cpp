@@ -103,13 +103,15 @@ std::string report_of(const ImitationResult& result, const ImitationOptions& opt
   if (result.reward && result.cloning_reward) {
     const auto range = [](const SampleEstimate& estimate) {
       const double rounding = 1e-6 * std::abs(estimate.value);
-      return estimate.interval.value_or(
-          Interval{estimate.value - rounding, estimate.value + rounding});
+      if (estimate.interval && estimate.interval->upper < infinity) return *estimate.interval;
+      return Interval{estimate.value - rounding, estimate.value + rounding};
     };
     if (range(*result.reward).upper < range(*result.cloning_reward).lower) {
-      text +=
-          "\nThis policy earns less than cloning: agreeing with the expert is not the same as "
-          "earning. Try other features, or the method aggrevate.";
+      text += concat("\nThis policy ", result.reward->interval ? "earned" : "earns",
+                     " less than cloning: agreeing with the expert is not the same as earning. ",
+                     "Try other features");
+      const bool untried = options.method != "aggrevate" && result.policy.actions.is_discrete();
+      text += untried ? ", or the method aggrevate." : ".";
     }
   }
   if (!finished && !result.converged())
@@ -161,6 +163,7 @@ class Imitation final {
     Vector fit = cloned_;
     world_->objective().minimize(fit);
     if (!all_finite(fit)) refuse("the expert's own states overflow; shorten the horizon");
+    const WeightUnits units(world_->survey_features(), task_.actions.outputs());
     cloned_ = std::move(fit);
 
     Index earlier_queries = 0;
@@ -169,19 +172,30 @@ class Imitation final {
       lesson_.advantages = true;
       world_ = task_.make_world(lesson_);
     }
-    loss_ = std::make_unique<ImitationLoss>(*world_, options_.mixing, earlier_queries);
-    learner_ = make_learner(options_.x0.empty() ? cloned_ : options_.x0);
+    loss_ = std::make_unique<ImitationLoss>(*world_, units, options_.mixing, earlier_queries);
+    Vector start = options_.x0.empty() ? cloned_ : options_.x0;
+    units.multiply(start);
+    learner_ = make_learner(start);
     // Otherwise the first round measures it.
     if (options_.mixing > 0 || !options_.x0.empty()) {
       result_.cloning_reward = world_->evaluate(cloned_);
     }
   }
 
+  // A step that the caller gives is for the weights as they are. Empty is the Euclidean metric.
+  [[nodiscard]] Vector gradient_metric() const {
+    if (!options_.step || loss_->units().plain()) return {};
+    const Index n = task_.features;
+    Vector metric(n * n);
+    for (Index j = 0; j < n; ++j) metric[j * (n + 1)] = std::pow(loss_->units().factor(j), -2);
+    return metric;
+  }
+
   std::unique_ptr<Learner> make_learner(In start) {
     const std::string& method = options_.method;
     const SetPtr over = unbounded_set(start.size());
     if (method == "gradient" || method == "mirror-descent") {
-      const Vector metric = method == "gradient" ? Vector() : world_->objective().curvature();
+      const Vector metric = method == "gradient" ? gradient_metric() : loss_->curvature();
       return curved_descent(*loss_, start, metric, options_.step);
     }
     if (method == "aggrevate" || method == "cloning") {

@@ -37,7 +37,7 @@ class BalancedLeader final : public ResponseLearner {
 
  private:
   void respond(Loss& loss, Minimizer& minimizer, Out next) override {
-    const double curvature = trace_of(loss_.objective().curvature());
+    const double curvature = trace_of(loss_.curvature());
     if (!std::isnormal(curvature)) return;
     past_.add(loss, static_cast<double>(rounds() + 1) / curvature);
     past_.minimize(loss, minimizer, next);
@@ -101,8 +101,7 @@ double allowed_step(ImitationLoss& loss, const Mirror& mirror) {
   loss.gradient(loss.x(), gradient);
   if (const double length = norm(gradient); length > 0) scale(1 / length, gradient, gradient);
   mirror.decode(gradient, direction);
-  const double step =
-      dot(gradient, direction) / dot(direction, times(loss.objective().curvature(), direction));
+  const double step = dot(gradient, direction) / dot(direction, times(loss.curvature(), direction));
   return std::isnormal(step) && step > 0 ? step : 1e-300;
 }
 

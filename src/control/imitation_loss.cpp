@@ -9,6 +9,8 @@ namespace poise {
 namespace {
 
 Interval gap_interval(double gap, const SamplingError& error) {
+  // Episodes that are all alike do not show how much another could differ.
+  if (!(error.gap > least_spread * gap)) return {0, infinity};
   const double t = student_quantile(error.freedom);
   const double lower = error.held_out - t * error.held_out_error;
   const double upper = gap + t * error.gap;
@@ -17,18 +19,40 @@ Interval gap_interval(double gap, const SamplingError& error) {
 
 }  // namespace
 
+Vector ImitationLoss::weights_of(In y) const {
+  Vector weights(y.begin(), y.end());
+  units_.divide(weights);
+  return weights;
+}
+
+void ImitationLoss::gradient(In y, Out g) {
+  objective().gradient(weights_of(y), g);
+  units_.divide(g);
+}
+
+Vector ImitationLoss::curvature() const {
+  Vector matrix = objective().curvature();
+  const auto n = static_cast<Index>(std::lround(std::sqrt(matrix.size())));
+  for (Index k = 0; !units_.plain() && k < matrix.size(); ++k) {
+    matrix[k] /= units_.factor(k / n) * units_.factor(k % n);
+  }
+  return matrix;
+}
+
 void ImitationLoss::query(In x, Index round) {
-  Measurement found{.round = {.weights = {x.begin(), x.end()}}, .error = {}, .charged = round > 0};
+  x_.assign(x.begin(), x.end());
+  Measurement found{.round = {.weights = weights_of(x)}, .error = {}, .charged = round > 0};
   ImitationRound& played = found.round;
   played.expert_share = round > 0 ? std::pow(mixing_, round) : 0;
-  played.reward = world_.visit(x, played.expert_share, rounds_ + 1);
+  played.reward = world_.visit(played.weights, played.expert_share, rounds_ + 1);
   fitted_ = played.weights;
   played.gap.value = objective().minimize(fitted_);
   if (played.reward.value == -infinity) played.gap.value = infinity;
   restored_ = false;
+  found.error = world_.sampling_error(played.weights, fitted_, units_);
+  units_.multiply(fitted_);
   played.residual = all_finite(fitted_) ? std::sqrt(squared_distance(x, fitted_)) : infinity;
   played.expert_queries = expert_queries();
-  found.error = world_.sampling_error(x, fitted_);
   if (found.error) played.gap.interval = gap_interval(played.gap.value, *found.error);
   rounds_ += found.charged ? 1 : 0;
   measured_.push_back(std::move(found));
@@ -36,8 +60,13 @@ void ImitationLoss::query(In x, Index round) {
 }
 
 bool ImitationLoss::best_response(Out y) {
-  if (restored_) return objective().best_response(y);
-  copy(fitted_, y);
+  if (restored_) {
+    units_.divide(y);
+    objective().minimize(y);
+    units_.multiply(y);
+  } else {
+    copy(fitted_, y);
+  }
   return true;
 }
 
@@ -78,6 +107,8 @@ SampleEstimate ImitationLoss::dynamic_regret() const {
 }
 
 void ImitationLoss::report_to(ImitationResult& result) const {
+  units_.divide(result.x);
+  units_.divide(result.last);
   result.dynamic_regret = dynamic_regret();
   result.expert_queries = expert_queries();
   for (const Measurement& one : measured_) {

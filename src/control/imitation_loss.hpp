@@ -5,17 +5,21 @@
 
 namespace poise {
 
-/// The imitation bifunction in one world. It keeps what it measured at every query.
+/// The imitation bifunction in one world. It keeps what it measured at every query. It takes and
+/// gives weights in its `units`, and reports them as they are.
 class ImitationLoss final : public Refit {
  public:
   /// The world must outlive this. `earlier_queries` went to the expert before it.
-  ImitationLoss(ImitationWorld& world, double mixing, Index earlier_queries)
-      : world_(world), mixing_(mixing), earlier_queries_(earlier_queries) {}
+  ImitationLoss(ImitationWorld& world, WeightUnits units, double mixing, Index earlier_queries)
+      : world_(world),
+        units_(std::move(units)),
+        mixing_(mixing),
+        earlier_queries_(earlier_queries) {}
 
   /// Round 0 is a certificate's: the expert takes no part, and the regret is not charged.
   void query(In x, Index round) override;
-  double value(In y) override { return objective().value(y); }
-  void gradient(In y, Out g) override { objective().gradient(y, g); }
+  double value(In y) override { return objective().value(weights_of(y)); }
+  void gradient(In y, Out g) override;
   bool best_response(Out y) override;
   [[nodiscard]] In summary() const override { return objective().summary(); }
   void restore(In summary) override;
@@ -25,11 +29,15 @@ class ImitationLoss final : public Refit {
   [[nodiscard]] Certificate grade(In x) const override;
 
   [[nodiscard]] Objective& objective() const { return world_.objective(); }
-  /// The last query's weights.
-  [[nodiscard]] In x() const { return measured_.back().round.weights; }
+  [[nodiscard]] const WeightUnits& units() const { return units_; }
+  /// The objective's, in those units.
+  [[nodiscard]] Vector curvature() const;
+  /// The last query's point.
+  [[nodiscard]] In x() const { return x_; }
   [[nodiscard]] Index expert_queries() const { return earlier_queries_ + world_.expert_queries(); }
 
-  /// Fills in the rounds, the regret, and what was measured of `result.x`.
+  /// Turns `result.x` and `result.last` into weights. Fills in the rounds, the regret, and what was
+  /// measured of `result.x`.
   void report_to(ImitationResult& result) const;
 
  private:
@@ -40,12 +48,15 @@ class ImitationLoss final : public Refit {
     double certificate = infinity;
   };
 
+  [[nodiscard]] Vector weights_of(In y) const;
   [[nodiscard]] SampleEstimate dynamic_regret() const;
 
   ImitationWorld& world_;
+  WeightUnits units_;
   double mixing_;
   Index earlier_queries_;
   Index rounds_ = 0;
+  Vector x_;
   Vector fitted_;
   bool restored_ = true;
   std::vector<Measurement> measured_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "control/cholesky_factor.hpp"
 #include "poise/problems/loss.hpp"
 
@@ -21,6 +23,18 @@ class Objective : public Loss {
 
   /// A features by features matrix that bounds the curvature in each output's weights.
   virtual Vector curvature() = 0;
+
+  /// The size of the scores that fit the examples.
+  [[nodiscard]] virtual double score_size() const { return 1; }
+
+  /// For each of the features, its root mean square beside that.
+  Vector feature_sizes(Index features) {
+    const Vector matrix = curvature();
+    Vector sizes(features);
+    for (Index j = 0; j < features; ++j)
+      sizes[j] = std::sqrt(matrix[j * (features + 1)]) / score_size();
+    return sizes;
+  }
 };
 
 }  // namespace poise

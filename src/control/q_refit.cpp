@@ -60,7 +60,12 @@ QRefit::QRefit(const Data& data, FeatureRows features, FittedQFit fit,
       weighted_(features_.rows() * width_),
       sums_(features_.columns() * width_) {
   restride(data.rewards, data.actions, rewards_, width_, data.actions);
-  if (fit == FittedQFit::averager) features_.normalize();
+  if (fit == FittedQFit::averager) {
+    features_.normalize();
+  } else {
+    units_ = {feature_sizes(features_, options.ridge), data.actions};
+    ranges_ = feature_ranges(features_);
+  }
   if (data.explored != nullptr) occupancy_.emplace(*data.explored, poll_);
 }
 
@@ -88,20 +93,32 @@ void QRefit::factor_normal_equations() {
     kernels<RowKernels>().spread_pairs({all.matrix, rows}, &weights_[start * width_], width_,
                                        pairs.data());
   }
+  const bool first = factors_.empty();
   factors_.resize(data_.actions);
+  masses_.resize(sums_.size());
   for (Index a = 0; a < data_.actions; ++a) {
     CholeskyFactor& factor = factors_[a];
     factor.reset(n);
     for (Index j = 0; j < n; ++j) {
       for (Index l = 0; l <= j; ++l) factor(l, j) = pairs[(j * (j + 1) / 2 + l) * width_ + a];
+      masses_[j * width_ + a] = factor(j, j);
       factor(j, j) += options_.ridge;
     }
-    factor.factor(poll_, 1e-11);
+    // A ridge would hide a lost feature from the factor.
+    if ((factor.factor(poll_, least_pivot) && options_.ridge == 0) || !first) continue;
+    Vector own(features_.rows());
+    restride(In(weights_).subspan(a), width_, own, 1, 1);
+    check_offsets(features_, own, options_.ridge, poll_);
   }
 }
 
 void QRefit::apply(In x, Out image) {
   const Index actions = data_.actions;
+  if (!units_.plain()) {
+    x_.assign(x.begin(), x.end());
+    units_.divide(x_);
+    x = x_;
+  }
   if (occupancy_) {
     scores_.probabilities(x, PolicyKind::softmax, options_.temperature.value(), by_pair_);
     occupancy_->follow(by_pair_, values_);
@@ -124,6 +141,8 @@ void QRefit::apply(In x, Out image) {
     average(image);
   } else {
     regress(image);
+    shun_untried(image);
+    units_.multiply(image);
   }
 }
 
@@ -153,6 +172,52 @@ void QRefit::regress(Out image) {
     factors_[a].solve(column);
     for (Index j = 0; j < column.size(); ++j) image[j * data_.actions + a] = column[j];
   }
+}
+
+// Least squares leaves 0 where an action has no data for a feature, which would beat the tried
+// actions wherever rewards are negative. If the feature has one sign, its weight goes below every
+// target.
+void QRefit::shun_untried(Out image) const {
+  std::optional<double> floor;
+  for (Index j = 0; j < ranges_.size(); ++j) {
+    const In masses = In(masses_).subspan(j * width_, data_.actions);
+    const Survey tried = survey(masses);
+    if (tried.least > 0 || tried.most == 0 || (ranges_[j].lower < 0 && ranges_[j].upper > 0))
+      continue;
+    if (!floor) {
+      floor = 0;
+      for (Index k = 0; k < weights_.size(); ++k) {
+        if (weights_[k] > 0) floor = std::min(*floor, weighted_[k] / weights_[k]);
+      }
+    }
+    for (Index a = 0; a < masses.size(); ++a) {
+      if (masses[a] > 0) continue;
+      image[j * masses.size() + a] = (*floor - margin_) / (ranges_[j].lower + ranges_[j].upper);
+    }
+  }
+}
+
+Index QRefit::dead_ends() const {
+  if (masses_.empty() || occupancy_) return 0;
+  Vector known(features_.columns());
+  for (Index j = 0; j < known.size(); ++j)
+    known[j] = sum(In(masses_).subspan(j * width_, data_.actions));
+  if (survey(known).least > 0) return 0;
+  std::vector<bool> reached(features_.rows());
+  for (Index pair = 0; pair < data_.weights.size(); ++pair) {
+    if (data_.weights[pair] == 0) continue;
+    for (const auto next : data_.transitions.positions(pair))
+      reached[static_cast<Index>(next)] = true;
+  }
+  const SparseView matrix = features_.choose({}).matrix;
+  Index count = 0;
+  for (Index s = 0; s < reached.size(); ++s) {
+    const auto first = matrix.indices.begin() + matrix.starts[s];
+    const auto last = matrix.indices.begin() + matrix.starts[s + 1];
+    const auto is_known = [&](std::int32_t j) { return known[static_cast<Index>(j)] > 0; };
+    if (reached[s] && first != last && std::none_of(first, last, is_known)) ++count;
+  }
+  return count;
 }
 
 Vector QRefit::greedy_policy(In x) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "control/feature_scales.hpp"
 #include "control/occupancy.hpp"
 #include "control/refit_loop.hpp"
 #include "control/score_table.hpp"
@@ -7,7 +8,8 @@
 
 namespace poise {
 
-/// One step of fitted Q-iteration. Its tables go by state and action, and must outlive it.
+/// One step of fitted Q-iteration, on weights in its `units`. Its tables go by state and action,
+/// and must outlive it.
 class QRefit final : public MapRefit {
  public:
   struct Data {
@@ -24,6 +26,10 @@ class QRefit final : public MapRefit {
 
   void apply(In x, Out image) override;
 
+  [[nodiscard]] const WeightUnits& units() const { return units_; }
+  /// How many states the data lead to whose features they never show before an action.
+  [[nodiscard]] Index dead_ends() const;
+
   /// The policy that is greedy for the weights `x`, as probabilities.
   [[nodiscard]] Vector greedy_policy(In x);
 
@@ -32,6 +38,7 @@ class QRefit final : public MapRefit {
   void factor_normal_equations();
   void average(Out image) const;
   void regress(Out image);
+  void shun_untried(Out image) const;
 
   Data data_;
   FeatureRows features_;
@@ -42,6 +49,9 @@ class QRefit final : public MapRefit {
   ScoreTable scores_;
   std::optional<Occupancy> occupancy_;
   double margin_;
+  WeightUnits units_;
+  std::vector<Interval> ranges_;  // of the features, for least squares
+  Vector x_;
 
   RowSlices transitions_;
   Vector rewards_;  // padded
@@ -50,7 +60,7 @@ class QRefit final : public MapRefit {
   Vector weights_;   // padded, and summing to 1
   Vector weighted_;  // the targets times those
   Vector sums_;      // by feature and action
-  Vector masses_;    // the same sums of the weights alone
+  Vector masses_;    // the same sums of the weights alone; for least squares, with squared features
   std::vector<CholeskyFactor> factors_;
 };
 

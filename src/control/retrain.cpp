@@ -12,16 +12,19 @@ namespace poise {
 namespace {
 
 constexpr Index most_noisy_probes = 24;
+// With at most this many parameters, exact probes go in every direction.
+constexpr Index most_spanned = 16;
+// The fresh refits that must agree for a certificate to count as exact.
+constexpr Index least_ties = 3;
 
 // The caller's refit. Whether it is noisy shows when a point is measured again.
 class Retraining final : public MapRefit {
  public:
-  Retraining(const Map& refit, const Learner& learner, const RetrainOptions& options,
-             RefitClock& clock)
+  Retraining(const Map& refit, Learner& learner, const RetrainOptions& options, RefitClock& clock)
       : MapRefit(learner.ask().size()),
         refit_(refit),
         over_(*learner.set()),
-        settle_(dynamic_cast<const Settle*>(&learner)),
+        settle_(dynamic_cast<Settle*>(&learner)),
         options_(options),
         clock_(clock),
         raw_(over_.dim()) {}
@@ -39,9 +42,8 @@ class Retraining final : public MapRefit {
 
   [[nodiscard]] Certificate grade(In x) const override {
     Certificate found = MapRefit::grade(x);
-    if (settle_ != nullptr && settle_->noise() > 0) {
-      found = {.measure = Measure::estimate, .value = found.value + 2 * settle_->noise()};
-    }
+    const double spread = settle_ != nullptr ? settle_->noise() : noise_;
+    if (spread > 0) found = {.measure = Measure::estimate, .value = found.value + 2 * spread};
     return found;
   }
 
@@ -49,13 +51,14 @@ class Retraining final : public MapRefit {
     query(x, 0);
     const Certificate first = MapRefit::grade(x);
     const double doubt = 1e-3 * std::max(first.value, clock_.progress.tolerance);
-    const bool repeated = earlier && std::abs(first.value - *earlier) <= doubt + first.floor;
-    const bool quiet = settle_ == nullptr || settle_->noise() <= doubt;
-    noise_ = 0;
+    const double drift = earlier ? std::abs(first.value - *earlier) : 0;
+    if (settle_ != nullptr) noise_ = settle_->noise();
+    if (noise_ == 0 && drift > doubt + first.floor && drift < infinity)
+      note_noise(drift * drift / 2, 1);
     residual_.resize(x.size());
     add_scaled(refitted(), -1, x, residual_);
     measured_at_.assign(x.begin(), x.end());
-    return (repeated && quiet) || first.value == infinity ? first : certify_by_samples(x, first);
+    return first.value == infinity ? first : certify_by_samples(x, first, doubt);
   }
 
   [[nodiscard]] bool spent(Index calls) const override {
@@ -72,7 +75,7 @@ class Retraining final : public MapRefit {
     const auto probe = [&](In point, Out image) { apply(point, image); };
     if (settle_ != nullptr) return settle_->stability(probe, probes);
     if (!std::equal(x.begin(), x.end(), measured_at_.begin(), measured_at_.end())) return {};
-    return SlopeEstimate({x, residual_}, noise_).stability(over_, probe, probes);
+    return SlopeEstimate({measured_at_, residual_}, noise_).stability(over_, probe, probes);
   }
 
   [[nodiscard]] Index calls() const { return calls_; }
@@ -83,9 +86,18 @@ class Retraining final : public MapRefit {
  private:
   [[nodiscard]] Index batch() const { return std::max<Index>(6, calls_ / 4); }
 
-  Certificate certify_by_samples(In x, Certificate first) {
+  void note_noise(double squares, double freedom) {
+    noise_ = std::sqrt(squares / freedom);
+    if (settle_ != nullptr && settle_->noise() == 0) settle_->tell_noise(squares, freedom);
+  }
+
+  // Refits that differ by at most `doubt` agree.
+  Certificate certify_by_samples(In x, Certificate first, double doubt) {
+    // `Settle` has made its own test of a perfect hit.
+    const bool hit = settle_ == nullptr && norm(residual_) <= first.floor;
+    const Index ties = hit ? Settle::most_ties : least_ties;
     const Index left = options_.stop.max_calls - std::min(options_.stop.max_calls, calls_);
-    const Index count = std::max<Index>(2, std::min(batch(), left + 1));
+    const Index count = std::max<Index>(2, std::min(std::max(batch(), ties), left + 1));
     Vector change(x.size());
     double squares = 0;
     for (Index k = 2; k <= count; ++k) {
@@ -95,16 +107,13 @@ class Retraining final : public MapRefit {
       add_scaled(change, -1, residual_, change);
       add_scaled(residual_, share, change, residual_);
       squares += (1 - share) * dot(change, change);
-      // Two more refits that agree to the bit show that there is no noise after all.
-      if (squares == 0 && k >= 3 && noise() == 0) {
+      if (k >= std::min(ties, count) && squares <= doubt * doubt && noise_ <= doubt) {
         first.calls = k;
         return first;
       }
     }
-    first.calls = count;
-    if (squares == 0 && noise() == 0) return first;
     if (!(squares < infinity)) return {.measure = Measure::estimate, .calls = count};
-    noise_ = squares > 0 ? std::sqrt(squares / static_cast<double>(count - 1)) : noise();
+    if (squares > doubt * doubt || noise_ == 0) note_noise(squares, static_cast<double>(count - 1));
     const double half_width =
         student_quantile(count - 1) * noise_ / std::sqrt(static_cast<double>(count));
     return {.measure = Measure::estimate, .value = norm(residual_) + half_width, .calls = count};
@@ -112,7 +121,7 @@ class Retraining final : public MapRefit {
 
   const Map& refit_;
   const Set& over_;
-  const Settle* settle_;
+  Settle* settle_;
   const RetrainOptions& options_;
   RefitClock& clock_;
   Vector raw_;
@@ -161,7 +170,8 @@ RetrainResult run_retraining(const Map& refit, In x0, const RetrainOptions& opti
     const Index left =
         options.stop.max_calls - std::min(options.stop.max_calls, retraining.calls());
     const bool noisy = result.certificate.measure == Measure::estimate;
-    const Index probes = std::min(left, noisy ? most_noisy_probes : most_probes);
+    const Index exact_probes = x0.size() <= most_spanned ? most_spanned + most_probes : most_probes;
+    const Index probes = std::min(left, noisy ? most_noisy_probes : exact_probes);
     clock.attempt([&] { result.stability = retraining.stability(result.x, probes); });
     // The answer stands if the clock ran out just now, but Ctrl-C must not be swallowed.
     if (clock.halted() == Status::interrupted) result.status = Status::interrupted;

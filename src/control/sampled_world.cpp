@@ -53,11 +53,16 @@ class SampledWorld final : public ImitationWorld {
     return mean_reward(logs_);
   }
 
+  Vector survey_features() override {
+    if (loses_a_feature()) check_expert_states();
+    return objective_->feature_sizes(source_.features);
+  }
+
   SampleEstimate evaluate(In weights) override {
     return mean_reward(collect(weights, 0, EpisodeRecord::nothing));
   }
 
-  std::optional<SamplingError> sampling_error(In x, In fitted) override {
+  std::optional<SamplingError> sampling_error(In x, In fitted, const WeightUnits& units) override {
     const Index count = logs_.size();
     if (count < 2) return SamplingError{};
     const Index half = count / 2;
@@ -78,6 +83,8 @@ class SampledWorld final : public ImitationWorld {
       held_out[e] = paid - objective_->value(e < half ? second_fit : first_fit);
     }
     select_all();
+    units.multiply(first_fit);
+    units.multiply(second_fit);
     return SamplingError{.gap = standard_error(own),
                          .refit = std::sqrt(squared_distance(first_fit, second_fit)) / 2,
                          .held_out = mean_by_steps(held_out),
@@ -86,6 +93,38 @@ class SampledWorld final : public ImitationWorld {
   }
 
  private:
+  bool loses_a_feature() {
+    const Index n = source_.features;
+    const Vector curvature = objective_->curvature();
+    CholeskyFactor factor;
+    factor.reset(n);
+    double largest = 0;
+    for (Index j = 0; j < n; ++j) {
+      copy(In(curvature).subspan(j * (n + 1), n - j), {&factor(j, j), n - j});
+      factor(j, j) -= lesson_.ridge;
+      largest = std::max(largest, factor(j, j));
+      if (factor(j, j) == 0) factor(j, j) = 1;
+    }
+    return 10 * std::sqrt(least_pivot * largest) > faintest_spread(lesson_.ridge) &&
+           !factor.factor(lesson_.poll, least_pivot);
+  }
+
+  // Moments cannot tell a repeated feature from one with a large offset, so the expert's episodes
+  // are played again for their states.
+  void check_expert_states() {
+    const Index n = source_.features;
+    const FeaturePolicy blank{source_.actions, PolicyKind::linear,
+                              Vector(n * source_.actions.outputs())};
+    FeatureRows states(n);
+    for (const EpisodeLog& log : collect_batch(
+             source_, rollouts_, 0, {blank, 1, EpisodeRecord::transitions}, lesson_.poll)) {
+      expert_queries_ += log.expert_queries;
+      for (Index k = 0; k < log.examples; ++k) states.append(In(log.data).subspan(k * (n + 2)));
+    }
+    const Vector weights(states.rows(), 1 / static_cast<double>(states.rows()));
+    check_offsets(states, weights, lesson_.ridge, lesson_.poll);
+  }
+
   std::vector<EpisodeLog> collect(In weights, double expert_share, EpisodeRecord record) {
     const FeaturePolicy policy{source_.actions, lesson_.policy, {weights.begin(), weights.end()}};
     return collect_batch(source_, rollouts_, batch_++, {policy, expert_share, record},

@@ -40,9 +40,11 @@ SampleEstimate mean_reward(std::span<const EpisodeLog> logs) {
   double mean = 0;
   for (const EpisodeLog& log : logs) mean += log.reward;
   mean /= count;
-  if (logs.size() < 2) return {mean, Interval{-infinity, infinity}};
   double spread = 0;
   for (const EpisodeLog& log : logs) spread = std::hypot(spread, log.reward - mean);
+  if (spread <= least_spread * std::abs(mean) || logs.size() < 2) {
+    return {mean, Interval{-infinity, infinity}};
+  }
   const double half = student_quantile(logs.size() - 1) * spread / std::sqrt(count * (count - 1));
   return {mean, Interval{mean - half, mean + half}};
 }
@@ -50,6 +52,7 @@ SampleEstimate mean_reward(std::span<const EpisodeLog> logs) {
 std::string describe(const SampleEstimate& estimate) {
   const std::optional<Interval>& range = estimate.interval;
   if (!range) return to_text(estimate.value, 5);
+  if (range->lower == -infinity) return to_text(estimate.value, 4) + " (no spread seen)";
   if (range->lower == range->upper) return to_text(estimate.value, 4);
   return concat(to_text(estimate.value, 4), " (", to_text(range->lower, 3), " to ",
                 to_text(range->upper, 3), ")");

@@ -11,10 +11,14 @@ namespace poise {
 /// The 97.5% point of Student's t.
 double student_quantile(Index freedom);
 
-/// The mean return, with Student's interval, which for one episode is the whole line.
+/// Samples that differ by less than this share of their mean are alike.
+inline constexpr double least_spread = 1e-9;
+
+/// The mean return, with Student's interval. Episodes that are all alike do not show how much
+/// another could differ, so their interval is the whole line.
 SampleEstimate mean_reward(std::span<const EpisodeLog> logs);
 
-/// "3.21", or "3.21 (3.02 to 3.4)".
+/// "3.21", "3.21 (3.02 to 3.4)", or "3.21 (no spread seen)".
 std::string describe(const SampleEstimate& estimate);
 
 void check_rollouts(const RolloutSource& source, const RolloutOptions& rollouts);

@@ -65,28 +65,71 @@ double Settle::error_of(const Reading& reading) const {
   return reading.size + 2 * std::sqrt(variance_of(reading));
 }
 
+void Settle::tell_noise(double squares, double freedom) {
+  // Ties at other points say little about noise that has only now been met.
+  if (squares_ == 0 && squares > 0) freedom_ = std::min(freedom_, static_cast<double>(drawn_));
+  squares_ += squares;
+  freedom_ += freedom;
+}
+
+bool Settle::overshot(double size) const {
+  if (!(size < 1e150)) return true;
+  const Reading& safe = steps_left_ > 0 ? walker_ : best_;
+  const double usual = error_of(safe) + noise();
+  if (!(drawn_ == 0 && size > blow_up * usual && usual > 0)) return false;
+  // A jump with next to no step is noise, which backing away would hide.
+  return exact_ || longest_leap * std::sqrt(squared_distance(x_, safe.x)) > size;
+}
+
+Index Settle::ties_needed() const {
+  if (exact_ || squares_ > 0) return 1;
+  const double size = norm(mean_);
+  if (history_.empty() && best_.x.empty()) return size <= 1e-12 * norm(x_) ? most_ties : 1;
+  // A fit that takes few values gives one of them at different points.
+  bool flat = false;
+  double largest = 0;
+  Vector change(x_.size());
+  for (const Reading& other : history_) {
+    largest = std::max(largest, other.size);
+    add_scaled(mean_, -1, other.r, change);
+    add_scaled(change, 1, x_, change);
+    flat = flat || std::sqrt(squared_distance(change, other.x)) <= 1e-14 * (other.size + size);
+  }
+  const auto passes = [&](double share) {
+    return size <= share * largest && best_.size > share * largest;
+  };
+  if (passes(1e-6)) {
+    if (flat) return most_ties;
+    // Noise allows a lucky hit, but not a gradual approach.
+    return passes(1e-3) ? 6 : 2;
+  }
+  if (flat) return passes(0.1) ? 6 : 2;
+  return passes(0.1) ? 2 : 1;
+}
+
 void Settle::tell_refit(In refit) {
   if (refit.size() != x_.size()) {
     refuse("the refit has ", refit.size(), " parameters; it must have ", x_.size());
   }
   ++rounds_;
   add_scaled(refit, -1, x_, scratch_);
-  const double usual = error_of(steps_left_ > 0 ? walker_ : best_) + noise();
-  if (!(norm(scratch_) < 1e150) || (drawn_ == 0 && norm(scratch_) > blow_up * usual && usual > 0)) {
+  if (overshot(norm(scratch_))) {
     retreat();
     return;
   }
   if (++drawn_ == 1) {
     copy(scratch_, mean_);
+    if (!exact_ && squares_ == 0 && x_ == best_.x) {
+      tell_noise(squared_distance(mean_, best_.r) / 2, 1);
+    }
   } else {
     // Welford's recurrence, pooled over the points.
     const double share = 1 / static_cast<double>(drawn_);
     add_scaled(scratch_, -1, mean_, scratch_);
     add_scaled(mean_, share, scratch_, mean_);
-    squares_ += (1 - share) * dot(scratch_, scratch_);
-    ++freedom_;
+    tell_noise((1 - share) * dot(scratch_, scratch_), 1);
   }
-  if (static_cast<double>(drawn_ + 1) <= wanted_) return;
+  if (static_cast<double>(drawn_ + 1) <= wanted_ || drawn_ < ties_needed()) return;
   conclude({x_, mean_, static_cast<double>(std::exchange(drawn_, 0)), norm(mean_)});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "control/parameter_units.hpp"
 #include "core/random.hpp"
 #include "core/vectors.hpp"
 
@@ -15,6 +16,19 @@ constexpr Index most_explored = 6;
 constexpr Index least_probes = 3;
 constexpr double roughness = 1e-6;
 
+Vector random_direction(Index n, Index k) {
+  Vector direction(n);
+  for (Index i = 0; i < n; ++i) direction[i] = 1e-6 * (uniform(k, i) - 0.5);
+  return direction;
+}
+
+// One in which no parameter is nearly still.
+Vector even_direction(Index n, Index k) {
+  Vector direction = random_direction(n, k);
+  for (double& entry : direction) entry += std::copysign(1e-6, entry);
+  return direction;
+}
+
 bool is_clear(const Stability& found) {
   return found.doubt < 0.2 * std::min(found.margin(), 0.5 * std::abs(found.eigenvalues[0]) + 0.1);
 }
@@ -23,7 +37,7 @@ bool is_clear(const Stability& found) {
 
 double SlopeEstimate::error_of(const Sample& sample) const {
   return std::sqrt(sample.variance + center_.variance) +
-         (exact_ ? 1e-12 : roughness) * norm(center_.x);
+         (exact_ ? 1e-12 : roughness) * fineness_ * norm(center_.x);
 }
 
 bool SlopeEstimate::add(const Sample& sample, double bend, double worst) {
@@ -50,31 +64,135 @@ bool SlopeEstimate::add(const Sample& sample, double bend, double worst) {
   return true;
 }
 
-void SlopeEstimate::measure(const Prober& prober, Vector direction) {
+void SlopeEstimate::rescale(bool spanned) {
+  const Index n = center_.x.size();
+  Vector sizes(n);
+  for (Index i = 0; i < n; ++i) {
+    sizes[i] = std::abs(center_.x[i]);
+    // A parameter that ends near 0 shows its scale by what it has been fitted to.
+    double farthest = sizes[i];
+    for (const Sample& sample : offered_)
+      farthest = std::max(farthest, std::abs(sample.x[i] + sample.r[i]));
+    sizes[i] = std::max(sizes[i], std::min(farthest, 1.0));
+    if (noise_ == 0 && sizes[i] < 100 * std::abs(center_.r[i])) sizes[i] = 0;
+  }
+  // The noise is known only in all, so no parameter can be probed more finely than that.
+  const double least = noise_ / std::sqrt(static_cast<double>(n));
+  for (double& size : sizes) {
+    resolved_ = resolved_ && !(size > 0 && size < 0.1 * least);
+    size = std::max(size, 30 * noise_);
+  }
+  // Within a subspace, units that differ by chance would distort the eigenvalues.
+  units_ = parameter_units(sizes, spanned ? 10 : 1000);
+  const double finest = survey(units_).least;
+  noise_ /= finest;
+  const auto convert = [&](Sample& sample) {
+    for (Index i = 0; i < n; ++i) {
+      sample.x[i] /= units_[i];
+      sample.r[i] /= units_[i];
+    }
+    sample.variance /= finest * finest;
+  };
+  convert(center_);
+  for (Sample& sample : offered_) convert(sample);
+}
+
+// A fit in double precision that has come this close is not as rough as was assumed.
+void SlopeEstimate::trust_digits_reached() {
+  bool single = true;
+  for (Index i = 0; i < center_.x.size(); ++i) {
+    const double refit = center_.x[i] + center_.r[i];
+    single = single && std::abs(refit) < 1e38 &&
+             std::abs(refit - static_cast<float>(refit)) <= 1e-15 * std::abs(refit);
+  }
+  const double reached = 100 * norm(center_.r) / (roughness * norm(center_.x));
+  if (!single && reached < 1) fineness_ = std::max(reached, 1e-6);
+}
+
+// What a probe in a new direction shows beyond the slope counts against every direction.
+void SlopeEstimate::cross_check(Prober& prober, double length) {
+  const Index n = center_.x.size();
+  Sample found = sample_along(prober, even_direction(n, n + 1), length, 1);
+  add_scaled(found.x, -1, center_.x, found.x);
+  add_scaled(found.r, -1, center_.r, found.r);
+  for (Index j = 0; j < n; ++j)
+    add_scaled(found.r, -dot(directions_[j], found.x), images_[j], found.r);
+  const double miss = norm(found.r) / length;
+  resolved_ = resolved_ && miss < infinity;
+  for (double& error : errors_) error = std::max(error, resolved_ ? 2 * miss : 0);
+}
+
+// Repeats go to either side in turn, so that the bend of T cancels.
+SlopeEstimate::Sample SlopeEstimate::sample_along(Prober& prober, In direction, double length,
+                                                  Index repeats) const {
   const Index n = direction.size();
+  const double step = length / norm(direction);
+  Sample mean{center_.x, center_.r, noise_ * noise_ / static_cast<double>(repeats)};
+  Vector point(n);
+  Vector image(n);
+  prober.left -= repeats;
+  for (Index repeat = 0; repeat < repeats; ++repeat) {
+    const double side = repeat % 2 == 0 ? 1 : -1;
+    const double weight = side / static_cast<double>(repeats);
+    for (Index i = 0; i < n; ++i)
+      image[i] = (center_.x[i] + side * step * direction[i]) * units_[i];
+    prober.over.project(image, point);
+    prober.probe(point, image);
+    for (Index i = 0; i < n; ++i) {
+      mean.x[i] += weight * (point[i] / units_[i] - center_.x[i]);
+      mean.r[i] += weight * ((image[i] - point[i]) / units_[i] - center_.r[i]);
+    }
+  }
+  return mean;
+}
+
+// This length balances the error of a refit against that of a secant. Whatever has kept the
+// residual from 0 counts as error too.
+double SlopeEstimate::probe_length(double bend, double noise) const {
+  return std::sqrt(bend * std::max({noise, norm(center_.r), (exact_ ? 1e-10 : roughness) * bend}));
+}
+
+// The size of x only guesses at where T bends: a parameter may be a large offset plus a small part.
+SlopeEstimate::Sample SlopeEstimate::calibrate(Prober& prober, double& bend) {
+  const Vector direction = even_direction(center_.x.size(), 0);
+  const auto slope_of = [&](const Sample& sample, double length) {
+    Vector slope(direction.size());
+    for (Index i = 0; i < slope.size(); ++i) {
+      slope[i] = ((sample.x[i] - center_.x[i]) + (sample.r[i] - center_.r[i])) / length;
+    }
+    return slope;
+  };
+  const double longest = probe_length(bend, 0);
+  Sample first = sample_along(prober, direction, longest, 1);
+  Sample coarse = first;
+  double share = 1;
+  for (int k = 0; k < 8 && prober.left > 0; ++k, share /= 10) {
+    Sample fine = sample_along(prober, direction, share * longest / 10, 1);
+    const Vector far = slope_of(coarse, share * longest);
+    const Vector near = slope_of(fine, share * longest / 10);
+    const double change = std::sqrt(squared_distance(far, near));
+    // A fit that does not stir at all has come to the end of its digits.
+    if (norm(near) < 1e-6 && !(norm(far) < 0.01)) break;
+    if (change < 0.02 * norm(near) || (change < 0.01 && norm(near) < 2 * norm(far) + 1e-9)) {
+      const bool bent = change > 0.005 * norm(near);
+      fineness_ = bent ? share / 10 : share;
+      bend *= fineness_;
+      return bent ? fine : coarse;
+    }
+    coarse = std::move(fine);
+    // With many parameters, the few probes are better spent on directions.
+    if (k > 0 && prober.left <= least_probes) break;
+  }
+  resolved_ = false;
+  return first;
+}
+
+void SlopeEstimate::measure(Prober& prober, Vector direction, double length, Index repeats) {
   for (const Vector& known : directions_) {
     add_scaled(direction, -dot(known, direction), known, direction);
   }
-  const double length = norm(direction);
-  if (!(length > 0 && length < infinity)) return;
-  // Repeats go to either side in turn, so that the bend of T cancels.
-  Vector x(center_.x.begin(), center_.x.end());
-  Vector r(center_.r.begin(), center_.r.end());
-  Vector point(n);
-  Vector change(n);
-  for (Index repeat = 0; repeat < prober.repeats; ++repeat) {
-    const double side = repeat % 2 == 0 ? 1 : -1;
-    const double weight = side / static_cast<double>(prober.repeats);
-    add_scaled(center_.x, side * prober.length / length, direction, change);
-    prober.over.project(change, point);
-    prober.probe(point, change);
-    add_scaled(change, -1, point, change);
-    add_scaled(change, -1, center_.r, change);
-    add_scaled(r, weight, change, r);
-    add_scaled(point, -1, center_.x, change);
-    add_scaled(x, weight, change, x);
-  }
-  add({x, r, noise_ * noise_ / static_cast<double>(prober.repeats)}, infinity, 2 * steepest());
+  if (!(norm(direction) > 0 && norm(direction) < infinity)) return;
+  add(sample_along(prober, direction, length, repeats), infinity, 2 * steepest());
 }
 
 double SlopeEstimate::steepest() const {
@@ -91,19 +209,23 @@ double SlopeEstimate::steepest() const {
 // The first probe goes in a random direction, since the points played may never have stirred the
 // unstable one. Later ones go where the verdict is least explained, and once it is clear, where the
 // last probe was sent.
-std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(const Set& over,
-                                                               const Settle::Probe& probe,
-                                                               Index probes, double bend) {
+std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(Prober& prober, double bend) {
   const Index n = center_.x.size();
+  const Index probes = prober.left;
+  std::optional<Sample> first;
+  if (!exact_ && noise_ == 0 && probes > 1) first = calibrate(prober, bend);
+  // The points played stand in for probes only where there are too few of those.
+  if (!first || prober.left < n) {
+    for (const Sample& sample : offered_) add(sample, bend, 0.01);
+  }
+  if (first) add(*first, infinity, 2 * steepest());
+
   const Index repeats = noise_ > 0 ? std::max<Index>(1, probes / std::min(n, most_explored)) : 1;
   const double noise = noise_ / std::sqrt(static_cast<double>(repeats));
-  // This length balances the error of a refit against that of a secant. Whatever has kept the
-  // residual from 0 counts as error too.
-  const double length =
-      std::sqrt(bend * std::max({noise, norm(center_.r), (exact_ ? 1e-10 : roughness) * bend}));
-  for (Index k = 0; k < probes / repeats && directions_.size() < n; ++k) {
-    Vector direction(n);
-    for (Index i = 0; i < n; ++i) direction[i] = 1e-6 * (uniform(k, i) - 0.5);
+  const double length = probe_length(bend, noise);
+  for (Index k = first ? 1 : 0; k < probes && prober.left >= repeats && directions_.size() < n;
+       ++k) {
+    Vector direction = random_direction(n, k);
     if (std::optional<Judgement> found = k > 0 ? judge() : std::nullopt) {
       const bool clear = is_clear(found->stability);
       const bool converges = found->stability.verdict == Stability::Verdict::converges;
@@ -112,8 +234,9 @@ std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(const Set& over,
     }
     // Where T is steep it bends sooner, and a shorter probe stands out of the noise as well.
     const double shorter = noise > 0 ? std::max(length, 4 * noise) / steepest() : length;
-    measure({over, probe, shorter, repeats}, std::move(direction));
+    measure(prober, std::move(direction), shorter, repeats);
   }
+  if (first && n > 1 && directions_.size() == n && prober.left > 0) cross_check(prober, length);
   return conclude(bend, probes > 0);
 }
 
@@ -132,6 +255,8 @@ std::optional<SlopeEstimate::Judgement> SlopeEstimate::conclude(double bend, boo
 
 std::optional<Stability> SlopeEstimate::stability(const Set& over, const Settle::Probe& probe,
                                                   Index probes) {
+  if (probes == 0 && !exact_ && noise_ == 0) trust_digits_reached();
+  rescale(noise_ == 0 && !exact_ && probes > center_.x.size());
   const auto distance = [&](const Sample& sample) {
     return std::sqrt(squared_distance(sample.x, center_.x));
   };
@@ -140,9 +265,9 @@ std::optional<Stability> SlopeEstimate::stability(const Set& over, const Settle:
   if (!(bend > 0)) bend = 1;
   std::stable_sort(offered_.begin(), offered_.end(),
                    [&](const Sample& a, const Sample& b) { return distance(a) < distance(b); });
-  for (const Sample& sample : offered_) add(sample, bend, 0.01);
-  const std::optional<Judgement> found = explore(over, probe, probes, bend);
-  if (!found) return std::nullopt;
+  Prober prober{over, probe, probes};
+  const std::optional<Judgement> found = explore(prober, bend);
+  if (!found || !(found->stability.doubt < infinity)) return std::nullopt;
   Stability verdict = found->stability;
   if (verdict.damping && verdict.damping_limit) {
     // Advice errs on the safe side: noisy probes can miss the steepest direction.
@@ -198,6 +323,11 @@ std::optional<SlopeEstimate::Judgement> SlopeEstimate::judge() const {
     }
   }
   Stability found = Stability::from(std::move(values));
+  found.complete = resolved_ && count == center_.x.size();
+  for (const Eigenpair& pair : pairs) {
+    if (!found.complete || found.verdict == Stability::Verdict::leaves) break;
+    found.complete = pair.value.real() + 2 * doubt_about(pair, unexplained) < 1;
+  }
   for (const Eigenpair& pair : pairs) {
     if (pair.value == found.deciding()) found.doubt = doubt_about(pair, unexplained);
   }

@@ -9,29 +9,28 @@ namespace poise {
 /// Rayleigh-Ritz method on secants, continued by Arnoldi's method on finite differences.
 class SlopeEstimate final {
  public:
-  /// A point with its residual T(x) - x, and the variance of that. They must outlive this.
+  /// A point with its residual T(x) - x, and the variance of that.
   struct Sample {
-    In x;
-    In r;
+    Vector x;
+    Vector r;
     double variance = 0;
   };
 
   /// `noise` is that of one refit. Unless they are `exact`, refits are trusted to six digits: they
   /// may come in float32, or from a solver with a tolerance.
   SlopeEstimate(Sample center, double noise, bool exact = false)
-      : center_(center), noise_(noise), exact_(exact) {}
+      : center_(std::move(center)), noise_(noise), exact_(exact) {}
 
-  void offer(Sample sample) { offered_.push_back(sample); }
+  void offer(Sample sample) { offered_.push_back(std::move(sample)); }
 
-  /// Calls `probe` at most `probes` times, on the set. Empty if nothing is known.
+  /// Calls `probe` at most `probes` times, on the set. Empty if nothing is known. Call it once.
   std::optional<Stability> stability(const Set& over, const Settle::Probe& probe, Index probes);
 
  private:
   struct Prober {
     const Set& over;
     const Settle::Probe& probe;
-    double length;
-    Index repeats;
+    Index left;
   };
   struct Judgement {
     Stability stability;
@@ -41,11 +40,19 @@ class SlopeEstimate final {
   /// The most that the residual has been seen to change for a step of 1, beyond doubt.
   [[nodiscard]] double steepest() const;
   std::optional<Judgement> conclude(double bend, bool probed);
-  void measure(const Prober& prober, Vector direction);
+  /// `spanned` says that the probes will go in every direction.
+  void rescale(bool spanned);
+  void trust_digits_reached();
+  void cross_check(Prober& prober, double length);
+  [[nodiscard]] Sample sample_along(Prober& prober, In direction, double length,
+                                    Index repeats) const;
+  [[nodiscard]] double probe_length(double bend, double noise) const;
+  /// Shortens `bend` until T is straight over a probe's length, and returns that probe.
+  Sample calibrate(Prober& prober, double& bend);
+  void measure(Prober& prober, Vector direction, double length, Index repeats);
   /// `bend` is the length over which T is taken to be far from linear.
   bool add(const Sample& sample, double bend, double worst);
-  std::optional<Judgement> explore(const Set& over, const Settle::Probe& probe, Index probes,
-                                   double bend);
+  std::optional<Judgement> explore(Prober& prober, double bend);
   [[nodiscard]] double error_of(const Sample& sample) const;
   double doubt_about(const Eigenpair& pair, Vector& unexplained) const;
   [[nodiscard]] std::optional<Judgement> judge() const;
@@ -54,6 +61,10 @@ class SlopeEstimate final {
   double noise_;
   bool exact_;
   std::vector<Sample> offered_;
+  // The samples are divided by these, which leaves the eigenvalues as they are.
+  Vector units_;
+  double fineness_ = 1;   // how much less rough T has proved than was assumed
+  bool resolved_ = true;  // whether the probes can be as short as every parameter needs
   // Orthonormal directions, how the residual changes along each, and how wrong that may be.
   std::vector<Vector> directions_;
   std::vector<Vector> images_;

@@ -71,6 +71,10 @@ double SquaredError::minimize(Out y) {
   return std::max(gain, 0.0);
 }
 
+double SquaredError::score_size() const {
+  return moments_.back() > 0 ? std::sqrt(moments_.back() / static_cast<double>(outputs_)) : 1;
+}
+
 Vector SquaredError::curvature() {
   Vector matrix(features_ * features_);
   for (Index j = 0; j < features_; ++j) {

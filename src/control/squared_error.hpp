@@ -21,6 +21,7 @@ class SquaredError final : public Objective {
   void gradient(In y, Out g) override;
   double minimize(Out y) override;
   Vector curvature() override;
+  [[nodiscard]] double score_size() const override;
   [[nodiscard]] In summary() const override { return moments_; }
   void restore(In summary) override;
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/check.hpp"
 #include "poise/control/refit.hpp"
@@ -37,6 +38,12 @@ std::string to_text(Complex value) {
   return concat(real, "+-", poise::to_text(std::abs(value.imag()), 3), "i");
 }
 
+// Two digits, rounded down.
+std::string limit_text(double limit) {
+  const double digit = std::pow(10.0, std::floor(std::log10(limit)) - 1);
+  return poise::to_text(digit > 0 ? std::floor(limit / digit) * digit : limit, 2);
+}
+
 bool lower_real_part(Complex a, Complex b) { return a.real() < b.real(); }
 
 }  // namespace
@@ -72,16 +79,18 @@ double Stability::margin() const {
 
 std::string Stability::summary() const {
   const Complex slope = deciding();
-  const std::string start = concat("Plain retraining ", 2 * doubt > margin() ? "may " : "would ");
+  const bool sure = complete && 2 * doubt <= margin();
+  const std::string start = concat("Plain retraining ", sure ? "would " : "may ");
+  const char* const end = complete ? "." : ". Not every direction was measured well.";
   std::string reason = concat(" (estimated slope ", to_text(slope));
   if (doubt > 0.05 * std::abs(slope)) reason += concat(", give or take ", poise::to_text(doubt, 1));
   if (!damping || !damping_limit) {
-    return concat(start, "leave this equilibrium", reason, "), which no damping prevents.");
+    return concat(start, "leave this equilibrium", reason, "), which no damping prevents", end);
   }
-  if (verdict == Verdict::converges) return concat(start, "converge here", reason, "), undamped.");
-  return concat(start, "oscillate here", reason, "). A damping below ",
-                poise::to_text(*damping_limit, 2), " is safe; try ", poise::to_text(*damping, 2),
-                ".");
+  if (verdict == Verdict::converges)
+    return concat(start, "converge here", reason, "), undamped", end);
+  return concat(start, "oscillate here", reason, "). A damping below ", limit_text(*damping_limit),
+                complete ? " is safe" : " may be safe", "; try ", poise::to_text(*damping, 2), end);
 }
 
 }  // namespace poise

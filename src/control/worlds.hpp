@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "control/feature_scales.hpp"
 #include "control/objective.hpp"
 #include "poise/control/imitate.hpp"
 
@@ -41,11 +42,19 @@ class ImitationWorld {
   /// from 0, and a visit replaces the data of its own round and any later one.
   virtual SampleEstimate visit(In weights, double expert_share, Index round) = 0;
 
+  /// How large each feature is beside the scores. Call it after the expert's own visit. It refuses
+  /// features that a fit cannot resolve.
+  virtual Vector survey_features() = 0;
+
   /// The return alone. It may spoil the objective.
   virtual SampleEstimate evaluate(In weights) { return visit(weights, 0, 0); }
 
-  /// For the last visit, to `x`, whose refit is `fitted`. Empty if the world is exact.
-  virtual std::optional<SamplingError> sampling_error(In /*x*/, In /*fitted*/) { return {}; }
+  /// For the last visit, to `x`, whose refit is `fitted`. The refit's error is in `units`. Empty
+  /// if the world is exact.
+  virtual std::optional<SamplingError> sampling_error(In /*x*/, In /*fitted*/,
+                                                      const WeightUnits& /*units*/) {
+    return {};
+  }
   [[nodiscard]] virtual Index expert_queries() const { return 0; }
 };
 

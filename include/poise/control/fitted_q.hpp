@@ -46,6 +46,9 @@ struct FittedQResult : RefitResult {
   FittedQFit fit = FittedQFit::averager;
   /// The policy's expected return over an episode. A log cannot tell it.
   std::optional<SampleEstimate> reward = {};
+  /// How many states the data lead to and say nothing about. The averager gives them the least
+  /// value that it knows, and least squares 0.
+  Index dead_ends = 0;
 };
 
 /// From a table, exactly. `features` has a row for each state.

@@ -27,6 +27,8 @@ struct Stability {
   std::optional<double> damping_limit;
   /// About how far off the eigenvalue that decides the verdict may be.
   double doubt = 0;
+  /// Whether every direction was measured, and well enough that none can hide a worse eigenvalue.
+  bool complete = true;
 
   /// `eigenvalues` must not be empty.
   static Stability from(std::vector<std::complex<double>> eigenvalues);

@@ -11,13 +11,17 @@ namespace poise {
 /// variance v_i. Among weights a that sum to 1 it finds those with the least expected residual,
 /// |sum a_i r_i|^2 + sum a_i^2 v_i, and plays sum a_i (x_i + h r_i). With no noise that is
 /// Anderson's extrapolation. Near the equilibrium, where noise is all that is left, it is an
-/// average. The learner measures the noise by playing a point more than once.
+/// average. The learner measures the noise by playing a point more than once. Discrete noise can
+/// tie, so until it has seen any, it plays a point several times before it believes a great gain.
 ///
 /// When extrapolation stops gaining, damped steps x + h r take over, for twice as long each time.
 /// They go on from where they were unless extrapolation has beaten them, so it converges wherever
 /// they would.
 class Settle final : public Learner {
  public:
+  /// The refits that must agree where a lucky tie would look just like an equilibrium.
+  static constexpr Index most_ties = 16;
+
   /// An empty `x0` is the set's center. `exact` promises that T has no noise, and saves the refits
   /// that would look for it.
   explicit Settle(SetPtr over, In x0 = {}, bool exact = false);
@@ -31,6 +35,8 @@ class Settle final : public Learner {
   double tell_loss(Loss& loss) override;
   /// Ends the round with T(ask()). If that is not finite, the learner backs away.
   void tell_refit(In refit);
+  /// Takes in noise that was measured elsewhere: a sum of squared deviations, and its freedom.
+  void tell_noise(double squares, double freedom);
   void visit(Fields& fields) override;
 
   [[nodiscard]] Index rounds() const { return rounds_; }
@@ -60,6 +66,10 @@ class Settle final : public Learner {
   [[nodiscard]] double variance_of(const Reading& reading) const;
   /// |r|, plus two standard errors.
   [[nodiscard]] double error_of(const Reading& reading) const;
+
+  [[nodiscard]] bool overshot(double size) const;
+  /// How many refits at `x_` must agree before they are taken for exact.
+  [[nodiscard]] Index ties_needed() const;
 
   void conclude(Reading reading);
   void adapt_mixing(const Reading& from, const Reading& to);

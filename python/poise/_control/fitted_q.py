@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ from poise._arguments import checked
 from poise._arrays import as_tensor, is_data_frame
 from poise._control.actions import MOST_ACTIONS, Actions, Labelled, Numbered
 from poise._control.models import TabularMDP, why_no_table
-from poise._control.options import is_first, method_name, whole
+from poise._control.options import check_columns, is_first, method_name, whole
 from poise._control.policy import Features, Policy, as_function, feature_matrix, one_hot
 from poise._control.results import Estimate, RefitResult, convert
 from poise._control.worlds import DEFAULT_HORIZON, World, collector, opened, time_limit
@@ -25,6 +26,7 @@ from poise._progress import ProgressOption, reporting
 from poise._result import build_result
 
 _Fitted = tuple[dict[str, Any], Features, Actions]
+_Tables = dict[str, ArrayLike | None]
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 
 
@@ -39,6 +41,8 @@ class FittedQResult(RefitResult):
     """The policy's expected return over an episode, undiscounted. A log cannot tell it."""
     distance_bound: float | None
     """A bound on the Euclidean distance from `x` to the fixed point, where the fit contracts."""
+    dead_ends: int = 0
+    """How many states the data lead to and show no action in. Their values are guesses."""
 
 
 @checked
@@ -106,6 +110,7 @@ def fitted_q(
     >>> fitted_q(log, discount=0.9).policy.scores("far").round(6)
     array([0.9])
     """
+    tables = {"weights": weights, "x0": x0}
     stop = _core.StopRule(None, tol, max_seconds, max_calls, checkpoint)
     if rounds is None:
         rounds = 1 if temperature is None else 10
@@ -125,13 +130,13 @@ def fitted_q(
         if isinstance(env, TabularMDP):
             if horizon is not None:
                 raise ValueError("a TabularMDP has its own horizon; leave it out")
-            fields, seen, actions = _on_table(options, env, features)
+            fields, seen, actions = _on_table(options, env, features, tables)
         elif _is_log(env):
             reading = {"decimal": decimal, "sheet": sheet, "encoding": encoding}
-            fields, seen, actions = _on_log(options, env, features, state, reading)
+            fields, seen, actions = _on_log(options, env, features, tables, state, reading)
         else:
             plan = (episodes, horizon, seed, rounds)
-            fields, seen, actions = _on_environment(options, env, features, executor, *plan)
+            fields, seen, actions = _on_environment(options, env, features, tables, executor, *plan)
     fields["policy"] = Policy(fields["policy"], seen, actions)
     convert(fields, Estimate, "reward")
     return build_result(FittedQResult, fields)
@@ -145,7 +150,10 @@ def _is_log(source: object) -> bool:
     )
 
 
-def _on_table(options: _core.FittedQOptions, mdp: TabularMDP, features: Any) -> _Fitted:
+def _on_table(
+    options: _core.FittedQOptions, mdp: TabularMDP, features: Any, tables: _Tables
+) -> _Fitted:
+    check_columns(mdp.actions, **tables)
     seen = one_hot(mdp.states) if features is None else as_function(features, "features")
     fields = options.on_table(mdp._native, feature_matrix(seen, range(mdp.states)))
     return fields, seen, Numbered(mdp.actions)
@@ -174,6 +182,7 @@ def _on_log(
     options: _core.FittedQOptions,
     source: Any,
     features: Any,
+    tables: _Tables,
     state: Sequence[str] | None,
     reading: dict[str, str | None],
 ) -> _Fitted:
@@ -187,6 +196,7 @@ def _on_log(
             f"the log has {len(log.actions)} different actions, and the limit is {MOST_ACTIONS}; "
             "round them to a few"
         )
+    check_columns(len(log.actions), **tables)
     if features is None:
         own = _OwnFeature(log.states)
         seen: Features = own
@@ -195,6 +205,12 @@ def _on_log(
         seen = as_function(features, "features")
         matrix = feature_matrix(seen, log.states)
     fields = options.on_log(log.outcomes.reshape(-1), len(log.actions), matrix)
+    if fields["dead_ends"]:
+        warnings.warn(
+            f"the log leads to states in which it shows no action ({fields['dead_ends']} of them), "
+            "so their values are guesses; mark where episodes end as terminated, or add rows",
+            stacklevel=4,
+        )
     return fields, seen, Labelled(log.actions)
 
 
@@ -202,6 +218,7 @@ def _on_environment(
     options: _core.FittedQOptions,
     source: Any,
     features: Any,
+    tables: _Tables,
     executor: Any,
     episodes: int,
     horizon: int | None,
@@ -210,8 +227,9 @@ def _on_environment(
 ) -> _Fitted:
     with opened(source) as env:
         if why_no_table(env) is None:
-            return _on_table(options, TabularMDP.from_gymnasium(env, horizon), features)
+            return _on_table(options, TabularMDP.from_gymnasium(env, horizon), features, tables)
         world = World(env, None, features)
+        check_columns(world.actions.count, **tables)
         steps = (time_limit(env) or DEFAULT_HORIZON) if horizon is None else horizon
         fields = options.on_samples(
             world.actions.blank_policy(world.count_features()),

@@ -14,7 +14,7 @@ from poise._arguments import checked
 from poise._arrays import Array, as_tensor, as_vector
 from poise._control.actions import Actions, Bounded, Numbered
 from poise._control.models import LinearQuadratic, TabularMDP, as_rows
-from poise._control.options import is_first, method_name, whole
+from poise._control.options import check_columns, is_first, method_name, whole
 from poise._control.policy import Features, Policy, as_function, feature_matrix, one_hot
 from poise._control.results import Estimate, RefitResult, Stability, convert
 from poise._control.worlds import DEFAULT_HORIZON, World, collector, opened, time_limit
@@ -125,11 +125,13 @@ def imitate(
             report,
         )
         if isinstance(env, TabularMDP):
+            check_columns(env.actions, x0=x0)
             fields, seen, actions = _on_table(options, env, expert, features)
         elif isinstance(env, LinearQuadratic):
+            check_columns(env.inputs, x0=x0)
             fields, seen, actions = _on_system(options, env, expert, features)
         else:
-            plan = (whole(episodes, "episodes", 1), horizon, seed)
+            plan = (whole(episodes, "episodes", 1), horizon, seed, x0)
             fields, seen, actions = _on_samples(options, env, expert, features, executor, *plan)
     fields["policy"] = Policy(fields["policy"], seen, actions, seed)
     convert(fields, Estimate, "reward", "expert_reward", "cloning_reward", "gap", "dynamic_regret")
@@ -191,11 +193,13 @@ def _on_samples(
     episodes: int,
     horizon: int | None,
     seed: int,
+    x0: ArrayLike | None,
 ) -> _Fitted:
     if expert is None:
         raise ValueError("expert is None; give a function from an observation to an action")
     with opened(source) as env:
         world = World(env, as_function(expert, "expert"), features)
+        check_columns(world.actions.count or len(world.actions.lower), x0=x0)
         steps = (time_limit(env) or DEFAULT_HORIZON) if horizon is None else horizon
         fields = options.on_samples(
             world.actions.blank_policy(world.count_features()),

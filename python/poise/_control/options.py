@@ -5,6 +5,8 @@ from __future__ import annotations
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 
 def whole(value: Any, name: str, least: int = 0) -> int:
     if not (isinstance(value, Real) and least <= float(value) < 2**63 and float(value) % 1 == 0):
@@ -23,3 +25,14 @@ def is_first(value: object, name: str, first: str, second: str) -> bool | None:
     if (chosen := method_name(value)) not in (first, second):
         raise ValueError(f"{name} is {value!r:.60}; choose {first!r} or {second!r}")
     return chosen == first
+
+
+def check_columns(columns: int, **tables: Any) -> None:
+    """Refuse a table that is transposed, which its flat entries would no longer show."""
+    for name, table in tables.items():
+        shape = np.shape(table)
+        if sum(length > 1 for length in shape) > 1 and shape[-1] != columns:
+            raise ValueError(
+                f"{name} has shape {shape}; give it a column for each action or coordinate of one, "
+                f"{columns} in all"
+            )
