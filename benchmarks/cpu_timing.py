@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 
 
-def best_seconds(jobs, rounds=7, least=0.02):
+def best_seconds(jobs, rounds=7, least=0.02, clock=time.thread_time):
     """For each job, the least CPU time of a call over `rounds`, in which the jobs take turns."""
 
     def seconds(job, calls):
-        start = time.thread_time()
+        start = clock()
         for _ in range(calls):
             job()
-        return (time.thread_time() - start) / calls
+        return (clock() - start) / calls
 
     calls = [int(least / max(seconds(job, 2), 1e-6)) + 1 for job in jobs]
     timings = [list(map(seconds, jobs, calls)) for _ in range(rounds)]

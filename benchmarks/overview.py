@@ -67,7 +67,8 @@ def measure_in_python(feature, size):
     start = time.thread_time()
     assert case.agree(ours, case.theirs()), f"{feature}: poise and {case.peer} disagree"
     slow = time.thread_time() - start > 0.3
-    seconds = best_seconds([case.ours, case.theirs], rounds=1 if slow else 7)
+    # A peer may have threads that no setting turns off, so the whole process is timed.
+    seconds = best_seconds([case.ours, case.theirs], 1 if slow else 7, clock=time.process_time)
     fields = ("work", "peer", "cpp", "command", "script")
     print(json.dumps({k: getattr(case, k) for k in fields} | {"python": [*seconds, megabytes]}))
 

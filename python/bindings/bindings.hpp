@@ -83,6 +83,7 @@ void define_by_arguments(Class& bound, Arguments arguments) {
 Index to_count(std::int64_t value, const char* name);
 
 void bind_core(nb::module_& module);
+void bind_tables(nb::module_& module);
 void bind_geometry(nb::module_& module);
 void bind_potentials(nb::module_& module);
 void bind_problems(nb::module_& module);

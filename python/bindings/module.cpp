@@ -6,6 +6,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   module.attr("VERSION") = POISE_VERSION;
   bind_core(module);
+  bind_tables(module);
   bind_geometry(module);
   bind_problems(module);
   bind_learners(module);

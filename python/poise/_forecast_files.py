@@ -140,8 +140,8 @@ class _Reader:
 
     def _block(self, rows: list[Row]) -> Array:
         plain = [SEPARATOR + self._padded(row).replace("\n", " ") for row in rows]
-        filled = (_ABSENT_CELL.sub(SEPARATOR + "nan", text) for text in plain)
-        for texts in (plain, filled):
+        for fill in (False, True):
+            texts = [_ABSENT_CELL.sub(SEPARATOR + "nan", text) for text in plain] if fill else plain
             values = plain_numbers(texts, self._decimal, [j + 1 for j in self._places])
             if values is not None and not np.isinf(values).any():
                 return values

@@ -5,16 +5,18 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from poise._arrays import Array
 from poise._numbers import INFINITIES, SEPARATOR, is_number, parse_finite, plain_numbers
-from poise._tables import Row, Table, decimal_mark
+from poise._tables import Row, Table, decimal_mark, split_lines
 
 _HEADER_HINT = "say whether it holds labels with --header or --no-header (header= in Python)"
 _INDEX_HINT = "say whether it holds labels with --index or --no-index (index= in Python)"
+_SAMPLE_LINES = 16
 _BLOCK_CELLS = 20_000
 _TOTALS = {"total", "grand total", "sum", "all", "mean", "average"}
 _DECORATED_NUMBER = re.compile(r"[-+(\u2013$\xa3\u20ac ]*\d[\d.,]*[)$\xa3\u20ac ]*")
@@ -53,6 +55,34 @@ def matrix_from_rows(
         names = names[len(names) - width + index :]
     values = _parse(table, body, max(1, width - index), index, decimal, infinite)
     return LabelledMatrix(values, first if index else None, names)
+
+
+def plain_matrix(
+    path: Path, lines: list[str], header: bool | None, index: bool | None, decimal: str | None
+) -> LabelledMatrix | None:
+    """The same, sooner, for a long file whose rows are all finite numbers alone; otherwise None.
+
+    Only its first lines are searched for labels. Numbers that would pass for labels, by counting or
+    rising, do so from the start, so what raises no doubt there raises none in the whole.
+    """
+    if len(lines) <= 2 * _SAMPLE_LINES:
+        return None
+    try:
+        top = split_lines(path, lines[:_SAMPLE_LINES], decimal)
+        sample = matrix_from_rows(top, header, index, decimal, infinite=False)
+        body = top.rows[-len(sample.values) :]
+        mark = decimal_mark(top, body, decimal)
+    except ValueError:
+        return None
+    # Between semicolons, a later 1.234 could still be either kind of number.
+    unsure = top.delimiter == ";" and mark == "." and decimal is None
+    if sample.row_labels is not None or len(body) < _SAMPLE_LINES // 2 or unsure:
+        return None
+    end = next(k for k in range(len(lines), 0, -1) if not lines[k - 1].isspace())
+    values = plain_numbers(lines[body[0].line - 1 : end], mark, (), top.delimiter or " ")
+    if values is None or not np.array_equal(values[: len(body)], sample.values):
+        return None
+    return sample._replace(values=values) if np.isfinite(values).all() else None
 
 
 def _is_numeric(cell: str) -> bool:

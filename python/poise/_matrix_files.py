@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from poise._arrays import Array, as_real, is_sparse
-from poise._labelled_matrix import LabelledMatrix, matrix_from_rows
-from poise._tables import read_table
+from poise._labelled_matrix import LabelledMatrix, matrix_from_rows, plain_matrix
+from poise._tables import is_workbook, read_lines, read_table, split_lines
 from poise._text import reading
 
 MOST_EMPTY_LINES = 1_000_000
@@ -36,10 +36,16 @@ def read_matrix(
 ) -> LabelledMatrix:
     """Read a .npy or .mtx file, or any other as a table. Entries are finite, unless `infinite`."""
     with reading(path):
-        if path.suffix.lower() not in _ARRAY_READERS:
-            table = read_table(path, sheet, encoding, decimal)
-            return matrix_from_rows(table, header, index, decimal, infinite)
-        return LabelledMatrix(_read_array(path, (2,), infinite), None, None)
+        if path.suffix.lower() in _ARRAY_READERS:
+            return LabelledMatrix(_read_array(path, (2,), infinite), None, None)
+        if is_workbook(path):
+            table = read_table(path, sheet)
+        else:
+            lines = read_lines(path, encoding)
+            if plain := plain_matrix(path, lines, header, index, decimal):
+                return plain
+            table = split_lines(path, lines, decimal)
+        return matrix_from_rows(table, header, index, decimal, infinite)
 
 
 def read_vector(path: Path, size: int | None = None, **options: Any) -> Array:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from poise import _core
 from poise._arrays import Array
 
 SEPARATOR = "\x1f"
@@ -59,19 +60,21 @@ def parse_finite(cell: str, decimal: str) -> float | None:
 
 
 def plain_numbers(
-    rows: Iterable[str], decimal: str, places: Sequence[int] | None = None
+    rows: list[str], decimal: str, places: Sequence[int] = (), delimiter: str = SEPARATOR
 ) -> Array | None:
-    """Rows of joined cells, none empty, as a matrix; None unless each cell is a plain number.
+    """Rows of joined cells, or the cells at `places`, as a matrix; None unless each is plain.
 
     It is many times faster than `parse_number`, which knows other forms and finds the cell at
     fault. Unlike that, it reads nan and inf.
     """
-    if decimal == ",":
-        rows = (row.replace(".", "_").replace(",", ".") for row in rows)
-    try:
-        return np.loadtxt(rows, delimiter=SEPARATOR, comments=None, usecols=places, ndmin=2)
-    except ValueError:
+    rising = sorted(set(places))
+    width = len(rising) or len(rows[0].split(None if delimiter == " " else delimiter))
+    if width == 0 or width * len(rows) > sum(map(len, rows)):
         return None
+    values = np.empty((len(rows), width))
+    if not _core.parse_rows(rows, delimiter, decimal, rising, values):
+        return None
+    return values if rising == list(places) else values[:, np.searchsorted(rising, places)]
 
 
 class AmbiguousMarkError(Exception):

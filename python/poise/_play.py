@@ -152,7 +152,7 @@ class Run(Regrets):
         ending = "" if self.status == "finished" else f" ({self.status.replace('_', ' ')})"
         lines = [
             f"{self.rounds} rounds{ending}: dynamic regret {_shown(self.dynamic)}, "
-            f"static {_shown(self.static)}, linearised {self.linearized_regret:.6g}.",
+            f"static {_shown(self.static)}, linearized {self.linearized_regret:.6g}.",
             f"Gaps: best {self.best.gap:.3g}, last {self.last.gap:.3g}, "
             f"average decision {self.average.gap:.3g}.",
             "Bounds that apply:",

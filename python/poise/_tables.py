@@ -73,19 +73,32 @@ def read_table(
     headings: HeadingCounter | None = None,
 ) -> Table:
     """`decimal` and `headings`, where they are known, help to find the delimiter."""
-    suffix = path.suffix.lower()
-    if suffix in _UNREAD:
-        raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
-    if suffix in (".xlsx", ".xlsm"):
+    if is_workbook(path):
         from poise._workbook import sheet_cells
 
         texts = map(SEPARATOR.join, sheet_cells(path, sheet))
         return Table(path, None, _tidy(enumerate(texts, 1), None))
+    return split_lines(path, read_lines(path, encoding), decimal, headings)
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (".xlsx", ".xlsm")
+
+
+def read_lines(path: Path, encoding: str | None) -> list[str]:
+    if (suffix := path.suffix.lower()) in _UNREAD:
+        raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
     with open_text(path, encoding) as file:
         lines = list(file)
     lines[:1] = [line.removeprefix("\ufeff") for line in lines[:1]]  # utf-16-le keeps its mark
     if lines and "\0" in lines[0]:
         raise ValueError(f"{path}:1: found a zero byte; if this is text, try --encoding utf-16-le")
+    return lines
+
+
+def split_lines(
+    path: Path, lines: list[str], decimal: str | None, headings: HeadingCounter | None = None
+) -> Table:
     delimiter = _delimiter_of_header(lines, headings) or _delimiter_of_numbers(lines, decimal)
     rows = _tidy(_text_rows(path, lines, delimiter), delimiter)
     return Table(path, delimiter, _with_gaps(rows, lines) if delimiter == " " else rows)

@@ -88,7 +88,7 @@ def _describe(learner: str, runs: list[dict[str, Any]]) -> list[str]:
         f"{learner}, {runs[0]['rounds']} rounds{f', mean of {len(runs)} seeds' if several else ''}",
         f"  regret: dynamic {mean('dynamic_regret'):.4g}{spread}, "
         f"static {mean('static_regret'):.4g}, "
-        f"linearised {mean('linearized_regret'):.4g}{'' if runs[0]['proved'] else ' (estimated)'}",
+        f"linearized {mean('linearized_regret'):.4g}{'' if runs[0]['proved'] else ' (estimated)'}",
     ]
     by_name: dict[str, list[poise.Bound]] = {}
     for run in runs:

@@ -1,0 +1,94 @@
+// The inner loop of the reader of tables: rows of plain numbers into an array.
+#include <algorithm>
+#include <charconv>
+
+#include "tensor.hpp"
+
+namespace poise::python {
+namespace {
+
+class RowParser {
+ public:
+  /// A space as the `delimiter` stands for any run of blanks.
+  RowParser(char delimiter, char decimal) : delimiter_(delimiter), decimal_(decimal) {}
+
+  /// Whether the row has a number at each of `places`, which rise. With no places, whether it has
+  /// as many numbers as `values`, and nothing else.
+  bool parse(std::string_view row, std::span<const Index> places, Out values) {
+    if (decimal_ == ',') row = with_points(row);
+    at_ = row.data();
+    end_ = at_ + row.size();
+    Index place = 0;
+    for (Index k = 0; k < values.size(); ++k, ++place) {
+      if (k > 0 && !pass_delimiter()) return false;
+      for (; !places.empty() && place < places[k]; ++place) {
+        at_ = std::find(at_, end_, delimiter_);
+        if (!pass_delimiter()) return false;
+      }
+      if (!read(values[k])) return false;
+    }
+    return at_ == end_ || (!places.empty() && *at_ == delimiter_);
+  }
+
+ private:
+  // A point would group thousands here, which is not plain.
+  std::string_view with_points(std::string_view row) {
+    copy_ = row;
+    for (char& c : copy_) {
+      if (c == '.') c = '_';
+      if (c == ',') c = '.';
+    }
+    return copy_;
+  }
+
+  void pass_blanks() {
+    while (at_ != end_ && (*at_ == ' ' || *at_ == '\n' || (*at_ == '\t' && delimiter_ != '\t'))) {
+      ++at_;
+    }
+  }
+
+  // After `read`, which has passed any blanks.
+  bool pass_delimiter() {
+    if (delimiter_ == ' ') return at_[-1] == ' ' || at_[-1] == '\t';
+    if (at_ == end_ || *at_ != delimiter_) return false;
+    ++at_;
+    return true;
+  }
+
+  bool read(double& value) {
+    pass_blanks();
+    if (end_ - at_ > 1 && at_[0] == '+' && at_[1] != '-') ++at_;
+    const auto [next, error] = std::from_chars(at_, end_, value);
+    if (error != std::errc() || next[-1] == ')') return false;
+    at_ = next;
+    pass_blanks();
+    return true;
+  }
+
+  char delimiter_;
+  char decimal_;
+  std::string copy_;
+  const char* at_ = nullptr;
+  const char* end_ = nullptr;
+};
+
+bool parse_rows(const nb::typed<nb::list, nb::str>& rows, char delimiter, char decimal,
+                const std::vector<Index>& places, const ArrayLike& matrix) {
+  const Tensor table(matrix, "the matrix");
+  const Index width = table.view().size() / std::max<Index>(rows.size(), 1);
+  if (!places.empty() && (places.size() != width || delimiter == ' ')) return false;
+  RowParser parser(delimiter, decimal);
+  for (Index k = 0; k < rows.size(); ++k) {
+    if (k % 64 == 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
+    std::string_view row;
+    if (!nb::try_cast(rows[k], row)) return false;
+    if (!parser.parse(row, places, table.view().subspan(k * width, width))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void bind_tables(nb::module_& module) { module.def("parse_rows", &parse_rows); }
+
+}  // namespace poise::python

@@ -1,0 +1,87 @@
+"""The shortcut for long tables of plain numbers changes no result and no refusal."""
+
+import numpy as np
+import pytest
+
+from poise import _matrix_files
+from poise._numbers import SEPARATOR, plain_numbers
+
+ODD_CELLS = [
+    "",
+    "x",
+    "1,234",
+    "1.234",
+    "1,5",
+    "nan",
+    "inf",
+    "1e999",
+    "1/2",
+    "5%",
+    '"3"',
+    "+-1",
+    "1 2",
+]
+
+
+def outcome(path, **options):
+    try:
+        values, *labels = _matrix_files.read_matrix(path, **options)
+    except ValueError as error:
+        return str(error)
+    return values.tolist(), labels
+
+
+def random_table(rng):
+    rows, columns = rng.integers(33, 45), rng.integers(1, 5)
+    delimiter = rng.choice([",", ", ", ";", "\t", " ", "  ", "|"])
+    form = rng.choice(["{:.0f}", "{:.3f}", "{:+.2e}", "{:.17g}"])
+    cells = [[form.format(v) for v in row] for row in 9 * rng.normal(size=(rows, columns))]
+    if "," not in delimiter and rng.random() < 0.4:
+        cells = [[cell.replace(".", ",") for cell in row] for row in cells]
+    if rng.random() < 0.2:
+        cells = [[str(k), *row] for k, row in enumerate(cells, rng.integers(3))]
+    if rng.random() < 0.4:
+        cells[rng.integers(rows)][rng.integers(columns)] = rng.choice(ODD_CELLS)
+    if rng.random() < 0.1:
+        cells[rng.integers(rows)].append(rng.choice(["", "1"]))
+    lines = [delimiter.join(row) for row in cells]
+    names = delimiter.join("abcde"[: len(cells[0])])
+    tops = [[], [], [names], ["A title", "", names], ["# " + names]]
+    if rng.random() < 0.1:
+        lines.insert(rng.integers(rows), "")
+    return "\n".join(tops[rng.integers(5)] + lines) + rng.choice(["", "\n", "\n\n", "\n# end\n"])
+
+
+def test_the_shortcut_agrees_with_the_whole_reader(tmp_path, monkeypatch):
+    rng, path = np.random.default_rng(0), tmp_path / "table.csv"
+    shortcut, taken = _matrix_files.plain_matrix, []
+
+    def watched(*arguments):
+        taken.append(shortcut(*arguments))
+        return taken[-1]
+
+    for _ in range(600):
+        path.write_text(random_table(rng))
+        options = {"header": [None, None, True, False][rng.integers(4)]}
+        monkeypatch.setattr(_matrix_files, "plain_matrix", watched)
+        quick = outcome(path, **options)
+        monkeypatch.setattr(_matrix_files, "plain_matrix", lambda *_: None)
+        assert quick == outcome(path, **options), path.read_text()
+    assert sum(found is not None for found in taken) > 80
+
+
+def test_plain_numbers_are_rounded_as_python_rounds_them():
+    rng = np.random.default_rng(1)
+    numbers = rng.normal(size=500) * 10.0 ** rng.integers(-300, 300, 500)
+    cells = [f"{x:.{rng.integers(25)}e}" for x in numbers]
+    assert plain_numbers(cells, ".").ravel().tolist() == list(map(float, cells))
+
+
+def test_places_may_come_in_any_order():
+    rows = [SEPARATOR.join(["1,5", "text", " 2 ", "more"])]
+    assert plain_numbers(rows, ",", [2, 0]).tolist() == [[2, 1.5]]
+
+
+@pytest.mark.parametrize("cell", ["", "1-2", "1e", "0x10", "nan(1)", "+-1", "1_0", "1e999"])
+def test_what_is_not_plain_is_left_to_the_careful_reader(cell):
+    assert plain_numbers([f"3 {cell} 4", "3 3 4"], ".", (), " ") is None
