@@ -61,6 +61,9 @@ def plot_trace(result: Result, title: str) -> Figure:
         axes.axhline(result.tolerance, color="C2", linestyle="--", linewidth=1, label="tolerance")
     axes.set(yscale="log", xlabel="calls of the operator", ylabel=measure)
     axes.set_xscale("log" if result.calls > 100 else "linear")
+    if result.calls <= 100:
+        axes.set_xlim(0, result.calls + 1)
+        axes.locator_params(axis="x", integer=True)
     axes.set_title(f"{printable(title)}: {result.status.replace('_', ' ')}", **as_typed())
     axes.grid(alpha=0.3)
     axes.legend()

@@ -146,7 +146,7 @@ def test_a_start_follows_labels_into_a_changed_network(frames, tmp_path):
         (LINKS.replace(",100,", ",,"), TRIPS, [], r"links.csv:3: the column 'capacity' is blank"),
         (LINKS, TRIPS.replace("300", "-3"), [], r"trips.csv:2: demand is -3"),
         (LINKS, TRIPS + "work,home,5\n", [], r"5 trips from 'work' to 'home' have no route"),
-        (LINKS, TRIPS + "home,Work,5\n", [], r"no link touches 'Work'"),
+        (LINKS, TRIPS + "home,shop,5\n", [], r"no link touches 'shop'"),
         (LINKS, ",home,work\nhome,0,1\n", [], r"--matrix"),
         (LINKS.replace("b,power", "a,b"), TRIPS, [], r"factor or the power"),
         (LINKS, TRIPS, ["--toll-factor", 1], r"no column 'toll'"),

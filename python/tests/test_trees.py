@@ -161,3 +161,12 @@ def test_the_commands_output_keeps_text_as_text(tmp_path, capsys):
         ["row", "'=1+1", "pile"],
     ]
     assert [float(row[3]) for row in rows[1:]] == pytest.approx([0.4, 0.6, 0.4, 0.6])
+
+
+def test_a_small_total_of_huge_outcomes_is_kept(tmp_path):
+    (path := tmp_path / "game.efg").write_text(
+        'EFG 2 R "" { "" "" } p "" 1 1 "" { "a" "b" } 1 "" { 1e16 -1e16 }\n'
+        't "" 2 "" { -10000000000000002 10000000000000002 }\n'
+        't "" 3 "" { -9999999999999998 9999999999999998 }\n'
+    )
+    assert poise.solve_game(path).value == pytest.approx(2)

@@ -54,7 +54,8 @@ class EfgReader {
   }
 
  private:
-  // The outcomes on a path so far, and the sum of their sizes.
+  // The outcomes on a path so far, and the sum of the sizes of those that are not whole numbers,
+  // and so may have been rounded.
   struct Total {
     PerPlayer<double> payoffs = {};
     PerPlayer<double> sizes = {};
@@ -151,7 +152,9 @@ class EfgReader {
       const PerPlayer<double> payoffs = outcome(number);
       for (const Index player : {row_player, column_player}) {
         total.payoffs[player] += payoffs[player];
-        total.sizes[player] += std::abs(payoffs[player]);
+        if (payoffs[player] != std::floor(payoffs[player])) {
+          total.sizes[player] += std::abs(payoffs[player]);
+        }
       }
     }
     return totals_.emplace_back(total);

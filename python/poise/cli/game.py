@@ -42,7 +42,7 @@ def add_to(commands: shared.Commands) -> None:
         type=printable,
         metavar="NAME",
         help="auto (the default), or a learner, whose regret is then reported: "
-        f"{', '.join(_core.learner_names())}; for a tree also "
+        f"{', '.join(_core.learner_names())}. A tree takes the first three, or "
         f"{', '.join(_core.regret_rule_names())}",
     )
     group.add_argument("--mirror", choices=_MIRRORS, help="for a learner; default: euclidean")
