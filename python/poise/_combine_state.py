@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import json
 import os
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,11 @@ from poise._forecast_history import History
 from poise._forecast_input import Forecasts
 
 _FORMAT = "poise combine"
+
+
+def _checksum(saved: object) -> int:
+    """Of the contents, so that line ends and indentation do not matter."""
+    return zlib.crc32(json.dumps(saved, sort_keys=True).encode())
 
 
 class CombineState(NamedTuple):
@@ -34,6 +40,7 @@ class CombineState(NamedTuple):
             "history": self.history,
             "fields": {name: values.tolist() for name, values in fields.items()},
         }
+        saved["checksum"] = _checksum(saved)
         with replacing(Path(path)) as file:
             file.write(json.dumps(saved, allow_nan=False).encode() + b"\n")
 
@@ -53,6 +60,9 @@ class CombineState(NamedTuple):
                 raise LookupError
             combiner = _core.Combiner(*saved["arguments"])
             combiner.load((saved["version"], saved["fields"]))
+            # The earliest files of this format have none.
+            if (checksum := saved.pop("checksum", None)) and checksum != _checksum(saved):
+                raise LookupError
             history = saved["history"] and History(*saved["history"])
             if history:
                 dates = {k: sorted(map(float, v)) for k, v in history.dates.items() if v}

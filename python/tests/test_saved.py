@@ -8,6 +8,7 @@ import signal
 import stat
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +36,41 @@ def test_a_combination_saved_in_format_1():
     np.testing.assert_allclose(later.weights, poise.combine(forecasts, target).weights[3:])
 
 
-def test_a_checkpoint_in_format_1(tmp_path, base):
-    path = shutil.copy(STORED / "game-1.checkpoint", tmp_path)
-    assert poise.solve_game(base, max_calls=0, checkpoint=path).calls >= 7
-    assert poise.solve_game(base, checkpoint=path).value == pytest.approx(5 / 8)
+def test_one_changed_digit_in_a_combinations_state_is_noticed(tmp_path):
+    poise.combine([[8, 14]], [10]).state.save(path := tmp_path / "state.json")
+    saved = json.loads(path.read_text())
+    path.write_text(json.dumps(saved, indent=2))
+    assert poise.CombineState.load(path).combiner.n == 2
+    next(values for values in saved["fields"].values() if len(values) == 2)[0] += 1
+    path.write_text(json.dumps(saved))
+    with pytest.raises(ValueError, match="not a whole state"):
+        poise.CombineState.load(path)
+
+
+CHECKPOINTED = {
+    "game": partial(poise.solve_game, [[4, -2, 1, 3], [-3, 5, 0, -1], [2, -1, -4, 6]]),
+    "vi": partial(poise.solve_vi, lambda x: x**3 + x[::-1] * [1, -1] - [2, 0], [0, 0]),
+    "tree": partial(poise.solve_game, "kuhn-poker"),
+    "traffic": partial(poise.assign_traffic, "braess"),
+    "retrain": partial(poise.retrain, lambda y: 1 - 1.5 * y, lambda w: w, 0.0),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "answer"),
+    [
+        ("game", "value", 5 / 8),
+        ("vi", "x", [1, 1]),
+        ("tree", "value", -1 / 18),
+        ("traffic", "total_cost", 4000 * 80),
+        ("retrain", "x", 0.4),
+    ],
+)
+def test_a_checkpoint_in_format_1(tmp_path, name, field, answer):
+    path = shutil.copy(STORED / f"{name}-1.checkpoint", tmp_path)
+    result = CHECKPOINTED[name](checkpoint=path)
+    assert result.converged
+    assert getattr(result, field) == pytest.approx(answer)
 
 
 @pytest.mark.parametrize(

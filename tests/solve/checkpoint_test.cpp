@@ -11,9 +11,11 @@
 namespace poise::test {
 namespace {
 
-// A rotation about (0.3, centre).
-Result run(const char* name, const StopRule& stop, double centre = -0.2) {
-  const Bifunction problem(ball(2), {.gradient = [=](In x, In, Out g) {
+// A rotation about (0.3, centre), whose operator fails after `lifetime` calls.
+Result run(const char* name, const StopRule& stop, double centre = -0.2,
+           Index lifetime = SIZE_MAX) {
+  const Bifunction problem(ball(2), {.gradient = [&](In x, In, Out g) {
+                             if (lifetime-- == 0) throw std::runtime_error("died");
                              g[0] = x[1] - centre;
                              g[1] = 0.3 - x[0];
                            }});
@@ -27,6 +29,14 @@ TEST(Checkpoint, LearnersResumeToTheSameBits) {
     const auto by_name = [&](const StopRule& stop) { return run(name, stop); };
     EXPECT_TRUE(resumes_exactly(by_name, {.max_calls = 600})) << name;
   }
+}
+
+TEST(Checkpoint, ARunThatDiesGoesOnFromItsLastSave) {
+  const ScratchFile file;
+  const StopRule stop{.checkpoint = file.path, .checkpoint_seconds = 0};
+  EXPECT_THROW(run("optimistic", stop, -0.2, 40), std::runtime_error);
+  EXPECT_GT(load_state(file.path).value().fields.at("run.calls").at(0), 5);
+  EXPECT_EQ(run("optimistic", {.checkpoint = file.path}).x, run("optimistic", {}).x);
 }
 
 TEST(Checkpoint, AFinishedRunIsGivenAgainOrTakenFurther) {
