@@ -119,10 +119,12 @@ def _check_lines(text: bytes, width: int, whole: bool) -> None:
     number = rb"[-+]?\d+" if whole else rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
     good = re.compile(rb"\s*(?:(?:%s(?:\s+|$)){%d})?" % (number, width))
     # With all digits alike, even a long file has only a few kinds of line.
-    body = text[start:].translate(_DIGITS_ALIKE)
-    if bad := {line for line in set(io.BytesIO(body)) if not good.fullmatch(line)}:
+    body = io.BytesIO(text.translate(_DIGITS_ALIKE))
+    body.seek(start)
+    if bad := {line for line in set(body) if not good.fullmatch(line)}:
+        body.seek(start)
         first = text.count(b"\n", 0, start) + 1
-        line = next(k for k, kind in enumerate(io.BytesIO(body), first) if kind in bad)
+        line = next(k for k, kind in enumerate(body, first) if kind in bad)
         found = text.split(b"\n", line)[line - 1].decode("latin-1")
         raise ValueError(
             f"line {line} is {found!r:.60}; it must have {width} number{'s' * (width > 1)} "

@@ -89,11 +89,13 @@ def read_lines(path: Path, encoding: str | None) -> list[str]:
     if (suffix := path.suffix.lower()) in _UNREAD:
         raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
     with open_text(path, encoding) as file:
-        lines = list(file)
-    lines[:1] = [line.removeprefix("\ufeff") for line in lines[:1]]  # utf-16-le keeps its mark
-    if lines and "\0" in lines[0]:
-        raise ValueError(f"{path}:1: found a zero byte; if this is text, try --encoding utf-16-le")
-    return lines
+        start = file.readline(_SAMPLE_CHARACTERS).removeprefix("\ufeff")  # utf-16-le keeps its mark
+        if "\0" in start:
+            raise ValueError(
+                f"{path}:1: found a zero byte; if this is text, try --encoding utf-16-le"
+            )
+        first = start if start.endswith("\n") else start + file.readline()
+        return [first, *file] if first else []
 
 
 def split_lines(

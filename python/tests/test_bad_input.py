@@ -44,6 +44,7 @@ def npy(header):
         ("game a.npy", npy(b"{'descr':'f8','fortran_order':False,'shape':(99999,99999)}"), "whole"),
         ("game a.npy", npy(b"{'descr':("), "whole"),
         ("combine a.csv --target y", b"y" + b",e" * 9999 + b"\n1,2" * 9999, ":1: .*not fill"),
+        ("game a.csv", bytes(9999), ":1: found a zero byte"),
         ("play a.json", b"[" * 99999, "nest"),
         ("play a.json", b'{"over":{"ball":{"n":1e10}},"hessian":1,"coupling":0}', "limit"),
         ("play a.py", b"\nx = (", "a.py:2: SyntaxError"),
@@ -71,6 +72,11 @@ def test_no_slip_of_the_hand_gives_a_traceback(command):
         Path(command.split()[1]).write_text(slipped)
         statuses.add(main(command.split()))
     assert {0, 2} <= statuses <= {0, 1, 2}
+
+
+def test_a_closed_standard_output(monkeypatch):
+    monkeypatch.setattr("sys.stdout", None)
+    assert main(["game", "blotto"]) == 2
 
 
 def test_a_file_whose_name_is_not_utf_8():

@@ -30,6 +30,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if sys.stdout is None:
+        return _fail("standard output is closed; send it to a file, or to /dev/null", 2)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -41,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("out of memory; use a smaller input, or a sparse format", 2)
     except KeyboardInterrupt:
-        return _fail("interrupted before there was a result", 1)
+        return _fail("interrupted", 1)
     except BrokenPipeError:
         # The reader has gone, as after `| head`. Ending as the signal would skips the last flush.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
