@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from poise._arrays import Array, as_real, is_sparse
-from poise._labelled_matrix import LabelledMatrix, matrix_from_rows
-from poise._tables import read_table
+from poise._labelled_matrix import LabelledMatrix, matrix_from_rows, plain_matrix
+from poise._tables import is_workbook, read_lines, read_table, split_lines
 from poise._text import reading
 
 MOST_EMPTY_LINES = 1_000_000
@@ -36,10 +36,16 @@ def read_matrix(
 ) -> LabelledMatrix:
     """Read a .npy or .mtx file, or any other as a table. Entries are finite, unless `infinite`."""
     with reading(path):
-        if path.suffix.lower() not in _ARRAY_READERS:
-            table = read_table(path, sheet, encoding, decimal)
-            return matrix_from_rows(table, header, index, decimal, infinite)
-        return LabelledMatrix(_read_array(path, (2,), infinite), None, None)
+        if path.suffix.lower() in _ARRAY_READERS:
+            return LabelledMatrix(_read_array(path, (2,), infinite), None, None)
+        if is_workbook(path):
+            table = read_table(path, sheet)
+        else:
+            lines = read_lines(path, encoding)
+            if plain := plain_matrix(path, lines, header, index, decimal):
+                return plain
+            table = split_lines(path, lines, decimal)
+        return matrix_from_rows(table, header, index, decimal, infinite)
 
 
 def read_vector(path: Path, size: int | None = None, **options: Any) -> Array:
@@ -113,10 +119,12 @@ def _check_lines(text: bytes, width: int, whole: bool) -> None:
     number = rb"[-+]?\d+" if whole else rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
     good = re.compile(rb"\s*(?:(?:%s(?:\s+|$)){%d})?" % (number, width))
     # With all digits alike, even a long file has only a few kinds of line.
-    body = text[start:].translate(_DIGITS_ALIKE)
-    if bad := {line for line in set(io.BytesIO(body)) if not good.fullmatch(line)}:
+    body = io.BytesIO(text.translate(_DIGITS_ALIKE))
+    body.seek(start)
+    if bad := {line for line in set(body) if not good.fullmatch(line)}:
+        body.seek(start)
         first = text.count(b"\n", 0, start) + 1
-        line = next(k for k, kind in enumerate(io.BytesIO(body), first) if kind in bad)
+        line = next(k for k, kind in enumerate(body, first) if kind in bad)
         found = text.split(b"\n", line)[line - 1].decode("latin-1")
         raise ValueError(
             f"line {line} is {found!r:.60}; it must have {width} number{'s' * (width > 1)} "
