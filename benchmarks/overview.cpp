@@ -48,7 +48,7 @@ Job traffic(const Sizes& sizes) {
   };
 }
 
-TabularMdp lake(Index states) {
+TabularMDP lake(Index states) {
   const Matrix rows = load("outcomes", 6);
   std::vector<MdpOutcome> outcomes;
   for (Index k = 0; k < rows.rows(); ++k) {

@@ -19,7 +19,7 @@ Vector or_empty(const MaybeArray& values, const char* name) {
   return values ? Numbers(*values, name).copy() : Vector();
 }
 
-nb::object to_tuple(const std::optional<SampleEstimate>& estimate) {
+nb::object to_tuple(const std::optional<Estimate>& estimate) {
   if (!estimate) return nb::none();
   const std::optional<Interval>& range = estimate->interval;
   return nb::make_tuple(
@@ -47,7 +47,7 @@ Keywords refit_keywords(const RefitResult& result) {
 Keywords keywords_of(const ImitationResult& result) {
   const Keywords fields = refit_keywords(result);
   fields["stability"] = to_tuple(result.stability);
-  fields["policy"] = FeaturePolicy(result.policy);
+  fields["policy"] = Policy(result.policy);
   fields["gap"] = to_tuple(result.gap);
   fields["dynamic_regret"] = to_tuple(result.dynamic_regret);
   fields["reward"] = to_tuple(result.reward);
@@ -66,7 +66,7 @@ Keywords keywords_of(const ImitationResult& result) {
 
 Keywords keywords_of(const FittedQResult& result) {
   const Keywords fields = refit_keywords(result);
-  fields["policy"] = FeaturePolicy(result.policy);
+  fields["policy"] = Policy(result.policy);
   fields["fit"] = result.fit == FittedQFit::averager ? "averager" : "least-squares";
   fields["reward"] = to_tuple(result.reward);
   fields["distance_bound"] = result.distance_bound;
@@ -93,18 +93,18 @@ std::vector<MdpOutcome> to_outcomes(const ArrayLike& table) {
 }
 
 void bind_models(nb::module_& module) {
-  nb::class_<TabularMdp>(module, "TabularMdp")
+  nb::class_<TabularMDP>(module, "TabularMDP")
       .def("__init__",
-           [](TabularMdp* self, Index states, Index actions, const ArrayLike& outcomes,
+           [](TabularMDP* self, Index states, Index actions, const ArrayLike& outcomes,
               const ArrayLike& start, Index horizon) {
-             new (self) TabularMdp(states, actions, to_outcomes(outcomes),
+             new (self) TabularMDP(states, actions, to_outcomes(outcomes),
                                    Numbers(start, "the start").copy(), horizon);
            })
       .def("expected_return",
-           [](const TabularMdp& self, const ArrayLike& policy) {
+           [](const TabularMDP& self, const ArrayLike& policy) {
              return self.expected_return(Numbers(policy, "the policy").view());
            })
-      .def("optimal_actions", [](const TabularMdp& self, double discount) {
+      .def("optimal_actions", [](const TabularMDP& self, double discount) {
         return without_gil(true, [&] { return self.optimal_actions(discount); });
       });
 
@@ -198,7 +198,7 @@ void bind_imitation(nb::module_& module) {
       .def(nb::new_(make), "method"_a, "softmax"_a.none(), "rounds"_a.none(), "ridge"_a, "mixing"_a,
            "damping"_a.none(), "step"_a.none(), "x0"_a.none(), "stop"_a, "report"_a.none())
       .def("on_table",
-           [](Given options, const TabularMdp& mdp, const ArrayLike& expert,
+           [](Given options, const TabularMDP& mdp, const ArrayLike& expert,
               const Matrix& features) {
              const Numbers policy(expert, "the expert");
              return run_natively([&] { return imitate(mdp, policy.view(), features, options); });
@@ -210,7 +210,7 @@ void bind_imitation(nb::module_& module) {
            })
       .def(
           "on_samples",
-          [](Given options, const FeaturePolicy& blank, nb::handle world, nb::handle collect,
+          [](Given options, const Policy& blank, nb::handle world, nb::handle collect,
              Index episodes, Index horizon, std::uint64_t seed) {
             return keywords_of(
                 imitate(source_of(blank, world, collect), {episodes, horizon, seed}, options));
@@ -242,7 +242,7 @@ void bind_fitted_q(nb::module_& module) {
            "weights"_a.none(), "method"_a, "damping"_a.none(), "x0"_a.none(), "stop"_a,
            "report"_a.none())
       .def("on_table",
-           [](Given options, const TabularMdp& mdp, const Matrix& features) {
+           [](Given options, const TabularMDP& mdp, const Matrix& features) {
              return run_natively([&] { return fitted_q(mdp, features, options); });
            })
       .def("on_log",
@@ -252,7 +252,7 @@ void bind_fitted_q(nb::module_& module) {
            })
       .def(
           "on_samples",
-          [](Given options, const FeaturePolicy& blank, nb::handle world, nb::handle collect,
+          [](Given options, const Policy& blank, nb::handle world, nb::handle collect,
              Index episodes, Index horizon, std::uint64_t seed, Index rounds) {
             return keywords_of(fitted_q(source_of(blank, world, collect), {episodes, horizon, seed},
                                         rounds, options));

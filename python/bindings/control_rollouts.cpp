@@ -141,7 +141,7 @@ class Observed final : public Situation {
 
 class PythonSimulator final : public Simulator {
  public:
-  PythonSimulator(nb::handle world, const FeaturePolicy& policy)
+  PythonSimulator(nb::handle world, const Policy& policy)
       : policy_(policy),
         now_(world, policy.actions),
         reset_(world.attr("reset")),
@@ -155,7 +155,7 @@ class PythonSimulator final : public Simulator {
   EpisodeStep step(In action) override { return now_.take(step_(now_.decode(action))); }
 
  private:
-  const FeaturePolicy& policy_;
+  const Policy& policy_;
   Observed now_;
   nb::object reset_;
   nb::object step_;
@@ -211,8 +211,8 @@ std::vector<EpisodeLog> to_logs(nb::handle rows) {
   return logs;
 }
 
-template <void (FeaturePolicy::*write)(In, Out) const>
-Array outputs_of(const FeaturePolicy& self, const ArrayLike& given) {
+template <void (Policy::*write)(In, Out) const>
+Array outputs_of(const Policy& self, const ArrayLike& given) {
   Vector features(self.features());
   Vector out(self.actions.outputs());
   read_features(given, features);
@@ -221,28 +221,29 @@ Array outputs_of(const FeaturePolicy& self, const ArrayLike& given) {
 }
 
 void bind_policy(nb::module_& module) {
-  nb::class_<FeaturePolicy> policy(module, "FeaturePolicy");
+  nb::class_<Policy> policy(module, "Policy");
+  module.attr("FeaturePolicy") = policy;  // the name in older pickles
   policy
       .def(
           "__init__",
-          [](FeaturePolicy* self, Index count, const ArrayLike& lower, const ArrayLike& upper,
+          [](Policy* self, Index count, const ArrayLike& lower, const ArrayLike& upper,
              bool softmax, const ArrayLike& weights, bool normalized) {
-            new (self) FeaturePolicy{count > 0 ? ActionSpace::discrete(count)
-                                               : ActionSpace::box(Numbers(lower, "low").copy(),
-                                                                  Numbers(upper, "high").copy()),
-                                     softmax ? PolicyKind::softmax : PolicyKind::linear,
-                                     Numbers(weights, "the weights").copy(), normalized};
+            new (self) Policy{count > 0 ? ActionSpace::discrete(count)
+                                        : ActionSpace::box(Numbers(lower, "low").copy(),
+                                                           Numbers(upper, "high").copy()),
+                              softmax ? PolicyKind::softmax : PolicyKind::linear,
+                              Numbers(weights, "the weights").copy(), normalized};
           },
           "count"_a, "lower"_a, "upper"_a, "softmax"_a, "weights"_a, "normalized"_a)
-      .def_prop_ro("softmax", [](const FeaturePolicy& p) { return p.kind == PolicyKind::softmax; })
+      .def_prop_ro("softmax", [](const Policy& p) { return p.kind == PolicyKind::softmax; })
       .def_prop_ro(
           "weights",
-          [](const FeaturePolicy& p) {
+          [](const Policy& p) {
             return nb::borrow<Array>(to_array(p.weights).attr("reshape")(-1, p.actions.outputs()));
           })
-      .def("scores", &outputs_of<&FeaturePolicy::scores>)
-      .def("probabilities", &outputs_of<&FeaturePolicy::probabilities>)
-      .def("act", [](const FeaturePolicy& self, const ArrayLike& given, double random) {
+      .def("scores", &outputs_of<&Policy::scores>)
+      .def("probabilities", &outputs_of<&Policy::probabilities>)
+      .def("act", [](const Policy& self, const ArrayLike& given, double random) {
         Vector features(self.features());
         Vector out(self.actions.outputs());
         read_features(given, features);
@@ -252,7 +253,7 @@ void bind_policy(nb::module_& module) {
         }
         return to_array(self.act(features, random, out));
       });
-  define_by_arguments(policy, [](const FeaturePolicy& p) {
+  define_by_arguments(policy, [](const Policy& p) {
     return nb::make_tuple(p.actions.count, to_array(p.actions.lower), to_array(p.actions.upper),
                           p.kind == PolicyKind::softmax, to_array(p.weights), p.normalized);
   });
@@ -260,7 +261,7 @@ void bind_policy(nb::module_& module) {
 
 }  // namespace
 
-RolloutSource source_of(const FeaturePolicy& blank, nb::handle world, nb::handle collect) {
+RolloutSource source_of(const Policy& blank, nb::handle world, nb::handle collect) {
   const auto gather = [=](const RolloutPlan& plan, const std::function<void()>& poll) {
     if (collect.is_none()) return roll_out_in(world, plan, poll);
     // An `Interrupt` cannot pass through Python, so `collect` is told of it and returns None.
@@ -292,7 +293,7 @@ void bind_rollouts(nb::module_& module) {
   bind_policy(module);
   nb::class_<RolloutPlan> plan(module, "RolloutPlan");
   plan.def("__init__",
-           [](RolloutPlan* self, const FeaturePolicy& policy, double share, std::uint8_t record,
+           [](RolloutPlan* self, const Policy& policy, double share, std::uint8_t record,
               std::uint64_t seed, Index episodes, Index horizon) {
              new (self) RolloutPlan{policy, share,         static_cast<EpisodeRecord>(record),
                                     seed,   {0, episodes}, horizon};
@@ -311,8 +312,8 @@ void bind_rollouts(nb::module_& module) {
           },
           "world"_a, "first"_a, "count"_a);
   define_by_arguments(plan, [](const RolloutPlan& p) {
-    return nb::make_tuple(FeaturePolicy(p.policy), p.expert_share, static_cast<int>(p.record),
-                          p.seed, p.episodes.size, p.horizon);
+    return nb::make_tuple(Policy(p.policy), p.expert_share, static_cast<int>(p.record), p.seed,
+                          p.episodes.size, p.horizon);
   });
 }
 

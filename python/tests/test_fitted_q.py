@@ -1,3 +1,4 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
@@ -258,3 +259,9 @@ def test_a_state_with_no_rows_of_its_own_is_pointed_out(fit):
         result = poise.fitted_q([("near", "walk", 1, "home", False)], discount=0.5, fit=fit)
     assert caught[0].filename == __file__
     assert result.dead_ends == 1 and "1 state in which they show no action" in result.summary
+
+
+def test_a_policy_pickled_under_its_older_name_opens():
+    saved = pickle.dumps(poise.fitted_q(LOG, np.eye(2), 0.5).policy, protocol=2)
+    older = saved.replace(b"_core\nPolicy\n", b"_core\nFeaturePolicy\n")
+    assert older != saved and pickle.loads(older).weights == pytest.approx(Q)

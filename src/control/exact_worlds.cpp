@@ -11,7 +11,7 @@ namespace poise {
 namespace {
 
 // What each action loses against the best, if the expert plays the rest of a whole episode.
-Vector advantages_of(const TabularMdp& mdp, In expert, const Poll& poll) {
+Vector advantages_of(const TabularMDP& mdp, In expert, const Poll& poll) {
   const Index actions = mdp.actions();
   Vector values(mdp.states());
   Vector q(expert.size());
@@ -32,7 +32,7 @@ Vector advantages_of(const TabularMdp& mdp, In expert, const Poll& poll) {
 
 class TabularWorld final : public ImitationWorld {
  public:
-  TabularWorld(const TabularMdp& mdp, In expert, const Matrix& features, const Lesson& lesson)
+  TabularWorld(const TabularMDP& mdp, In expert, const Matrix& features, const Lesson& lesson)
       : expert_(expert),
         actions_(mdp.actions()),
         kind_(lesson.policy),
@@ -72,7 +72,7 @@ class TabularWorld final : public ImitationWorld {
     return feature_sizes(features_, ridge_);
   }
 
-  SampleEstimate visit(In weights, double expert_share, Index /*round*/) override {
+  Estimate visit(In weights, double expert_share, Index /*round*/) override {
     scores_.probabilities(weights, kind_, 1, policy_);
     if (expert_share > 0) {
       scale(1 - expert_share, policy_, policy_);
@@ -134,7 +134,7 @@ class LinearWorld final : public ImitationWorld {
   Objective& objective() override { return objective_; }
   Vector survey_features() override { return objective_.feature_sizes(count_); }
 
-  SampleEstimate visit(In weights, double expert_share, Index /*round*/) override {
+  Estimate visit(In weights, double expert_share, Index /*round*/) override {
     fill(gain_, 0);
     add_product(-1, weights, seen_, n_, gain_, true);
     const double cost = covariances_.follow(gain_, expert_, expert_share);
@@ -167,7 +167,7 @@ class LinearWorld final : public ImitationWorld {
 
 }  // namespace
 
-std::unique_ptr<ImitationWorld> tabular_world(const TabularMdp& mdp, In expert,
+std::unique_ptr<ImitationWorld> tabular_world(const TabularMDP& mdp, In expert,
                                               const Matrix& features, const Lesson& lesson) {
   return std::make_unique<TabularWorld>(mdp, expert, features, lesson);
 }

@@ -75,7 +75,7 @@ void write_report(FittedQResult& result, const FittedQOptions& options) {
 }
 
 // `mdp`, if there is one, gives the policy's return.
-FittedQResult solve_q(const QRefit::Data& data, FeatureRows features, const TabularMdp* mdp,
+FittedQResult solve_q(const QRefit::Data& data, FeatureRows features, const TabularMDP* mdp,
                       const FittedQOptions& options, RefitClock& clock) {
   const Index n = features.columns() * data.actions;
   const FittedQFit fit = choose_fit(features, data.actions, options);
@@ -178,7 +178,7 @@ FittedQResult fit_in_rounds(const RolloutSource& source, const RolloutOptions& r
 
 }  // namespace
 
-FittedQResult fitted_q(const TabularMdp& mdp, const Matrix& features,
+FittedQResult fitted_q(const TabularMDP& mdp, const Matrix& features,
                        const FittedQOptions& options) {
   check_options(options, features.columns() * mdp.actions());
   Vector weights = options.weights;

@@ -82,7 +82,7 @@ std::string_view remedy(const ImitationResult& result, bool automatic) {
 
 std::string report_of(const ImitationResult& result, const ImitationOptions& options,
                       bool finished) {
-  const auto shown = [](const std::optional<SampleEstimate>& estimate) {
+  const auto shown = [](const std::optional<Estimate>& estimate) {
     return estimate ? describe(*estimate) : "not measured";
   };
   std::string text =
@@ -101,7 +101,7 @@ std::string report_of(const ImitationResult& result, const ImitationOptions& opt
   if (result.reward && result.reward->interval) text += "\nRanges are 95% intervals from samples.";
   if (result.stability) text += concat("\n", result.stability->summary());
   if (result.reward && result.cloning_reward) {
-    const auto range = [](const SampleEstimate& estimate) {
+    const auto range = [](const Estimate& estimate) {
       const double rounding = 1e-6 * std::abs(estimate.value);
       if (estimate.interval && estimate.interval->upper < infinity) return *estimate.interval;
       return Interval{estimate.value - rounding, estimate.value + rounding};
@@ -258,7 +258,7 @@ ImitationResult imitate(const RolloutSource& source, const RolloutOptions& rollo
   return journal.run([&] { return Imitation(task, own).run(); });
 }
 
-ImitationResult imitate(const TabularMdp& mdp, In expert, const Matrix& features,
+ImitationResult imitate(const TabularMDP& mdp, In expert, const Matrix& features,
                         const ImitationOptions& options) {
   const Task task{
       ActionSpace::discrete(mdp.actions()), features.columns(), PolicyKind::softmax, false,

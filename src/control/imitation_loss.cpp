@@ -88,8 +88,8 @@ Certificate ImitationLoss::grade(In x) const {
   return found;
 }
 
-SampleEstimate ImitationLoss::dynamic_regret() const {
-  SampleEstimate regret;
+Estimate ImitationLoss::dynamic_regret() const {
+  Estimate regret;
   std::optional<SamplingError> total;
   for (const Measurement& one : measured_) {
     if (!one.charged) continue;

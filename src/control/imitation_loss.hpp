@@ -49,7 +49,7 @@ class ImitationLoss final : public Refit {
   };
 
   [[nodiscard]] Vector weights_of(In y) const;
-  [[nodiscard]] SampleEstimate dynamic_regret() const;
+  [[nodiscard]] Estimate dynamic_regret() const;
 
   ImitationWorld& world_;
   WeightUnits units_;

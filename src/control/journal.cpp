@@ -21,7 +21,7 @@ Vector as_doubles(Numbers... numbers) {
 }
 
 Vector question_of(const RolloutPlan& plan) {
-  const FeaturePolicy& policy = plan.policy;
+  const Policy& policy = plan.policy;
   return as_doubles(key_of(policy.weights), policy.kind, policy.normalized, plan.expert_share,
                     plan.record, plan.seed >> 11U, plan.episodes.start, plan.episodes.size,
                     plan.horizon);

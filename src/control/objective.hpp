@@ -8,7 +8,7 @@
 namespace poise {
 
 /// The mean loss of a policy's weights on some examples, plus ridge |weights|^2 / 2. The weights
-/// are those of a `FeaturePolicy`. Its data come through `restore`, so a query changes nothing.
+/// are those of a `Policy`. Its data come through `restore`, so a query changes nothing.
 class Objective : public Loss {
  public:
   void query(In /*x*/, Index /*round*/) final {}

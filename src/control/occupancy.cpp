@@ -10,7 +10,7 @@ constexpr Index unreached = ~Index{0};
 
 // Calls `body(pair, next, probability)` on the ways out of a state.
 template <class Body>
-void for_each_way(const TabularMdp& mdp, Index state, const Body& body) {
+void for_each_way(const TabularMDP& mdp, Index state, const Body& body) {
   for (Index pair = state * mdp.actions(); pair < (state + 1) * mdp.actions(); ++pair) {
     const In chances = mdp.transitions().line(pair);
     const auto positions = mdp.transitions().positions(pair);
@@ -22,7 +22,7 @@ void for_each_way(const TabularMdp& mdp, Index state, const Body& body) {
 
 }  // namespace
 
-Occupancy::Occupancy(const TabularMdp& mdp, Poll poll) : mdp_(mdp), poll_(std::move(poll)) {
+Occupancy::Occupancy(const TabularMDP& mdp, Poll poll) : mdp_(mdp), poll_(std::move(poll)) {
   std::vector<bool> reached(mdp.states());
   for (Index s = 0; s < mdp.states(); ++s) {
     reached[s] = mdp.start()[s] > 0;

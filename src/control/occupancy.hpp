@@ -12,7 +12,7 @@ namespace poise {
 class Occupancy final {
  public:
   /// The MDP must outlive this.
-  explicit Occupancy(const TabularMdp& mdp, Poll poll = {});
+  explicit Occupancy(const TabularMDP& mdp, Poll poll = {});
 
   /// Writes the share of an episode's steps that is spent in each state, and returns the expected
   /// return. `policy` holds probabilities by state and action.
@@ -25,7 +25,7 @@ class Occupancy final {
     double probability;
   };
 
-  const TabularMdp& mdp_;
+  const TabularMDP& mdp_;
   Poll poll_;
   std::vector<Index> states_;  // by place
   RowSlices links_;            // to places from places

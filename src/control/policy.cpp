@@ -31,7 +31,7 @@ ActionSpace ActionSpace::box(Vector lower, Vector upper) {
   return {.lower = std::move(lower), .upper = std::move(upper)};
 }
 
-void FeaturePolicy::scores(In features, Out out) const {
+void Policy::scores(In features, Out out) const {
   fill(out, 0);
   for (Index j = 0; j < features.size(); ++j) {
     if (features[j] == 0) continue;
@@ -40,7 +40,7 @@ void FeaturePolicy::scores(In features, Out out) const {
   if (const double total = normalized ? sum(features) : 0; total != 0) scale(1 / total, out, out);
 }
 
-void FeaturePolicy::probabilities(In features, Out out) const {
+void Policy::probabilities(In features, Out out) const {
   scores(features, out);
   const Index top = top_of(out);
   if (kind == PolicyKind::linear) {
@@ -53,7 +53,7 @@ void FeaturePolicy::probabilities(In features, Out out) const {
   scale(1 / sum(out), out, out);
 }
 
-In FeaturePolicy::act(In features, double random, Out out) const {
+In Policy::act(In features, double random, Out out) const {
   if (!actions.is_discrete()) {
     scores(features, out);
     for (Index i = 0; i < out.size(); ++i) {

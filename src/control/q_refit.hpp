@@ -18,7 +18,7 @@ class QRefit final : public MapRefit {
     const Matrix& transitions;
     /// The fixed weights, or else the MDP that a softmax policy explores.
     In weights;
-    const TabularMdp* explored = nullptr;
+    const TabularMDP* explored = nullptr;
   };
 
   QRefit(const Data& data, FeatureRows features, FittedQFit fit, const FittedQOptions& options,

@@ -41,7 +41,7 @@ class SampledWorld final : public ImitationWorld {
   Objective& objective() override { return *objective_; }
   [[nodiscard]] Index expert_queries() const override { return expert_queries_; }
 
-  SampleEstimate visit(In weights, double expert_share, Index round) override {
+  Estimate visit(In weights, double expert_share, Index round) override {
     logs_ = collect(weights, expert_share,
                     lesson_.advantages ? EpisodeRecord::advantages : EpisodeRecord::labels);
     first_group_ = round * logs_.size();
@@ -58,7 +58,7 @@ class SampledWorld final : public ImitationWorld {
     return objective_->feature_sizes(source_.features);
   }
 
-  SampleEstimate evaluate(In weights) override {
+  Estimate evaluate(In weights) override {
     return mean_reward(collect(weights, 0, EpisodeRecord::nothing));
   }
 
@@ -113,8 +113,7 @@ class SampledWorld final : public ImitationWorld {
   // are played again for their states.
   void check_expert_states() {
     const Index n = source_.features;
-    const FeaturePolicy blank{source_.actions, PolicyKind::linear,
-                              Vector(n * source_.actions.outputs())};
+    const Policy blank{source_.actions, PolicyKind::linear, Vector(n * source_.actions.outputs())};
     FeatureRows states(n);
     for (const EpisodeLog& log : collect_batch(
              source_, rollouts_, 0, {blank, 1, EpisodeRecord::transitions}, lesson_.poll)) {
@@ -126,7 +125,7 @@ class SampledWorld final : public ImitationWorld {
   }
 
   std::vector<EpisodeLog> collect(In weights, double expert_share, EpisodeRecord record) {
-    const FeaturePolicy policy{source_.actions, lesson_.policy, {weights.begin(), weights.end()}};
+    const Policy policy{source_.actions, lesson_.policy, {weights.begin(), weights.end()}};
     return collect_batch(source_, rollouts_, batch_++, {policy, expert_share, record},
                          lesson_.poll);
   }

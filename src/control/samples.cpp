@@ -35,7 +35,7 @@ double student_quantile(Index freedom) {
   return 1.96 + t * (2.3723 + t * (2.8225 + t * (2.5558 + t * 1.9)));
 }
 
-SampleEstimate mean_reward(std::span<const EpisodeLog> logs) {
+Estimate mean_reward(std::span<const EpisodeLog> logs) {
   const auto count = static_cast<double>(logs.size());
   double mean = 0;
   for (const EpisodeLog& log : logs) mean += log.reward;
@@ -49,7 +49,7 @@ SampleEstimate mean_reward(std::span<const EpisodeLog> logs) {
   return {mean, Interval{mean - half, mean + half}};
 }
 
-std::string describe(const SampleEstimate& estimate) {
+std::string describe(const Estimate& estimate) {
   const std::optional<Interval>& range = estimate.interval;
   if (!range) return to_text(estimate.value, 5);
   if (range->lower == -infinity) return to_text(estimate.value, 4) + " (no spread seen)";

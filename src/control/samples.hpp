@@ -16,10 +16,10 @@ inline constexpr double least_spread = 1e-9;
 
 /// The mean return, with Student's interval. Episodes that are all alike do not show how much
 /// another could differ, so their interval is the whole line.
-SampleEstimate mean_reward(std::span<const EpisodeLog> logs);
+Estimate mean_reward(std::span<const EpisodeLog> logs);
 
 /// "3.21", "3.21 (3.02 to 3.4)", or "3.21 (no spread seen)".
-std::string describe(const SampleEstimate& estimate);
+std::string describe(const Estimate& estimate);
 
 void check_rollouts(const RolloutSource& source, const RolloutOptions& rollouts);
 

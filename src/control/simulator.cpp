@@ -14,7 +14,7 @@ namespace {
 constexpr Index probes_per_episode = 8;
 
 // `row` holds the features, then the targets.
-void add_example(const FeaturePolicy& policy, In row, EpisodeLog& log) {
+void add_example(const Policy& policy, In row, EpisodeLog& log) {
   ++log.examples;
   if (policy.kind == PolicyKind::softmax) {
     log.data.insert(log.data.end(), row.begin(), row.end());
@@ -101,7 +101,7 @@ void Episode::read_expert(Situation& now) {
 }
 
 void Episode::record_label() {
-  const FeaturePolicy& policy = plan_->policy;
+  const Policy& policy = plan_->policy;
   const Out targets = Out(row_).subspan(policy.features());
   if (policy.actions.is_discrete()) {
     fill(targets, policy.kind == PolicyKind::linear ? -1 : 0);

@@ -79,7 +79,7 @@ void back_up(const Matrix& transitions, In rewards, double discount, In values, 
   add_scaled(rewards, discount, out, out);
 }
 
-TabularMdp::TabularMdp(Index states, Index actions, std::span<const MdpOutcome> outcomes,
+TabularMDP::TabularMDP(Index states, Index actions, std::span<const MdpOutcome> outcomes,
                        Vector start, Index horizon)
     : actions_(actions), horizon_(horizon), start_(std::move(start)), transitions_{{0}} {
   OutcomeSums sums = sum_outcomes(states, actions, outcomes);
@@ -97,13 +97,13 @@ TabularMdp::TabularMdp(Index states, Index actions, std::span<const MdpOutcome> 
   transitions_ = std::move(sums.transitions);
 }
 
-double TabularMdp::expected_return(In policy) const {
+double TabularMDP::expected_return(In policy) const {
   check_policy(policy, states(), actions_, "the policy");
   Vector distribution(states());
   return Occupancy(*this, heed_interrupt).follow(policy, distribution);
 }
 
-std::vector<Index> TabularMdp::optimal_actions(double discount) const {
+std::vector<Index> TabularMDP::optimal_actions(double discount) const {
   if (!(discount >= 0 && discount <= 0.9999)) {
     refuse("discount is ", discount, "; it must lie between 0 and 0.9999");
   }

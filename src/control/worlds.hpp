@@ -40,14 +40,14 @@ class ImitationWorld {
 
   /// Plays the weights, makes the objective their loss, and returns their return. Rounds count
   /// from 0, and a visit replaces the data of its own round and any later one.
-  virtual SampleEstimate visit(In weights, double expert_share, Index round) = 0;
+  virtual Estimate visit(In weights, double expert_share, Index round) = 0;
 
   /// How large each feature is beside the scores. Call it after the expert's own visit. It refuses
   /// features that a fit cannot resolve.
   virtual Vector survey_features() = 0;
 
   /// The return alone. It may spoil the objective.
-  virtual SampleEstimate evaluate(In weights) { return visit(weights, 0, 0); }
+  virtual Estimate evaluate(In weights) { return visit(weights, 0, 0); }
 
   /// For the last visit, to `x`, whose refit is `fitted`. The refit's error is in `units`. Empty
   /// if the world is exact.
@@ -59,7 +59,7 @@ class ImitationWorld {
 };
 
 // Each world keeps references to its arguments, except the lesson.
-std::unique_ptr<ImitationWorld> tabular_world(const TabularMdp& mdp, In expert,
+std::unique_ptr<ImitationWorld> tabular_world(const TabularMDP& mdp, In expert,
                                               const Matrix& features, const Lesson& lesson);
 std::unique_ptr<ImitationWorld> linear_world(const LinearQuadratic& system, const Matrix& gain,
                                              const Matrix& features, const Lesson& lesson);

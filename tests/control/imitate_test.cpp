@@ -64,12 +64,12 @@ struct Pair {
   Random random;
   std::vector<MdpOutcome> outcomes;
   Matrix features;
-  TabularMdp mdp;
+  TabularMDP mdp;
   Walk walk;
   Vector expert = Vector(states * actions);
 };
 
-bool covers(const SampleEstimate& estimate, double truth) {
+bool covers(const Estimate& estimate, double truth) {
   return estimate.interval.value().lower <= truth && truth <= estimate.interval.value().upper;
 }
 

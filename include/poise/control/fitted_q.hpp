@@ -42,17 +42,17 @@ struct FittedQOptions {
 /// `x` holds a row of weights for each feature. The certificate is for the data that were used.
 struct FittedQResult : RefitResult {
   /// Greedy for Q, which its scores give.
-  FeaturePolicy policy = {};
+  Policy policy = {};
   FittedQFit fit = FittedQFit::averager;
   /// The policy's expected return over an episode. A log cannot tell it.
-  std::optional<SampleEstimate> reward = {};
+  std::optional<Estimate> reward = {};
   /// How many states the data lead to and say nothing about. The averager gives them the least
   /// value that it knows, and least squares 0.
   Index dead_ends = 0;
 };
 
 /// From a table, exactly. `features` has a row for each state.
-FittedQResult fitted_q(const TabularMdp& mdp, const Matrix& features,
+FittedQResult fitted_q(const TabularMDP& mdp, const Matrix& features,
                        const FittedQOptions& options = {});
 
 /// From logged transitions, each with its weight as its probability. `features` has a row for each

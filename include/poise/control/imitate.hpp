@@ -42,23 +42,23 @@ struct ImitationRound {
   double expert_share = 0;
   /// How far the best fit to its states lies from the weights, and how much less that fit loses.
   double residual = infinity;
-  SampleEstimate gap = {};
-  SampleEstimate reward = {};
+  Estimate gap = {};
+  Estimate reward = {};
   /// So far.
   Index expert_queries = 0;
 };
 
 /// `x` is the policy's weights. An empty figure is one that the run was stopped before measuring.
 struct ImitationResult : RefitResult {
-  FeaturePolicy policy = {};
+  Policy policy = {};
   /// The policy's loss on its own states, less that of the best policy for those states.
-  std::optional<SampleEstimate> gap = {};
+  std::optional<Estimate> gap = {};
   /// The sum of the rounds' gaps.
-  SampleEstimate dynamic_regret = {};
+  Estimate dynamic_regret = {};
   /// Expected returns.
-  std::optional<SampleEstimate> reward = {};
-  std::optional<SampleEstimate> expert_reward = {};
-  std::optional<SampleEstimate> cloning_reward = {};
+  std::optional<Estimate> reward = {};
+  std::optional<Estimate> expert_reward = {};
+  std::optional<Estimate> cloning_reward = {};
   Index expert_queries = 0;
   std::vector<ImitationRound> rounds = {};
 };
@@ -68,7 +68,7 @@ ImitationResult imitate(const RolloutSource& source, const RolloutOptions& rollo
                         const ImitationOptions& options = {});
 
 /// Exactly. `expert` holds probabilities by state and action, and `features` a row for each state.
-ImitationResult imitate(const TabularMdp& mdp, In expert, const Matrix& features,
+ImitationResult imitate(const TabularMDP& mdp, In expert, const Matrix& features,
                         const ImitationOptions& options = {});
 
 /// Exactly. The expert plays u = -gain x, and the learner sees only `features` times x. A return is

@@ -30,7 +30,7 @@ enum class PolicyKind : std::uint8_t {
 };
 
 /// A policy whose scores are linear in features.
-struct FeaturePolicy {
+struct Policy {
   ActionSpace actions = {};
   PolicyKind kind = PolicyKind::linear;
   /// One row of `actions.outputs()` weights for each feature.
@@ -49,7 +49,7 @@ struct FeaturePolicy {
 };
 
 /// A mean that is exact, or sampled and then has a 95% interval.
-struct SampleEstimate {
+struct Estimate {
   double value = 0;
   std::optional<Interval> interval = {};
 };

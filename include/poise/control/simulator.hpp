@@ -46,7 +46,7 @@ enum class EpisodeRecord : std::uint8_t {
 };
 
 struct RolloutPlan {
-  FeaturePolicy policy = {};
+  Policy policy = {};
   /// The chance, at each step, that the expert acts in the policy's place.
   double expert_share = 0;
   EpisodeRecord record = EpisodeRecord::nothing;

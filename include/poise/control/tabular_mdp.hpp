@@ -20,11 +20,11 @@ inline constexpr Index most_mdp_pairs = 50'000'000;
 
 /// A Markov decision process with finitely many states and actions, played for `horizon` steps.
 /// A table by state and action holds the actions of state 0 first.
-class TabularMdp final {
+class TabularMDP final {
  public:
   /// The outcomes of every state and action, in any order, must have probabilities that sum to 1.
   /// So must `start`.
-  TabularMdp(Index states, Index actions, std::span<const MdpOutcome> outcomes, Vector start,
+  TabularMDP(Index states, Index actions, std::span<const MdpOutcome> outcomes, Vector start,
              Index horizon);
 
   [[nodiscard]] Index states() const { return start_.size(); }

@@ -32,9 +32,9 @@ class Actions:
     def decode(self, action: Any) -> Any:
         raise NotImplementedError
 
-    def blank_policy(self, features: int) -> _core.FeaturePolicy:
+    def blank_policy(self, features: int) -> _core.Policy:
         weights = np.zeros(features * (self.count or len(self.lower)))
-        return _core.FeaturePolicy(self.count, self.lower, self.upper, False, weights, False)
+        return _core.Policy(self.count, self.lower, self.upper, False, weights, False)
 
 
 def _numbers(action: Any, size: int) -> Array:

@@ -80,7 +80,7 @@ class TabularMDP:
         self.actions: int = state[1]
         self._outcomes, self._start = state[2].reshape(-1), state[3]
         self.horizon = whole(state[4], "horizon", 1)
-        self._native = _core.TabularMdp(*self.__getstate__())
+        self._native = _core.TabularMDP(*self.__getstate__())
 
     @checked
     def optimal_actions(self, discount: float = 0.99) -> NDArray[np.int64]:

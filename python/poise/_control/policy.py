@@ -19,7 +19,7 @@ class Policy:
     """Call it with an observation for an action. It pickles if its features do."""
 
     def __init__(
-        self, native: _core.FeaturePolicy, features: Features, actions: Actions, seed: int = 0
+        self, native: _core.Policy, features: Features, actions: Actions, seed: int = 0
     ) -> None:
         self._native, self._actions, self._seed = native, actions, seed
         self._random: np.random.Generator | None = None
