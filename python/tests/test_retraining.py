@@ -209,3 +209,13 @@ def test_a_verdict_is_sure_only_if_it_is_right(n):
             stays = "converges" if abs(values).max() < 1 else "oscillates"
             assert found.verdict == (stays if values.real.max() < 1 else "leaves")
     assert n > 16 or sure >= 35
+
+
+def test_a_checkpoint_of_discrete_noise_is_not_taken_for_another_functions(tmp_path):
+    for seed in range(20):
+        rng, path = np.random.default_rng(seed), tmp_path / f"{seed}.checkpoint"
+        for calls in (30, 40):
+            result = refitted(
+                lambda _, rng=rng: rng.integers(2), 0.0, checkpoint=path, max_calls=calls
+            )
+        assert result.noise > 0.2

@@ -80,6 +80,21 @@ std::string_view remedy(const ImitationResult& result, bool automatic) {
   return "There may be no equilibrium: try a softmax policy, more ridge or other features.";
 }
 
+// A line of advice if the policy earns less than cloning.
+std::string beside_cloning(const ImitationResult& result, std::string_view method) {
+  if (!result.reward || !result.cloning_reward) return {};
+  const auto range = [](const Estimate& estimate) {
+    if (estimate.interval && estimate.interval->upper < infinity) return *estimate.interval;
+    const double rounding = 1e-6 * std::abs(estimate.value);
+    return Interval{estimate.value - rounding, estimate.value + rounding};
+  };
+  if (!(range(*result.reward).upper < range(*result.cloning_reward).lower)) return {};
+  const bool untried = method != "aggrevate" && result.policy.actions.is_discrete();
+  return concat("\nThis policy ", result.reward->interval ? "earned" : "earns",
+                " less than cloning: agreeing with the expert is not the same as earning. ",
+                "Try other features", untried ? ", or the method aggrevate." : ".");
+}
+
 std::string report_of(const ImitationResult& result, const ImitationOptions& options,
                       bool finished) {
   const auto shown = [](const std::optional<Estimate>& estimate) {
@@ -100,20 +115,7 @@ std::string report_of(const ImitationResult& result, const ImitationOptions& opt
                  describe(result.dynamic_regret), ".");
   if (result.reward && result.reward->interval) text += "\nRanges are 95% intervals from samples.";
   if (result.stability) text += concat("\n", result.stability->summary());
-  if (result.reward && result.cloning_reward) {
-    const auto range = [](const Estimate& estimate) {
-      const double rounding = 1e-6 * std::abs(estimate.value);
-      if (estimate.interval && estimate.interval->upper < infinity) return *estimate.interval;
-      return Interval{estimate.value - rounding, estimate.value + rounding};
-    };
-    if (range(*result.reward).upper < range(*result.cloning_reward).lower) {
-      text += concat("\nThis policy ", result.reward->interval ? "earned" : "earns",
-                     " less than cloning: agreeing with the expert is not the same as earning. ",
-                     "Try other features");
-      const bool untried = options.method != "aggrevate" && result.policy.actions.is_discrete();
-      text += untried ? ", or the method aggrevate." : ".";
-    }
-  }
+  text += beside_cloning(result, options.method);
   if (!finished && !result.converged())
     text += concat("\n", remedy(result, options.method == "auto"));
   return text;

@@ -5,6 +5,7 @@
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/control/settle.hpp"
 #include "poise/core/digest.hpp"
 #include "poise/core/state_file.hpp"
 #include "solve/checkpoint.hpp"
@@ -90,9 +91,10 @@ Map Journal::kept(const Map& refit, Index size) {
     Vector now(size);
     refit(last_question_, now);
     if (!agree(now, answers_.back())) {
-      // Only noise excuses the difference, and then every certificate is an estimate.
-      Vector again(size);
-      refit(last_question_, again);
+      // Only noise excuses the difference, and then every certificate is an estimate. Discrete
+      // noise can tie.
+      Vector again = now;
+      for (Index k = 1; k < Settle::most_ties && again == now; ++k) refit(last_question_, again);
       require_same(again != now);
     }
   }

@@ -58,7 +58,9 @@ class Retraining final : public MapRefit {
     residual_.resize(x.size());
     add_scaled(refitted(), -1, x, residual_);
     measured_at_.assign(x.begin(), x.end());
-    return first.value == infinity ? first : certify_by_samples(x, first, doubt);
+    // One repeat is enough for a figure that claims no convergence.
+    const bool modest = earlier && noise_ <= doubt && first.value > clock_.progress.tolerance;
+    return modest || first.value == infinity ? first : certify_by_samples(x, first, doubt);
   }
 
   [[nodiscard]] bool spent(Index calls) const override {
@@ -97,7 +99,8 @@ class Retraining final : public MapRefit {
     const bool hit = settle_ == nullptr && norm(residual_) <= first.floor;
     const Index ties = hit ? Settle::most_ties : least_ties;
     const Index left = options_.stop.max_calls - std::min(options_.stop.max_calls, calls_);
-    const Index count = std::max<Index>(2, std::min(std::max(batch(), ties), left + 1));
+    const Index fewest = noise_ <= doubt ? least_ties : 2;
+    const Index count = std::max(fewest, std::min(std::max(batch(), ties), left + 1));
     Vector change(x.size());
     double squares = 0;
     for (Index k = 2; k <= count; ++k) {

@@ -206,24 +206,29 @@ double SlopeEstimate::steepest() const {
   return most;
 }
 
+void SlopeEstimate::begin(Prober& prober, double& bend, bool calibrated) {
+  std::optional<Sample> first;
+  if (calibrated) first = calibrate(prober, bend);
+  // The points played stand in for probes only where there are too few of those.
+  if (!first || prober.left < center_.x.size()) {
+    for (const Sample& sample : offered_) add(sample, bend, 0.01);
+  }
+  if (first) add(*first, infinity, 2 * steepest());
+}
+
 // The first probe goes in a random direction, since the points played may never have stirred the
 // unstable one. Later ones go where the verdict is least explained, and once it is clear, where the
 // last probe was sent.
 std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(Prober& prober, double bend) {
   const Index n = center_.x.size();
   const Index probes = prober.left;
-  std::optional<Sample> first;
-  if (!exact_ && noise_ == 0 && probes > 1) first = calibrate(prober, bend);
-  // The points played stand in for probes only where there are too few of those.
-  if (!first || prober.left < n) {
-    for (const Sample& sample : offered_) add(sample, bend, 0.01);
-  }
-  if (first) add(*first, infinity, 2 * steepest());
+  const bool calibrated = !exact_ && noise_ == 0 && probes > 1;
+  begin(prober, bend, calibrated);
 
   const Index repeats = noise_ > 0 ? std::max<Index>(1, probes / std::min(n, most_explored)) : 1;
   const double noise = noise_ / std::sqrt(static_cast<double>(repeats));
   const double length = probe_length(bend, noise);
-  for (Index k = first ? 1 : 0; k < probes && prober.left >= repeats && directions_.size() < n;
+  for (Index k = calibrated ? 1 : 0; k < probes && prober.left >= repeats && directions_.size() < n;
        ++k) {
     Vector direction = random_direction(n, k);
     if (std::optional<Judgement> found = k > 0 ? judge() : std::nullopt) {
@@ -236,7 +241,8 @@ std::optional<SlopeEstimate::Judgement> SlopeEstimate::explore(Prober& prober, d
     const double shorter = noise > 0 ? std::max(length, 4 * noise) / steepest() : length;
     measure(prober, std::move(direction), shorter, repeats);
   }
-  if (first && n > 1 && directions_.size() == n && prober.left > 0) cross_check(prober, length);
+  if (calibrated && n > 1 && directions_.size() == n && prober.left > 0)
+    cross_check(prober, length);
   return conclude(bend, probes > 0);
 }
 

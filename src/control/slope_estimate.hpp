@@ -49,6 +49,8 @@ class SlopeEstimate final {
   [[nodiscard]] double probe_length(double bend, double noise) const;
   /// Shortens `bend` until T is straight over a probe's length, and returns that probe.
   Sample calibrate(Prober& prober, double& bend);
+  /// Takes in the first directions.
+  void begin(Prober& prober, double& bend, bool calibrated);
   void measure(Prober& prober, Vector direction, double length, Index repeats);
   /// `bend` is the length over which T is taken to be far from linear.
   bool add(const Sample& sample, double bend, double worst);
