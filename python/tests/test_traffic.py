@@ -149,6 +149,13 @@ def test_a_start_follows_labels_into_a_changed_network(frames, tmp_path):
         (LINKS, TRIPS + "home,shop,5\n", [], r"no link touches 'shop'"),
         (LINKS, ",home,work\nhome,0,1\n", [], r"--matrix"),
         (LINKS.replace("b,power", "a,b"), TRIPS, [], r"factor or the power"),
+        (LINKS, TRIPS + "9,9,5\n", [], r"no link touches 9"),
+        (LINKS, ",home,work\nhome,0,-1\n", ["--matrix"], r"trips.csv: from 'home' to 'work', dem"),
+        (LINKS.replace("pier", "1.23457E+11"), TRIPS, [], r"links.csv:2: .* rounded"),
+        (LINKS.replace("pier", "9007199254740992.0"), TRIPS, [], r"links.csv:2: .* rounded"),
+        (LINKS.replace("pier", "#N/A"), TRIPS, [], r"links.csv:2: .* looks missing"),
+        (LINKS.replace(",pier", ",NA"), TRIPS, [], r"links.csv:4: .* looks missing"),
+        (LINKS.replace(",pier", ",02").replace("pier", "2"), TRIPS, [], r":4: .* elsewhere 2"),
         (LINKS, TRIPS, ["--toll-factor", 1], r"no column 'toll'"),
         (LINKS.replace("power", "direction").replace("1\nh", "0\nh"), TRIPS, [], r":2: .* one way"),
     ],
@@ -156,6 +163,23 @@ def test_a_start_follows_labels_into_a_changed_network(frames, tmp_path):
 def test_bad_input_is_refused_by_line_or_pair(write, capsys, links, trips, options, message):
     assert run(write("links.csv", links), write("trips.csv", trips), *options) == 2
     assert re.search(message, capsys.readouterr().err)
+
+
+@pytest.mark.parametrize("word", ["two-way", "B", 2, "bidirectional", "F", "N", -1, False])
+def test_only_a_direction_that_plainly_means_one_way_is_accepted(frames, word):
+    links, trips = frames
+    assert poise.assign_traffic(links.assign(oneway=[1.0, True, "One-way"]), trips).converged
+    with pytest.raises(ValueError, match=r"row 2: .* one way"):
+        poise.assign_traffic(links.assign(oneway=[1, 1, word]), trips)
+
+
+@pytest.mark.parametrize(
+    ("written", "node"),
+    [("1e+05", 10**5), ("1.234567890000e+08", 123456789), ("007", "007"), (2**62, 2**62)],
+)
+def test_a_node_with_all_its_digits_is_kept(write, files, written, node):
+    links = write("exact.csv", LINKS.replace("pier", str(written)))
+    assert poise.assign_traffic(links, files[1]).from_nodes[0] == node
 
 
 def test_the_command_writes_labels_as_text(write, tmp_path, capsys):

@@ -23,11 +23,12 @@ void by_routes(const TrafficProblem& problem, const TrafficOptions& options,
   RouteSweep method(problem, options.start != nullptr ? *options.start : none);
   static_cast<Result&>(result) =
       solve(problem, method, solve_options(options, default_traffic_tol));
-  // The routes are those of the last flows. Those have the least objective, so they take the place
-  // of earlier ones with a smaller gap, unless only the earlier ones meet the tolerance.
+  // The routes are those of the last flows, which have the least objective. They take the place of
+  // earlier flows with a smaller gap, unless that would lose the tolerance or a digit.
   if (Vector last = std::move(method.candidates().front().x); last != result.x) {
     const Certificate certificate = problem.certify(last);
-    if (result.converged() && certificate.value > result.tolerance) return;
+    const double enough = result.converged() ? result.tolerance : 10 * result.certificate.value;
+    if (certificate.value > enough) return;
     result.x = std::move(last);
     result.certificate = certificate;
   }

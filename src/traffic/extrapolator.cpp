@@ -5,6 +5,9 @@
 namespace poise {
 namespace {
 
+// Most passes need only a few rounds. For those the latest move, and a few lengths, are enough.
+constexpr Index few_moves = 8;
+
 // To second order, t times the changes lower the objective by t * descent - t^2 * curvature / 2.
 struct Parabola {
   Parabola(const BranchLoads& state, In link_changes) {
@@ -57,11 +60,39 @@ void Extrapolator::find_direction(BranchLoads& state) {
   add_scaled(state.flows, -1, earlier_, direction_);
   follow_direction(state);
   recent_.add(direction_, unclipped_);
-  // Most passes need only a few rounds, and for those the latest move is enough.
-  if (recent_.size() < 8) return;
+  if (recent_.size() < few_moves) return;
   recent_.combine(state, direction_);
   if (!all_finite(direction_)) fill(direction_, 0);
   follow_direction(state);
+}
+
+// Leaves in `trial_` what going this far does to the links, with each fork stopping at its room.
+void Extrapolator::try_length(const BranchLoads& state, double length) {
+  const auto stops = [&](Index k) { return room_[k] > 0 && room_[k] < length; };
+  // Taking back what the stopped forks overshot is quicker than adding up all the forks. But the
+  // rounding of a great overshoot would stay on the links, as flow that no route carries.
+  bool afresh = false;
+  for (Index k = 0; k < room_.size() && !afresh; ++k) {
+    if (!stops(k)) continue;
+    const BranchLoads::Fork& fork = state.forks[k];
+    for (const double change : In(direction_).subspan(fork.branch, fork.branches)) {
+      afresh |= length * std::abs(change) > 16 * fork.demand;
+    }
+  }
+  trial_.assign(unclipped_.size(), 0);
+  if (!afresh) scale(length, unclipped_, trial_);
+  for (Index k = 0; k < room_.size(); ++k) {
+    if (afresh && room_[k] > 0) spread(state, k, std::min(room_[k], length), trial_);
+    if (!afresh && stops(k)) spread(state, k, room_[k] - length, trial_);
+  }
+}
+
+// In a flat valley the best length is far beyond every fork's room, and only those are worth
+// trying.
+double Extrapolator::last_stop_before(double length) const {
+  double last = 0;
+  for (const double room : room_) last = room < length ? std::max(last, room) : last;
+  return last;
 }
 
 Index Extrapolator::extrapolate(BranchLoads& state) {
@@ -75,13 +106,10 @@ Index Extrapolator::extrapolate(BranchLoads& state) {
   double best_gain = 0;
   double best_length = 0;
   double best_share = 0;
+  const int trials = recent_.size() < few_moves ? 4 : 16;
   double length = Parabola(state, unclipped_).best_up_to(1e12);
-  for (int trial = 0; trial < 4 && length > 0; ++trial) {
-    trial_.resize(unclipped_.size());
-    scale(length, unclipped_, trial_);
-    for (Index k = 0; k < room_.size(); ++k) {
-      if (room_[k] > 0 && room_[k] < length) spread(state, k, room_[k] - length, trial_);
-    }
+  for (int trial = 0; trial < trials && length > 0; ++trial) {
+    try_length(state, length);
     const Parabola model(state, trial_);
     const double share = model.best_up_to(1);
     if (model.gain(share) > best_gain) {
@@ -90,7 +118,7 @@ Index Extrapolator::extrapolate(BranchLoads& state) {
       best_share = share;
       best_.swap(trial_);
     }
-    length = share > 0.9 ? 0 : length / 4;
+    length = share > 0.9 ? 0 : std::min(length / 4, last_stop_before(length));
   }
   if (best_gain == 0) return work_;
 

@@ -19,6 +19,8 @@ class Extrapolator final {
  private:
   void find_direction(BranchLoads& state);
   void follow_direction(BranchLoads& state);
+  void try_length(const BranchLoads& state, double length);
+  [[nodiscard]] double last_stop_before(double length) const;
   void spread(const BranchLoads& state, Index fork, double length, Out link_changes);
 
   Vector earlier_;

@@ -81,6 +81,7 @@ Index RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> tr
     return slot;
   };
   for (const NodeId zone : network.zones) add(zone);
+  const Slot declared = nodes.size();
   Numbering starts;
   for (const Trips& entry : trips) {
     starts.add(static_cast<std::uint64_t>(entry.origin));
@@ -89,7 +90,7 @@ Index RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> tr
     };
     if (const auto found = fault(entry)) refuse(pair(), ", ", *found);
     for (const NodeId end : {entry.origin, entry.destination}) {
-      if (add(end) >= linked && entry.demand > 0 && entry.origin != entry.destination) {
+      if (add(end) >= (entry.origin == entry.destination ? declared : linked) && entry.demand > 0) {
         refuse("the ", entry.demand, " trips ", pair(), " have no route, as no link touches ",
                name(end), "; correct the node, or add its links");
       }

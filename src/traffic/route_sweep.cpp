@@ -141,8 +141,8 @@ class RouteSweep::Passes {
     const bool whole = router_.reroute(balancer_->branch_flows());
     balancer_->write_link_flows(flows_);
     summed_ = false;
-    // What rounding leaves on an empty link matters if its cost is concave.
-    if (!whole || concave_) sum_flows();
+    // What rounding leaves on a link matters if its cost is concave, or progress has stopped.
+    if (!whole || concave_ || idle_passes_ > 0) sum_flows();
   }
 
   // The link flows are kept up step by step, and so drift from those of the routes by rounding.

@@ -16,8 +16,9 @@ struct LinkRow {
   Index fields;
 };
 
-// The fields are: from, to, capacity, length, free-flow time, B, power, speed, toll and type.
-LinkRow read_link(const TntpLines& lines, std::string_view text, bool has_tolls) {
+// The fields are: from, to, capacity, length, free-flow time, B, power, and then usually speed,
+// toll and type.
+LinkRow read_link(const TntpLines& lines, std::string_view text, Index toll_field) {
   const Index semicolon = std::min(text.find(';'), text.size());
   if (text.find_first_not_of("; \t", semicolon) != std::string_view::npos) {
     lines.fail(
@@ -35,7 +36,7 @@ LinkRow read_link(const TntpLines& lines, std::string_view text, bool has_tolls)
   link.b = lines.take_number(rest, "b");
   link.power = lines.take_number(rest, "power");
   while (!rest.empty()) {
-    if (++row.fields == 9 && has_tolls) {
+    if (++row.fields == toll_field) {
       link.toll = lines.take_number(rest, "toll");
     } else {
       rest = without_blanks({std::find_if(rest.begin(), rest.end(), is_blank), rest.end()});
@@ -52,17 +53,23 @@ LinkRow read_link(const TntpLines& lines, std::string_view text, bool has_tolls)
 void read_links(TntpLines& lines, std::vector<RoadLink>& links) {
   std::optional<std::pair<Index, std::string>> first_fault;
   Index fields = 0;
-  bool has_tolls = true;
+  Index toll_field = 0;
   while (const auto text = lines.next()) {
     if (without_blanks(text->substr(text->starts_with(';') ? 1 : 0)).empty()) continue;
     if (links.empty()) {
       if (in_lower_case(*text).starts_with("origin")) {
         lines.fail("this looks like the trips; give the network first, and then the trips");
       }
-      // Some files give the critical speed in the toll's place, and say so in their heading.
-      has_tolls = lines.heading().find("critical") == std::string::npos;
+      const auto& [line, heading] = lines.heading();
+      if (!heading.misplaced.empty()) {
+        lines.fail_at(line, "this heading has ", heading.misplaced,
+                      " out of place; put the columns in the order from, to, "
+                      "capacity, length, time, b, power, or save the links as a CSV table. If it "
+                      "is no heading, delete it");
+      }
+      toll_field = heading.toll_field;
     }
-    const LinkRow row = read_link(lines, *text, has_tolls);
+    const LinkRow row = read_link(lines, *text, toll_field);
     if (links.empty()) fields = row.fields;
     if (row.fields != fields) {
       lines.fail("the link has ", row.fields, " fields, and the first link has ", fields,
@@ -122,6 +129,17 @@ void check_total(const TntpLines& lines, double total) {
   }
 }
 
+// Some programs read these from the trips, which here have nowhere to keep them.
+void refuse_factors(const TntpLines& lines) {
+  for (const auto& [name, neutral] :
+       {std::pair("toll factor", 0), {"distance factor", 0}, {"demand multiplier", 1}}) {
+    if (const auto tag = lines.tag(name); tag && tag->value != neutral) {
+      lines.fail_at(tag->line, "<", name,
+                    "> is not read from the trips; delete it, and give that factor as an option");
+    }
+  }
+}
+
 bool take_mark(std::string_view& rest, char mark) {
   if (!rest.starts_with(mark)) return false;
   rest = without_blanks(rest.substr(1));
@@ -170,6 +188,7 @@ std::vector<Trips> read_tntp_trips(std::istream& stream, std::string_view name) 
     }
   }
   if (!origin) lines.fail_at(1, "the file has no trips; they start with 'Origin' and its number");
+  refuse_factors(lines);
   check_total(lines, total);
   return all;
 }

@@ -81,28 +81,34 @@ std::optional<std::string_view> TntpLines::next_raw() {
 
 std::optional<std::string_view> TntpLines::next() {
   while (const auto raw = next_raw()) {
-    const std::string_view text = without_blanks(*raw);
+    std::string_view text = without_blanks(*raw);
+    while (text.starts_with('<')) text = without_blanks(keep_tag(text));
     if (text.empty() || text == "\x1a") continue;
-    if (text.front() == '<') {
-      keep_tag(text);
-    } else if (text.front() != '~') {
-      return text.substr(0, text.find('~'));
-    } else if (std::string lower = in_lower_case(text);
-               lower.find("capacity") != std::string::npos &&
-               lower.find("power") != std::string::npos) {
-      heading_ = std::move(lower);
-    }
+    if (text.front() != '~') return text.substr(0, text.find('~'));
+    if (auto heading = as_heading(in_lower_case(text.substr(1))))
+      heading_ = {line_, std::move(*heading)};
   }
   return std::nullopt;
 }
 
-void TntpLines::keep_tag(std::string_view text) {
+// Returns what follows the tag and its value.
+std::string_view TntpLines::keep_tag(std::string_view text) {
   const Index close = text.find('>');
   if (close == std::string_view::npos) fail("the tag has no closing >");
   std::string name = in_lower_case(without_blanks(text.substr(1, close - 1)));
+  std::ranges::replace(name, '_', ' ');
   name.erase(name.find_last_not_of(" \t") + 1);
-  const std::string_view value = without_blanks(text.substr(close + 1));
-  tags_[name] = {line_, std::string(value.substr(0, value.find('~')))};
+  if (name == "first through node") name = "first thru node";
+  const std::string_view rest = without_blanks(text.substr(close + 1));
+  if (name == "original header") return {};
+  if (name == "end of metadata") return rest;
+  // The format's other tags have one number. The text of an unknown one runs on to the next tag.
+  const bool numeric = name.starts_with("number of ") || name.ends_with(" factor") ||
+                       name == "first thru node" || name == "total od flow" ||
+                       name == "demand multiplier";
+  const Index end = std::min(rest.find_first_of(numeric ? "<~ \t" : "<~"), rest.size());
+  if (numeric) tags_[name] = {line_, std::string(rest.substr(0, end))};
+  return numeric || rest.find('>', end) != std::string_view::npos ? rest.substr(end) : "";
 }
 
 std::optional<TntpLines::Tag> TntpLines::tag(std::string_view name) const {
@@ -131,6 +137,12 @@ NodeId TntpLines::take_node(std::string_view& rest, std::string_view what) const
   double value = 0;
   if (!take(rest, value) || value != std::trunc(value) || !(std::abs(value) < 0x1p53)) {
     expected(concat("a whole number for ", what), field);
+  }
+  const std::string_view written = field.substr(0, field.size() - rest.size());
+  const auto digits = std::ranges::count_if(written.substr(0, written.find_first_of("eE")),
+                                            [](char c) { return c >= '0' && c <= '9'; });
+  if (std::abs(value) >= std::pow(10, std::max<double>(static_cast<double>(digits), 6))) {
+    expected(concat("every digit of ", what), field);
   }
   return static_cast<NodeId>(value);
 }

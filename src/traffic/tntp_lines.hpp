@@ -5,6 +5,7 @@
 
 #include "core/check.hpp"
 #include "poise/traffic/road_network.hpp"
+#include "traffic/tntp_heading.hpp"
 
 namespace poise {
 
@@ -25,8 +26,8 @@ class TntpLines final {
 
   /// A tag read so far, by its name in lower case. Its value must be a number, at least 0.
   [[nodiscard]] std::optional<Tag> tag(std::string_view name) const;
-  /// The latest comment that named columns, in lower case.
-  [[nodiscard]] const std::string& heading() const { return heading_; }
+  /// The latest comment that named the columns of links, and its line; or else the format's own.
+  [[nodiscard]] const std::pair<Index, TntpHeading>& heading() const { return heading_; }
 
   /// Each takes a field off the front of `rest`, with the space after it. `what` is for messages.
   double take_number(std::string_view& rest, std::string_view what) const;
@@ -45,7 +46,7 @@ class TntpLines final {
  private:
   std::optional<std::string_view> next_raw();
   void read_block();
-  void keep_tag(std::string_view text);
+  std::string_view keep_tag(std::string_view text);
 
   std::istream& stream_;
   std::string name_;
@@ -54,7 +55,7 @@ class TntpLines final {
   bool ended_ = false;
   Index line_ = 0;
   std::map<std::string, std::pair<Index, std::string>, std::less<>> tags_;
-  std::string heading_;
+  std::pair<Index, TntpHeading> heading_;
 };
 
 inline bool is_blank(char c) { return c == ' ' || c == '\t'; }

@@ -105,6 +105,37 @@ TEST(Traffic, RoutesThatShareASteepLinkTradeFlowFreely) {
   EXPECT_NEAR(result.flows[1], 50.5, 1e-3);
 }
 
+// Two forks can trade flow here at almost no cost, so the best extrapolation is enormous.
+TEST(Traffic, AFlatValleyLeavesNoFlowThatNoRouteCarries) {
+  const std::vector<RoadLink> links{
+      {3, 0, 2, 2000, 0.15, 1, 0, 2}, {0, 1, 1, 500, 0, 1},        {1, 0, 2, 4000, 0, 10},
+      {1, 4, 2, 2000, 0.15, 0},       {2, 1, 1, 200, 1, 10},       {2, 5, 2, 2000, 1, 10, 0, 2},
+      {5, 2, 1, 4000, 0, 4},          {4, 3, 3, 4000, 0, 4},       {4, 7, 1, 500, 1, 4, 0, 2},
+      {5, 4, 1, 1000, 1, 0},          {5, 8, 1, 2000, 0.15, 1},    {8, 5, 1, 1000, 0, 4},
+      {7, 6, 3, 200, 0, 10},          {7, 8, 1, 2000, 1, 4, 0, 2}, {8, 7, 1, 200, 0, 0}};
+  const std::vector<Trips> trips{{0, 5, 451}, {0, 2, 20},   {8, 6, 569}, {8, 7, 960}, {8, 3, 949},
+                                 {8, 4, 142}, {8, 5, 1130}, {8, 2, 40},  {5, 6, 964}, {5, 7, 789},
+                                 {2, 1, 844}, {2, 0, 249},  {2, 8, 882}};
+  expect_equilibrium({{.links = links, .toll_factor = 1}, trips},
+                     {.principle = Principle::system_optimum});
+}
+
+TEST(Traffic, AFlatValleyIsFollowedToItsEnd) {
+  const std::vector<RoadLink> links{
+      {1, 0, 3, 200, 0.15, 4},   {2, 1, 0, 1000, 0, 4},     {6, 2, 0, 200, 0, 4},
+      {7, 3, 2, 2000, 0, 4},     {4, 8, 2, 2000, 0, 4},     {4, 5, 1, 200, 1, 4},
+      {5, 9, 1, 2000, 1, 4},     {5, 6, 3, 1000, 0.15, 4},  {6, 10, 0, 200, 0.15, 4},
+      {11, 7, 0, 2000, 0.15, 4}, {8, 12, 1, 200, 0.15, 4},  {9, 8, 1, 1000, 0.15, 4},
+      {9, 13, 2, 1000, 0, 4},    {10, 14, 0, 500, 0.15, 4}, {15, 11, 3, 2000, 0.15, 4},
+      {13, 14, 0, 2000, 1, 4},   {14, 13, 0, 200, 0.15, 4}, {12, 6, 0, 200, 0, 4},
+      {2, 15, 2, 2000, 1, 4}};
+  const std::vector<Trips> trips{{4, 2, 16},  {4, 10, 11}, {4, 6, 11},  {4, 0, 19},
+                                 {4, 13, 4},  {4, 12, 10}, {4, 14, 18}, {8, 11, 9},
+                                 {8, 3, 8},   {8, 2, 8},   {8, 10, 10}, {8, 6, 38},
+                                 {8, 13, 40}, {8, 12, 10}, {8, 7, 5},   {8, 14, 13}};
+  expect_equilibrium({{links}, trips}, {.principle = Principle::system_optimum});
+}
+
 TEST(Traffic, UnitsDoNotMatter) {
   for (const double unit : {1e-30, 1e30}) {
     TrafficExample roads = RandomRoads{}.build();

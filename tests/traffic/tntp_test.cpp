@@ -52,9 +52,30 @@ TEST(Tntp, ReadsANetworkAsPeopleWriteIt) {
   }
 }
 
-TEST(Tntp, ACriticalSpeedIsNoToll) {
-  const std::string heading = "~ from to capacity length time b power speed critical_speed lanes\n";
-  EXPECT_EQ(network_in(heading + "1 2 9 1 1 1 4 60 45 2").links[0].toll, 0);
+TEST(Tntp, TheHeadingSaysWhereTheTollIs) {
+  const std::string start = "~ init_node term_node capacity length free_flow_time b power ";
+  for (const auto& [heading, toll] : std::vector<std::pair<std::string, double>>{
+           {start + "speed critical_speed lanes", 0},
+           {start + "speed link_type", 0},
+           {start + "toll link_type ;", 60},
+           {start + "speed lanes toll", 2},
+           {start + "speed toll type\n~ capacity and power were recalibrated on critical links",
+            45},
+           {"~ Init node Term node Capacity (vph) Length Free Flow Time B Power Speed limit Toll",
+            45},
+           {"~Tail, Head, Capacity, Length (ft), Free-flow time, alpha, beta, speed, toll", 45},
+           {"~ i j b to\tTerm node\tCapacity\tLength\tTime\tAlpha\tBeta\tSpeed limit\tToll\t;", 45},
+           {"~ length and capacity are from the survey, to be checked", 45}}) {
+    EXPECT_EQ(network_in(heading + "\n1 2 9 1 1 1 4 60 45 2").links[0].toll, toll) << heading;
+  }
+}
+
+TEST(Tntp, NothingIsLostAfterATag) {
+  const RoadNetwork network =
+      network_in("<NAME> a town <NUMBER OF ZONES> 2<FIRST THRU NODE> 2 1 2 9 1 1 1 4");
+  EXPECT_EQ(network.zones.size(), 2);
+  EXPECT_EQ(network.no_through, std::vector<NodeId>{1});
+  EXPECT_EQ(trips_in("<END OF METADATA> Origin 1 3 : 5;\nOrigin 2\n3 : 1;").size(), 2);
 }
 
 TEST(Tntp, ReadsTripsWithAnySpacing) {
@@ -93,6 +114,9 @@ TEST(Tntp, RefusesADamagedNetwork) {
        {"<NUMBER OF LINKS> 9000000000000\n" + good, "net:1: the file declares 9000000000000 links"},
        {"<NUMBER OF ZONES> 9000000000000\n" + good, "net:1: the file declares 9000000000000 zones"},
        {"<TOLL FACTOR> high\n" + good, "net:1: <toll factor> must be"},
+       {"~ from to length capacity time b power\n" + good, "net:1: this heading has capacity out"},
+       {"~ link_id from to capacity length time b power\n" + good, "out of place"},
+       {"1.23457E+11 2 9 1 1 1 4", "every digit"},
        {"Origin 1\n", "give the network first"},
        {std::string("\xff\xfe<\0N\0", 6), "--encoding"}});
 }
@@ -103,6 +127,7 @@ TEST(Tntp, RefusesDamagedTrips) {
                    {"Origin 1\n2 : -5;", "trips:2: from 1 to 2, demand is -5"},
                    {"Origin 1\n2 : ; 3 : 4;", "trips:2: expected a number for the demand"},
                    {"Origin 1\n2 : 1,500;", "found '1,500'"},
+                   {"<TOLL FACTOR> 1\nOrigin 1\n2 : 5;", "trips:1: <toll factor> is not read"},
                    {"Origin 1\n2 5;", "a colon"},
                    {"<TOTAL OD FLOW> 100\nOrigin 1\n2 : 99;", "declares 100 trips and holds 99"}});
 }

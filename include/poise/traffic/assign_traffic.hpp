@@ -40,7 +40,7 @@ struct TrafficResult : Result {
   double intrazonal_demand = 0;
   /// The network's zones, and the nodes that the trips name, in rising order. See `skims`.
   std::vector<NodeId> zones;
-  /// Empty if a learner played, or the run stopped before all the demand was loaded.
+  /// Empty if a learner played, and possibly if the run stopped short.
   std::optional<Routes> routes;
 };
 

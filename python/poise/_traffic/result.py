@@ -69,7 +69,7 @@ class TrafficResult(Result):
 
     @property
     def routes(self) -> Routes | None:
-        """None if a learner played, or the run stopped before all the demand was loaded."""
+        """None if a learner played, and possibly if the run stopped short."""
         return self._details.routes
 
     @cached_property

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -43,7 +44,10 @@ _TRIPS_COLUMNS: Names = {
 
 # Whole numbers, also as programs that hold them as floats write them. 1.000 may be a thousand.
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,18})(?:[.,]0{1,2}|\.0{4,})?")
-_SCIENTIFIC = re.compile(r"-?[0-9](?:\.[0-9]+)?[eE]\+[0-9]{2}")
+_FLOAT = re.compile(r"-?([0-9]+)(?:[.,]([0-9]+))?(?:[eE]\+([0-9]{2,3}))?")
+_PADDED = re.compile(r"([+-]?[0-9]{1,30})(?:[.,]0*)?")
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "-", "?", ".", "inf"}
+_ONE_WAY = {"1", "true", "yes", "y", "oneway", "forward", "ab", "nb", "sb", "eb", "wb"}
 
 
 def node_label(value: object) -> Label:
@@ -51,13 +55,50 @@ def node_label(value: object) -> Label:
     text = unicodedata.normalize("NFC", str(value).strip())
     if whole := _WHOLE.fullmatch(text):
         return int(whole[1]) if abs(int(whole[1])) < 2**63 else text
-    if _SCIENTIFIC.fullmatch(text) and float(text).is_integer() and abs(float(text)) < 2**53:
-        return int(float(text))
+    if (parts := _FLOAT.fullmatch(text)) and parts[3] and not _is_rounded(text):
+        number = float(text.replace(",", "."))
+        return int(number) if number.is_integer() else text
     return text
 
 
-def _numbered(*columns: Sequence[Any]) -> tuple[Nodes, list[Ids]]:
-    labels = {cell: node_label(cell) for cell in set().union(*columns)}
+def _is_rounded(text: str) -> bool:
+    """Whether it is a number that has lost digits as a float. Programs keep at least six."""
+    parts = _FLOAT.fullmatch(text)
+    if parts is None or not (parts[2] or parts[3]):
+        return False
+    digits = max(len(parts[1]) + len(parts[2] or ""), 6)
+    return bool(abs(float(text.replace(",", "."))) >= min(10 ** min(digits, 16), 2**53))
+
+
+def _labels(cells: Iterable[Any], fail: Callable[[Any, str], NoReturn]) -> dict[Any, Label]:
+    """Each cell's label. Refuses any that could join two nodes, or part one."""
+    labels: dict[Any, Label] = {}
+    spellings: dict[int, Any] = {}
+    for cell in cells:
+        text = str(cell).strip()
+        labels[cell] = node_label(text)
+        if text.lower() in _MISSING or re.fullmatch(r"#[A-Z/0]+[!?]", text):
+            fail(cell, f"the node {text!r} looks missing; fill it in, or give it another name")
+        if _is_rounded(text):
+            fail(cell, f"the node {text:.40} has been rounded; keep ids as text or as integers")
+        if padded := _PADDED.fullmatch(text):
+            other = spellings.setdefault(int(padded[1]), cell)
+            if labels[other] != labels[cell]:
+                fail(
+                    cell,
+                    f"found the node {text}, and elsewhere {other}; "
+                    "spell them alike, or if they do differ, rename one",
+                )
+    return labels
+
+
+def _numbered(
+    columns: Sequence[list[Any]], fail: Callable[[int, str], NoReturn]
+) -> tuple[Nodes, list[Ids]]:
+    def fail_at(cell: Any, message: str) -> NoReturn:
+        fail(min(cells.index(cell) for cells in columns if cell in cells), message)
+
+    labels = _labels(dict.fromkeys(itertools.chain(*columns)), fail_at)
     nodes = Nodes.of(labels.values())
     ids = dict(zip(labels, nodes.ids(labels.values()).tolist(), strict=True))
     return nodes, [np.fromiter(map(ids.__getitem__, cells), np.int64) for cells in columns]
@@ -65,17 +106,17 @@ def _numbered(*columns: Sequence[Any]) -> tuple[Nodes, list[Ids]]:
 
 def links_from_table(source: Any, **options: Any) -> Network:
     table = Columns(source, _LINK_COLUMNS, _OPTIONAL_LINK_COLUMNS, what="the links", **options)
-    if "a" in table and "b" in table and "power" not in table:
+    if "a" in table and "b" in table:
         table.fail(0, "the column b may be the factor or the power; call a and b alpha and beta")
     links = np.empty(len(table), LINK)
-    nodes, (links["from"], links["to"]) = _numbered(*table.labels("from", "to"))
+    nodes, (links["from"], links["to"]) = _numbered(table.labels("from", "to"), table.fail)
     for name in ("free_flow_time", "capacity", *_DEFAULTS):
         links[name] = table.numbers(name) if name in table else _DEFAULTS[name]
     if fault := _core.first_link_fault(as_bytes(links)):
         table.fail(*fault)
     if "directed" in table:
         for row, cell in enumerate(table.text("directed")):
-            if str(node_label(cell)).lower() in ("0", "-1", "false", "no", "both"):
+            if re.sub(r"(?<=one)[ _-]", "", str(node_label(cell)).lower()) not in _ONE_WAY:
                 table.fail(
                     row,
                     f"the link's direction is {cell!r}, but every row is one way, from 'from' to "
@@ -96,7 +137,7 @@ def demand_from_table(source: Any, **options: Any) -> Demand:
         ) from None
     trips = np.empty(len(table), TRIPS)
     nodes, (trips["origin"], trips["destination"]) = _numbered(
-        *table.labels("origin", "destination")
+        table.labels("origin", "destination"), table.fail
     )
     trips["demand"] = table.numbers("demand")
     if fault := _core.first_trips_fault(as_bytes(trips)):
@@ -106,6 +147,10 @@ def demand_from_table(source: Any, **options: Any) -> Demand:
 
 def demand_from_matrix(source: Any, **options: Any) -> Demand:
     """Origins label the rows, and destinations the columns."""
+
+    def fail(_: int, message: str) -> NoReturn:
+        raise ValueError(f"{source if isinstance(source, Path) else 'the trips'}: {message}")
+
     if isinstance(source, Path):
         from poise._matrix_files import read_matrix
 
@@ -120,7 +165,10 @@ def demand_from_matrix(source: Any, **options: Any) -> Demand:
             raise ValueError(
                 "the matrix of trips holds text; make the origins its index with set_index"
             ) from None
-    nodes, (rows, columns) = _numbered(origins, destinations)
+    nodes, (rows, columns) = _numbered([origins, destinations], fail)
     trips = np.empty((len(rows), len(columns)), TRIPS)
     trips["origin"], trips["destination"], trips["demand"] = rows[:, None], columns, values
+    if fault := _core.first_trips_fault(as_bytes(trips)):
+        row, column = divmod(fault[0], len(columns))
+        fail(row, f"from {origins[row]!r:.60} to {destinations[column]!r:.60}, {fault[1]}")
     return Demand(trips.reshape(-1), nodes)
