@@ -34,7 +34,7 @@ Words names_in(std::string_view comment) {
     const bool goes_on = among(word, {"node", "flow", "limit", "id"}) || word.starts_with('(') ||
                          among(before, {"flow", "link", "critical", "travel"});
     if (goes_on && !names.empty()) {
-      names.back() = {names.back().data(), word.data() + word.size()};
+      names.back() = {names.back().begin(), word.end()};
     } else {
       names.push_back(word);
     }
@@ -74,7 +74,7 @@ std::optional<TntpHeading> as_heading(std::string_view comment) {
   expect(7, {"power", "beta"});
   // Prose has a few of these words. A heading has most, or fewer and starts with the two nodes.
   const bool starts_with_nodes = from > 0 && to > 0 && from + to <= 5;
-  if (known < (starts_with_nodes ? 5 : 6)) return std::nullopt;
+  if (known < (starts_with_nodes ? 5U : 6U)) return std::nullopt;
   if (heading.toll_field > 0 && heading.toll_field <= 7) heading.misplaced = "toll";
   return heading;
 }
