@@ -203,6 +203,29 @@ def test_the_command_gives_json_and_marks_a_run_that_stopped_short(tmp_path, cap
     assert "Regret" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("seed", [185, 337, 1270, 1458, 9473])
+def test_grids_with_flat_valleys_converge_and_never_get_worse(seed):
+    r = np.random.default_rng(seed)
+    side = r.integers(3, 7)
+    grid = np.arange(side**2).reshape(side, side)
+    a = np.r_[grid[:, :-1].ravel(), grid[:-1].ravel()]
+    b = np.r_[grid[:, 1:].ravel(), grid[1:].ravel()]
+    links = pd.DataFrame({"from": np.r_[a, b], "to": np.r_[b, a]})
+    links["time"] = r.integers(r.integers(2), 4, len(links))
+    links["capacity"] = r.choice([200, 500, 1000, 2000, 4000], len(links))
+    links["power"] = r.choice([[4], [0, 1, 4, 10], [0.5, 1, 2, 4]][seed % 3], len(links))
+    links["b"] = r.choice([0, 0.15, 1], len(links))
+    links["toll"] = r.choice([0, 0, 2], len(links))
+    zones = r.choice(side**2, r.integers(2, min(side**2, 20)), replace=False)
+    trips = pd.DataFrame({"o": np.repeat(zones, len(zones)), "d": np.tile(zones, len(zones))})
+    trips["demand"] = np.round(r.random(len(trips)) * r.choice([5, 40, 200, 1000]))
+    model = {"system_optimum": bool(r.integers(2)), "toll_factor": int(r.integers(2))}
+    runs = [poise.assign_traffic(links, trips, 1e-12, max_calls=n, **model) for n in (2, 4, 8, 40)]
+    assert runs[-1].converged
+    objectives = np.array([x.total_cost if x.system_optimum else x.beckmann for x in runs])
+    assert (objectives[1:] <= objectives[:-1] * (1 + 1e-13)).all()
+
+
 def public(data, name):
     return [data / "traffic" / name / f"{name}_{kind}.tntp" for kind in ("net", "trips")]
 

@@ -125,7 +125,9 @@ class RouteSweep::Passes {
   // Does a short stretch of rounds, and returns whether they are enough for this pass: the forks
   // are far nearer to balance than the whole network is, or the work allowed is used up.
   bool balance(double target) {
-    const double goal = std::max(0.02 * std::min(pass_.gap, 1.0), 0.05 * target);
+    // Forks that creep along a flat valley can look balanced. If the gap has stuck, they must be.
+    const double share = pass_.gap > 0.9 * least_gap_ ? 0 : 0.02;
+    const double goal = std::max(share * std::min(pass_.gap, 1.0), 0.05 * target);
     const Index allowed = patience_ * (model_.pass_work() / 2 + 4096);
     for (const Index pause = balancer_->work() + (1U << 22U); balancer_->work() < pause;) {
       pass_.imbalance = pass_.fraction(balancer_->round());
