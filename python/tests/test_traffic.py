@@ -149,6 +149,13 @@ def test_a_start_follows_labels_into_a_changed_network(frames, tmp_path):
         (LINKS, TRIPS + "home,shop,5\n", [], r"no link touches 'shop'"),
         (LINKS, ",home,work\nhome,0,1\n", [], r"--matrix"),
         (LINKS.replace("b,power", "a,b"), TRIPS, [], r"factor or the power"),
+        (LINKS, TRIPS + "9,9,5\n", [], r"no link touches 9"),
+        (LINKS, ",home,work\nhome,0,-1\n", ["--matrix"], r"trips.csv: from 'home' to 'work', dem"),
+        (LINKS.replace("pier", "1.23457E+11"), TRIPS, [], r"links.csv:2: .* rounded"),
+        (LINKS.replace("pier", "9007199254740992.0"), TRIPS, [], r"links.csv:2: .* rounded"),
+        (LINKS.replace("pier", "#N/A"), TRIPS, [], r"links.csv:2: .* looks missing"),
+        (LINKS.replace(",pier", ",NA"), TRIPS, [], r"links.csv:4: .* looks missing"),
+        (LINKS.replace(",pier", ",02").replace("pier", "2"), TRIPS, [], r":4: .* elsewhere 2"),
         (LINKS, TRIPS, ["--toll-factor", 1], r"no column 'toll'"),
         (LINKS.replace("power", "direction").replace("1\nh", "0\nh"), TRIPS, [], r":2: .* one way"),
     ],
@@ -156,6 +163,23 @@ def test_a_start_follows_labels_into_a_changed_network(frames, tmp_path):
 def test_bad_input_is_refused_by_line_or_pair(write, capsys, links, trips, options, message):
     assert run(write("links.csv", links), write("trips.csv", trips), *options) == 2
     assert re.search(message, capsys.readouterr().err)
+
+
+@pytest.mark.parametrize("word", ["two-way", "B", 2, "bidirectional", "F", "N", -1, False])
+def test_only_a_direction_that_plainly_means_one_way_is_accepted(frames, word):
+    links, trips = frames
+    assert poise.assign_traffic(links.assign(oneway=[1.0, True, "One-way"]), trips).converged
+    with pytest.raises(ValueError, match=r"row 2: .* one way"):
+        poise.assign_traffic(links.assign(oneway=[1, 1, word]), trips)
+
+
+@pytest.mark.parametrize(
+    ("written", "node"),
+    [("1e+05", 10**5), ("1.234567890000e+08", 123456789), ("007", "007"), (2**62, 2**62)],
+)
+def test_a_node_with_all_its_digits_is_kept(write, files, written, node):
+    links = write("exact.csv", LINKS.replace("pier", str(written)))
+    assert poise.assign_traffic(links, files[1]).from_nodes[0] == node
 
 
 def test_the_command_writes_labels_as_text(write, tmp_path, capsys):
@@ -177,6 +201,29 @@ def test_the_command_gives_json_and_marks_a_run_that_stopped_short(tmp_path, cap
     assert json.loads(capsys.readouterr().out)["gap"] <= 1e-10
     assert run("river-town", "--method", "conditional-gradient") == 0
     assert "Regret" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("seed", [185, 337, 1270, 1458, 9473])
+def test_grids_with_flat_valleys_converge_and_never_get_worse(seed):
+    r = np.random.default_rng(seed)
+    side = r.integers(3, 7)
+    grid = np.arange(side**2).reshape(side, side)
+    a = np.r_[grid[:, :-1].ravel(), grid[:-1].ravel()]
+    b = np.r_[grid[:, 1:].ravel(), grid[1:].ravel()]
+    links = pd.DataFrame({"from": np.r_[a, b], "to": np.r_[b, a]})
+    links["time"] = r.integers(r.integers(2), 4, len(links))
+    links["capacity"] = r.choice([200, 500, 1000, 2000, 4000], len(links))
+    links["power"] = r.choice([[4], [0, 1, 4, 10], [0.5, 1, 2, 4]][seed % 3], len(links))
+    links["b"] = r.choice([0, 0.15, 1], len(links))
+    links["toll"] = r.choice([0, 0, 2], len(links))
+    zones = r.choice(side**2, r.integers(2, min(side**2, 20)), replace=False)
+    trips = pd.DataFrame({"o": np.repeat(zones, len(zones)), "d": np.tile(zones, len(zones))})
+    trips["demand"] = np.round(r.random(len(trips)) * r.choice([5, 40, 200, 1000]))
+    model = {"system_optimum": bool(r.integers(2)), "toll_factor": int(r.integers(2))}
+    runs = [poise.assign_traffic(links, trips, 1e-12, max_calls=n, **model) for n in (2, 4, 8, 40)]
+    assert runs[-1].converged
+    objectives = np.array([x.total_cost if x.system_optimum else x.beckmann for x in runs])
+    assert (objectives[1:] <= objectives[:-1] * (1 + 1e-13)).all()
 
 
 def public(data, name):

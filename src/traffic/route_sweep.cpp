@@ -125,7 +125,9 @@ class RouteSweep::Passes {
   // Does a short stretch of rounds, and returns whether they are enough for this pass: the forks
   // are far nearer to balance than the whole network is, or the work allowed is used up.
   bool balance(double target) {
-    const double goal = std::max(0.02 * std::min(pass_.gap, 1.0), 0.05 * target);
+    // Forks that creep along a flat valley can look balanced. If the gap has stuck, they must be.
+    const double share = pass_.gap > 0.9 * least_gap_ ? 0 : 0.02;
+    const double goal = std::max(share * std::min(pass_.gap, 1.0), 0.05 * target);
     const Index allowed = patience_ * (model_.pass_work() / 2 + 4096);
     for (const Index pause = balancer_->work() + (1U << 22U); balancer_->work() < pause;) {
       pass_.imbalance = pass_.fraction(balancer_->round());
@@ -141,8 +143,8 @@ class RouteSweep::Passes {
     const bool whole = router_.reroute(balancer_->branch_flows());
     balancer_->write_link_flows(flows_);
     summed_ = false;
-    // What rounding leaves on an empty link matters if its cost is concave.
-    if (!whole || concave_) sum_flows();
+    // What rounding leaves on a link matters if its cost is concave, or progress has stopped.
+    if (!whole || concave_ || idle_passes_ > 0) sum_flows();
   }
 
   // The link flows are kept up step by step, and so drift from those of the routes by rounding.
