@@ -12,10 +12,10 @@ import scipy.io
 import scipy.sparse
 
 import poise
-from poise._columns import Columns
-from poise._forecast_files import read_forecasts
+from poise._forecast.files import read_forecasts
 from poise._game_input import load_game
-from poise._matrix_files import read_matrix
+from poise._tables.columns import Columns
+from poise._tables.matrix_files import read_matrix
 from poise._traffic.sources import load_network
 
 Job = Callable[[], object]

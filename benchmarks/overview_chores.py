@@ -12,7 +12,7 @@ import scipy.special
 
 import poise
 from overview_case import Case, for_cpp, rng
-from poise._matrix_files import read_matrix
+from poise._tables.matrix_files import read_matrix
 
 
 def batch(large):

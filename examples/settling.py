@@ -27,7 +27,7 @@ def deployed_prices(method):
         prices.append(float(price))
         return demand_at(price)
 
-    result = poise.retrain(price_for, collect, 1.0, method=method, max_calls=20)
+    result = poise.retrain(price_for, collect, 1.0, method=method, max_calls=26)
     return prices, result
 
 
@@ -41,11 +41,11 @@ def draw(path):
     ):
         axes.axhline(result.x, color="0.6", linestyle="--", linewidth=1)
         axes.plot(range(1, len(prices) + 1), prices, "o-", color=colour, markersize=4)
-        axes.set(title=title, xlabel="refit", xticks=[1, 5, 10, 15, 20])
+        axes.set(title=title, xlabel="refit", xticks=[1, 5, 10, 15, 20, 25])
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("price")
     note = f"equilibrium {result.x:.6f}\nresidual {result.certificate.value:.0e}"
-    figure.axes[1].annotate(note, (20, result.x + 2), ha="right")
+    figure.axes[1].annotate(note, (26, result.x + 2), ha="right")
     with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "poise"}):
         figure.savefig(path, metadata={"Date": None})
 

@@ -15,7 +15,7 @@ int main() try {
   const poise::Vector none(3, 0);
   const auto capacities = std::make_shared<poise::Box>(none, poise::Vector{25, 40, 40});
 
-  const poise::ViResult result = poise::solve_vi(marginal_loss, none, capacities, {}, {.mu = 1});
+  const poise::VIResult result = poise::solve_vi(marginal_loss, none, capacities, {}, {.mu = 1});
 
   std::cout << "Outputs:";
   for (const double output : result.x) std::cout << ' ' << output;

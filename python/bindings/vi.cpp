@@ -26,7 +26,7 @@ Keywords to_keywords(const Multipliers& multipliers) {
   return nb::borrow<Keywords>(fields);
 }
 
-Keywords to_keywords(const ViResult& result) {
+Keywords to_keywords(const VIResult& result) {
   const Keywords fields = python::to_keywords(static_cast<const Result&>(result));
   fields["distance_bound"] = result.distance_bound;
   fields["multipliers"] =
@@ -115,9 +115,9 @@ SetPtr stretched(const SetPtr& over, Index n) {
   return std::make_shared<Box>(Vector(n, box->lower()[0]), Vector(n, box->upper()[0]));
 }
 
-ViOptions make_options(const StopRule& stop, nb::handle report, std::optional<std::int64_t> memory,
+VIOptions make_options(const StopRule& stop, nb::handle report, std::optional<std::int64_t> memory,
                        std::optional<double> mu, std::optional<double> noise, double confidence) {
-  ViOptions options{.stop = stop, .observer = observer_for(report), .mu = mu};
+  VIOptions options{.stop = stop, .observer = observer_for(report), .mu = mu};
   if (memory) options.memory = to_count(*memory, "memory");
   if (noise) options.noise = OperatorNoise{*noise, confidence};
   return options;
@@ -126,26 +126,26 @@ ViOptions make_options(const StopRule& stop, nb::handle report, std::optional<st
 void bind_solvers(nb::module_& module) {
   using MaybeSet = std::optional<SetPtr>;
   using MaybePenalty = std::optional<PenaltyPtr>;
-  nb::class_<ViOptions>(module, "ViOptions")
+  nb::class_<VIOptions>(module, "VIOptions")
       .def(nb::new_(&make_options), "stop"_a, "report"_a.none(), "memory"_a.none(), "mu"_a.none(),
            "noise"_a.none(), "confidence"_a, nb::keep_alive<0, 3>());
 
   module.def("solve_vi", [](nb::handle f, const ArrayLike& x0, const MaybeSet& over,
-                            const MaybePenalty& penalty, const ViOptions& options) {
+                            const MaybePenalty& penalty, const VIOptions& options) {
     const Vector start = Numbers(x0, "x0").copy();
     return to_keywords(solve_vi(PythonMap{{f, "the operator's value"}}, start,
                                 stretched(over.value_or(nullptr), start.size()),
                                 penalty.value_or(nullptr), options));
   });
   module.def("fixed_point", [](nb::handle map, const ArrayLike& x0, const MaybeSet& over,
-                               const ViOptions& options) {
+                               const VIOptions& options) {
     const Vector start = Numbers(x0, "x0").copy();
     return to_keywords(fixed_point(PythonMap{{map, "the map's value"}}, start,
                                    stretched(over.value_or(nullptr), start.size()), options));
   });
   module.def("solve_affine", [](const Matrix& matrix, const ArrayLike& offset, const MaybeArray& x0,
                                 const MaybeSet& over, const MaybePenalty& penalty, int threads,
-                                const ViOptions& options) {
+                                const VIOptions& options) {
     Operator affine = affine_operator(matrix, Numbers(offset, "the vector").view(), threads);
     const Index n = matrix.rows();
     const SetPtr set = over ? stretched(*over, n) : orthant(n);
@@ -159,7 +159,7 @@ void bind_solvers(nb::module_& module) {
     return to_keywords(without_gil(true, [&] { return solve_vi(problem, start, options); }));
   });
   module.def("solve_equilibrium", [](const Problem& problem, const MaybeArray& x0,
-                                     bool calls_python, const ViOptions& options) {
+                                     bool calls_python, const VIOptions& options) {
     const Vector start = x0 ? to_vector(*x0, "x0") : Vector();
     return to_keywords(
         without_gil(!calls_python, [&] { return solve_equilibrium(problem, start, options); }));

@@ -1,7 +1,5 @@
 # The public names. `__init__.py` reads this file too, and loads each name when it is first used.
 
-from ._combine import Combination as Combination, Hindsight as Hindsight, combine as combine
-from ._combine_state import CombineState as CombineState
 from ._control import (
     Estimate as Estimate,
     FittedQResult as FittedQResult,
@@ -60,6 +58,12 @@ from ._core import (
     instruction_set as instruction_set,
 )
 from ._diagnose import Diagnosis as Diagnosis, diagnose as diagnose
+from ._forecast.combine import (
+    Combination as Combination,
+    Hindsight as Hindsight,
+    combine as combine,
+)
+from ._forecast.state import CombineState as CombineState
 from ._games import GameResult as GameResult, solve_game as solve_game
 from ._play import Bound as Bound, Decision as Decision, Run as Run, play as play
 from ._problem import Measured as Measured, Problem as Problem, Residuals as Residuals

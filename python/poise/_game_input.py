@@ -71,7 +71,7 @@ def built_in_names() -> str:
 
 def _from_file(path: Path, options: dict[str, Any]) -> Game:
     # The readers load only when a file is read, which keeps `import poise` quick.
-    from poise._matrix_files import read_matrix
+    from poise._tables.matrix_files import read_matrix
 
     suffix = path.suffix.lower()
     try:

@@ -170,7 +170,7 @@ def solve_lcp(
 
 
 def run_default(
-    solver: Callable[[_core.ViOptions], dict[str, Any]],
+    solver: Callable[[_core.VIOptions], dict[str, Any]],
     stop: _core.StopRule,
     progress: ProgressOption,
     method: object,
@@ -190,7 +190,7 @@ def run_default(
             raise ValueError("the plain method keeps no past points; leave out memory or method")
         memory = 0
     with reporting(progress, stop) as report:
-        fields = solver(_core.ViOptions(stop, report, memory, mu, noise, confidence))
+        fields = solver(_core.VIOptions(stop, report, memory, mu, noise, confidence))
     if fields["multipliers"] is not None:
         fields["multipliers"] = Multipliers(**fields["multipliers"])
     return build_result(VIResult, fields)

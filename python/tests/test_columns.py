@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import poise
-from poise._columns import Columns
+from poise._tables.columns import Columns
 
 LINKS = pd.DataFrame(
     {

@@ -9,7 +9,7 @@ import scipy.io
 import scipy.sparse
 
 import poise
-from poise._matrix_files import read_matrix, read_vector
+from poise._tables.matrix_files import read_matrix, read_vector
 
 NUMBERS = [[1.5, -2, 3], [4, 0.25, -6]]
 ROWS, COLUMNS = ["up", "down"], ["a", "b", "c"]

@@ -132,7 +132,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(forecasts, option, capsys):
 def test_a_kill_in_the_middle_of_writing_leaves_the_earlier_file_whole(tmp_path):
     (path := tmp_path / "out.csv").write_text("earlier")
     code = (
-        "import os, pathlib, sys; from poise._csv_output import write_csv\n"
+        "import os, pathlib, sys; from poise._tables.csv_output import write_csv\n"
         "rows = ([k] if k < 9999 else os.kill(os.getpid(), 9) for k in range(10000))\n"
         "write_csv(pathlib.Path(sys.argv[1]), rows)"
     )

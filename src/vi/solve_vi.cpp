@@ -8,7 +8,7 @@
 namespace poise {
 namespace {
 
-Options loop_options(const ViOptions& options) {
+Options loop_options(const VIOptions& options) {
   if (options.mu && *options.mu != 0) check_positive(*options.mu, "a mu other than 0");
   Options loop{options.stop, options.observer};
   if (!loop.stop.tol && !loop.stop.atol) loop.stop.tol = default_vi_tol;
@@ -21,7 +21,7 @@ SetPtr set_for(const SetPtr& over, In x0) {
 }
 
 // Adds what F(x) tells beyond the certificate.
-void annotate(ViResult& result, const OperatorProblem& problem, double mu) {
+void annotate(VIResult& result, const OperatorProblem& problem, double mu) {
   const auto* polyhedron = dynamic_cast<const Polyhedron*>(problem.set().get());
   if (polyhedron == nullptr && mu == 0) return;
   Vector f(result.x.size());
@@ -36,15 +36,15 @@ void annotate(ViResult& result, const OperatorProblem& problem, double mu) {
 }
 
 // The method works on `stepped`, and its points are certified against `graded`.
-ViResult run(const Problem& graded, const OperatorProblem& stepped, In x0,
-             const ViOptions& options) {
+VIResult run(const Problem& graded, const OperatorProblem& stepped, In x0,
+             const VIOptions& options) {
   const Options loop = loop_options(options);
   if (options.noise) {
     if (options.mu) refuse("a distance bound needs exact values of F; leave out mu or noise");
     return {solve_noisy(stepped, x0, *options.noise, loop), {}};
   }
-  ViMethod method(stepped, x0, options.memory);
-  ViResult result{solve(graded, method, loop), {}};
+  VIMethod method(stepped, x0, options.memory);
+  VIResult result{solve(graded, method, loop), {}};
   const double mu = options.mu.value_or(graded.traits().constants.mu.value_or(0));
   if (result.status != Status::interrupted) annotate(result, stepped, mu);
   return result;
@@ -52,25 +52,25 @@ ViResult run(const Problem& graded, const OperatorProblem& stepped, In x0,
 
 }  // namespace
 
-ViResult solve_vi(const OperatorProblem& problem, In x0, const ViOptions& options) {
+VIResult solve_vi(const OperatorProblem& problem, In x0, const VIOptions& options) {
   return run(problem, problem, x0, options);
 }
 
-ViResult solve_vi(Map operator_f, In x0, const SetPtr& over, const PenaltyPtr& penalty,
-                  const ViOptions& options) {
+VIResult solve_vi(Map operator_f, In x0, const SetPtr& over, const PenaltyPtr& penalty,
+                  const VIOptions& options) {
   return solve_vi({set_for(over, x0), {.apply = std::move(operator_f)}, penalty}, x0, options);
 }
 
-ViResult fixed_point(Map map, In x0, const SetPtr& over, const ViOptions& options) {
+VIResult fixed_point(Map map, In x0, const SetPtr& over, const VIOptions& options) {
   return solve_vi({set_for(over, x0), displacement_of(std::move(map))}, x0, options);
 }
 
-ViResult solve_lcp(const Matrix& matrix, In offset, const ViOptions& options) {
+VIResult solve_lcp(const Matrix& matrix, In offset, const VIOptions& options) {
   Operator affine = affine_operator(matrix, offset);
   return solve_vi({orthant(offset.size()), std::move(affine)}, Vector(offset.size()), options);
 }
 
-ViResult solve_equilibrium(const Problem& problem, In x0, const ViOptions& options) {
+VIResult solve_equilibrium(const Problem& problem, In x0, const VIOptions& options) {
   if (!problem.traits().offers.gradient) {
     refuse("the default method needs gradients, and this problem has only values; try ValueOnly");
   }

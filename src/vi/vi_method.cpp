@@ -29,7 +29,7 @@ Index default_memory(Index n) {
   return std::clamp<Index>((1U << 21U) / std::max<Index>(n, 1), 3, n <= 4096 ? 64 : 20);
 }
 
-class ViMethod::Impl {
+class VIMethod::Impl {
  public:
   Impl(const OperatorProblem& problem, In x0, Index memory)
       : problem_(problem), evaluator_(problem), x0_(x0.begin(), x0.end()), memory_(memory) {
@@ -175,16 +175,16 @@ class ViMethod::Impl {
   Index turn_ = 0;
 };
 
-ViMethod::ViMethod(const OperatorProblem& problem, In x0, std::optional<Index> memory)
+VIMethod::VIMethod(const OperatorProblem& problem, In x0, std::optional<Index> memory)
     : impl_(std::make_unique<Impl>(problem, x0, memory.value_or(default_memory(x0.size())))) {}
 
-ViMethod::~ViMethod() = default;
+VIMethod::~VIMethod() = default;
 
-Work ViMethod::step(double target) { return impl_->step(target); }
+Work VIMethod::step(double target) { return impl_->step(target); }
 
-void ViMethod::visit(Fields& fields) { impl_->visit(fields); }
+void VIMethod::visit(Fields& fields) { impl_->visit(fields); }
 
-std::vector<Candidate> ViMethod::candidates() const {
+std::vector<Candidate> VIMethod::candidates() const {
   std::vector<Candidate> points;
   points.push_back({PointKind::best, impl_->best()});
   return points;

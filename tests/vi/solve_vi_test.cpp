@@ -22,7 +22,7 @@ TEST(SolveVi, APullEndsAtTheProjectionAndStaysOnTheSet) {
         EXPECT_LE(set->violation(x), 1e-14);
         pull_towards(target)(x, f);
       };
-      const ViResult result =
+      const VIResult result =
           solve_vi(watched, random.vector(set->dim()), set, {}, {.memory = memory, .mu = 1});
       ASSERT_TRUE(result.converged()) << result.summary();
       EXPECT_LE(std::sqrt(squared_distance(result.x, nearest_point(*set, target))),
@@ -100,7 +100,7 @@ TEST(SolveVi, SolvesAnAffineProblemInAboutItsDimensionOfCalls) {
   const auto shift = [](In x, Out image) {
     std::rotate_copy(x.begin(), x.begin() + 1, x.end(), image.begin());
   };
-  const ViResult result = fixed_point(shift, start);
+  const VIResult result = fixed_point(shift, start);
   EXPECT_TRUE(near(result.x, Vector(n, sum(start) / n), 1e-7));
   EXPECT_LE(result.calls, n + 5);
 }
@@ -115,14 +115,14 @@ TEST(SolveVi, SolvesAComplementarityProblemDenseOrSparse) {
 
 TEST(SolveVi, SolvesAReductionToItsOwnCertificate) {
   const Bifunction problem = minimization(ball(2), {.gradient = pull_towards({3, 4})});
-  const ViResult result = solve_equilibrium(problem);
+  const VIResult result = solve_equilibrium(problem);
   EXPECT_EQ(result.certificate.measure, Measure::gap_bound);
   EXPECT_TRUE(near(result.x, {0.6, 0.8}, 1e-8));
 }
 
-TEST(ViMethod, ResumesAfterALimit) {
+TEST(VIMethod, ResumesAfterALimit) {
   const OperatorProblem problem(whole_space(2), affine_operator({{0, 1}, {-1, 0}}, Vector{1, 2}));
-  ViMethod method(problem, Vector{0, 0}, 0);
+  VIMethod method(problem, Vector{0, 0}, 0);
   EXPECT_EQ(solve(problem, method, {.stop = {.max_calls = 10}}).status, Status::call_limit);
   EXPECT_TRUE(near(solve(problem, method).x, {2, -1}, 1e-8));
 }

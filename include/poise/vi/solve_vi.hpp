@@ -17,39 +17,39 @@ struct OperatorNoise {
   double confidence = 0.95;
 };
 
-struct ViOptions {
+struct VIOptions {
   /// With neither tolerance given, `tol` is `default_vi_tol`.
   StopRule stop = {};
   Observer observer = {};
-  /// See `ViMethod`; 0 turns acceleration off.
+  /// See `VIMethod`; 0 turns acceleration off.
   std::optional<Index> memory = {};
   /// F is mu-strongly monotone. The result then bounds the distance to the solution.
   std::optional<double> mu = {};
   std::optional<OperatorNoise> noise = {};
 };
 
-struct ViResult : Result {
+struct VIResult : Result {
   /// The prices of the constraints at `x`, if the set is a polyhedron.
   std::optional<Multipliers> multipliers;
 };
 
 /// Solves to a natural residual, from the point of the set nearest to `x0`.
-ViResult solve_vi(const OperatorProblem& problem, In x0, const ViOptions& options = {});
+VIResult solve_vi(const OperatorProblem& problem, In x0, const VIOptions& options = {});
 
 /// The same from its parts. A null set is the whole space.
-ViResult solve_vi(Map operator_f, In x0, const SetPtr& over = {}, const PenaltyPtr& penalty = {},
-                  const ViOptions& options = {});
+VIResult solve_vi(Map operator_f, In x0, const SetPtr& over = {}, const PenaltyPtr& penalty = {},
+                  const VIOptions& options = {});
 
 /// Finds x = map(x), for a map of the set into itself, to a residual |x - map(x)|. If the map
 /// contracts Euclidean distances by a factor k, mu is 1 - k.
-ViResult fixed_point(Map map, In x0, const SetPtr& over = {}, const ViOptions& options = {});
+VIResult fixed_point(Map map, In x0, const SetPtr& over = {}, const VIOptions& options = {});
 
 /// Finds z >= 0 with w = matrix z + offset >= 0 and <z, w> = 0, to a residual |min(z, w)|.
-ViResult solve_lcp(const Matrix& matrix, In offset, const ViOptions& options = {});
+VIResult solve_lcp(const Matrix& matrix, In offset, const VIOptions& options = {});
 
 /// Solves any problem that offers gradients, to its own certificate: a bifunction, a saddle point,
 /// a minimisation, or another of `problems/reductions.hpp`. An empty `x0` is the set's center, and
 /// mu is by default the problem's own.
-ViResult solve_equilibrium(const Problem& problem, In x0 = {}, const ViOptions& options = {});
+VIResult solve_equilibrium(const Problem& problem, In x0 = {}, const VIOptions& options = {});
 
 }  // namespace poise

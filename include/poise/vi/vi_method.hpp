@@ -16,12 +16,12 @@ Index default_memory(Index n);
 /// When it is slow, it also tries coordinates in which F is about equally steep. Where F is not
 /// monotone, acceleration can lead astray, so in time the plain method runs too, from the same
 /// start. The method gives up only when all three have.
-class ViMethod final : public Method {
+class VIMethod final : public Method {
  public:
   /// Starts at the point of the set nearest to `x0`. A `memory` of 0 is the plain method. The
   /// problem must outlive this.
-  ViMethod(const OperatorProblem& problem, In x0, std::optional<Index> memory = {});
-  ~ViMethod() override;
+  VIMethod(const OperatorProblem& problem, In x0, std::optional<Index> memory = {});
+  ~VIMethod() override;
 
   Work step(double target) override;
   [[nodiscard]] std::vector<Candidate> candidates() const override;

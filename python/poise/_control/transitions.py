@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from poise._arrays import Array, as_real, as_vector, is_data_frame
-from poise._columns import Columns, _key
-from poise._headers import fit_header, read_headed
-from poise._numbers import is_number
-from poise._tables import columns_at
+from poise._tables.columns import Columns, _key
+from poise._tables.headers import fit_header, read_headed
+from poise._tables.numbers import is_number
+from poise._tables.rows import columns_at
 
 _STATE = ("state", "states", "observation", "observations", "obs", "s")
 _NAMES = {

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from poise import _core
-from poise._columns import Columns, Names
+from poise._tables.columns import Columns, Names
 from poise._traffic.records import LINK, TRIPS, Demand, Ids, Label, Network, Nodes, as_bytes
 
 
@@ -152,7 +152,7 @@ def demand_from_matrix(source: Any, **options: Any) -> Demand:
         raise ValueError(f"{source if isinstance(source, Path) else 'the trips'}: {message}")
 
     if isinstance(source, Path):
-        from poise._matrix_files import read_matrix
+        from poise._tables.matrix_files import read_matrix
 
         values, origins, destinations = read_matrix(source, header=True, index=True, **options)
         if origins is None or destinations is None:

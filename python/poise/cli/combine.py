@@ -67,8 +67,8 @@ def add_to(commands: shared.Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from poise._csv_output import write_csv
-    from poise._forecast_output import continued, prediction_rows
+    from poise._forecast.output import continued, prediction_rows
+    from poise._tables.csv_output import write_csv
 
     _check_outputs(options)
     keywords = shared.keywords(options, "file", "state", "predictions", "weights")

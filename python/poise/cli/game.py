@@ -8,8 +8,8 @@ from pathlib import Path
 
 import poise
 from poise import _core
-from poise._csv_output import write_csv
 from poise._game_input import built_in_names
+from poise._tables.csv_output import write_csv
 from poise._text import printable
 from poise.cli import options as shared, output
 

@@ -96,7 +96,7 @@ def _quadratic(
         )
     for name, value in fields.items():
         if name != "over" and isinstance(value, str):
-            from poise._matrix_files import read_matrix, read_vector
+            from poise._tables.matrix_files import read_matrix, read_vector
 
             file = path.parent / value
             if name in ("linear", "equilibrium", "x0"):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import poise
 from poise import _core
-from poise._csv_output import write_csv
+from poise._tables.csv_output import write_csv
 from poise.cli import options as shared, output
 
 _OUTPUTS = ("flows", "routes", "skims", "save")

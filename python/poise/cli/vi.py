@@ -67,7 +67,7 @@ def add_to(commands: shared.Commands) -> None:
 def run(options: argparse.Namespace) -> int:
     inputs = [options.matrix, options.vector, Path(options.over.partition(":")[2])]
     output.check_paths(options, inputs)
-    from poise._matrix_files import read_matrix, read_vector
+    from poise._tables.matrix_files import read_matrix, read_vector
 
     table_options = {name: getattr(options, name) for name in _TABLE_OPTIONS}
 

@@ -12,9 +12,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from poise._arrays import Array
-from poise._headers import fit_header, read_headed
-from poise._numbers import SEPARATOR, parse_finite, plain_numbers
-from poise._tables import Row, Table, columns_at, decimal_mark
+from poise._tables.headers import fit_header, read_headed
+from poise._tables.numbers import SEPARATOR, parse_finite, plain_numbers
+from poise._tables.rows import Row, Table, columns_at, decimal_mark
 
 Names = Mapping[str, Sequence[str]]
 """For each column, the other names that it goes by."""

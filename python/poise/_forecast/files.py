@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from poise import _forecast_columns as roles
 from poise._arrays import Array
-from poise._forecast_input import Forecasts
-from poise._headers import fit_header, read_headed
-from poise._numbers import SEPARATOR, parse_finite, parse_number, plain_numbers
-from poise._tables import Row, Table, columns_at, decimal_mark
+from poise._forecast import columns as roles
+from poise._forecast.input import Forecasts
+from poise._tables.headers import fit_header, read_headed
+from poise._tables.numbers import SEPARATOR, parse_finite, parse_number, plain_numbers
+from poise._tables.rows import Row, Table, columns_at, decimal_mark
 
 _ABSENT = {
     "",

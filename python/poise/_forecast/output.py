@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from poise._csv_output import csv_cell
-from poise._forecast_dates import read_dates
+from poise._forecast.dates import read_dates
+from poise._tables.csv_output import csv_cell
 from poise._text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from poise._combine import Combination, Hindsight
+    from poise._forecast.combine import Combination, Hindsight
 
 _SHOWN = 5
 _PLOTTED_EXPERTS = 9

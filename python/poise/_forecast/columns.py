@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from poise._arrays import Array
-from poise._forecast_dates import COMPACT_DATE, TIME_NAME
+from poise._forecast.dates import COMPACT_DATE, TIME_NAME
 
 SAMPLE_CELLS = 200
 """How many of a column's filled cells decide what it is."""

@@ -1,4 +1,4 @@
-"""The one reader of tables: from a text file or a workbook to rows of text cells."""
+"""From a text file or a workbook to rows of text cells."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from poise._numbers import SEPARATOR, AmbiguousMarkError, find_decimal_mark, is_number
+from poise._tables.numbers import SEPARATOR, AmbiguousMarkError, find_decimal_mark, is_number
 from poise._text import open_text
 
 TITLE_ROWS = 100
@@ -74,7 +74,7 @@ def read_table(
 ) -> Table:
     """`decimal` and `headings`, where they are known, help to find the delimiter."""
     if is_workbook(path):
-        from poise._workbook import sheet_cells
+        from poise._tables.workbook import sheet_cells
 
         texts = map(SEPARATOR.join, sheet_cells(path, sheet))
         return Table(path, None, _tidy(enumerate(texts, 1), None))

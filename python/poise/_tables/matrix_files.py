@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from poise._arrays import Array, as_real, is_sparse
-from poise._labelled_matrix import LabelledMatrix, matrix_from_rows, plain_matrix
-from poise._tables import is_workbook, read_lines, read_table, split_lines
+from poise._tables.labelled_matrix import LabelledMatrix, matrix_from_rows, plain_matrix
+from poise._tables.rows import is_workbook, read_lines, read_table, split_lines
 from poise._text import reading
 
 MOST_EMPTY_LINES = 1_000_000

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from poise._arrays import Array
-from poise._numbers import INFINITIES, SEPARATOR, is_number, parse_finite, plain_numbers
-from poise._tables import Row, Table, decimal_mark, split_lines
+from poise._tables.numbers import INFINITIES, SEPARATOR, is_number, parse_finite, plain_numbers
+from poise._tables.rows import Row, Table, decimal_mark, split_lines
 
 _HEADER_HINT = "say whether it holds labels with --header or --no-header (header= in Python)"
 _INDEX_HINT = "say whether it holds labels with --index or --no-index (index= in Python)"

@@ -12,7 +12,7 @@ from typing import Any
 
 import openpyxl
 
-from poise._numbers import is_number
+from poise._tables.numbers import is_number
 
 MOST_UNPACKED_BYTES = 2**30
 _ROWS_TO_A_NUMBER = 200

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from poise._numbers import SEPARATOR
-from poise._tables import TITLE_ROWS, HeadingCounter, Row, Table, read_table
+from poise._tables.numbers import SEPARATOR
+from poise._tables.rows import TITLE_ROWS, HeadingCounter, Row, Table, read_table
 from poise._text import reading
 
 _MOST_CELLS_PER_CELL_WRITTEN = 100

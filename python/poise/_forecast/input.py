@@ -66,13 +66,13 @@ def load_forecasts(
     """`experts` are the columns that the caller chose, and `expected` those of a saved state."""
     if isinstance(source, str | os.PathLike):
         # The readers load only when they are needed, which keeps `import poise` quick.
-        from poise._forecast_files import read_forecasts
+        from poise._forecast.files import read_forecasts
 
         return read_forecasts(Path(source), target, experts, expected, **file_options)
     if given := [name for name, value in file_options.items() if value is not None]:
         raise ValueError(f"{given[0]} applies only when the forecasts are a file; leave it out")
     if is_data_frame(source):
-        from poise._forecast_frames import from_frame
+        from poise._forecast.frames import from_frame
 
         return from_frame(source, target, experts, expected)
     if experts is not None or isinstance(target, str):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from poise import _core
 from poise._files import replacing
-from poise._forecast_history import History
-from poise._forecast_input import Forecasts
+from poise._forecast.history import History
+from poise._forecast.input import Forecasts
 
 _FORMAT = "poise combine"
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from poise._arrays import Array
-from poise._forecast_dates import Dates, describe
-from poise._forecast_input import Forecasts
+from poise._forecast.dates import Dates, describe
+from poise._forecast.input import Forecasts
 
 
 class History(NamedTuple):

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from poise._files import replacing
-from poise._numbers import parse_number
+from poise._tables.numbers import parse_number
 
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))[ \xa0]*[-+=@][^;\t\r\n]*")
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from poise import _forecast_columns as roles
 from poise._arrays import Array, as_real
-from poise._forecast_input import Forecasts, target_vector
-from poise._numbers import is_number
+from poise._forecast import columns as roles
+from poise._forecast.input import Forecasts, target_vector
+from poise._tables.numbers import is_number
 
 
 def from_frame(

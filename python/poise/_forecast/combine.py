@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from poise import _core
 from poise._arguments import checked
 from poise._arrays import Array
-from poise._combine_state import CombineState
-from poise._forecast_dates import oldest_first
-from poise._forecast_history import extended, rows_learnt
-from poise._forecast_input import Forecasts, load_forecasts
+from poise._forecast.dates import oldest_first
+from poise._forecast.history import extended, rows_learnt
+from poise._forecast.input import Forecasts, load_forecasts
+from poise._forecast.state import CombineState
 from poise._progress import ProgressOption, reporting
 from poise._result import Interrupted
 from poise._text import printable
@@ -87,12 +87,12 @@ class Combination:
 
     def plot(self) -> Figure:
         """The weights, row by row."""
-        from poise._forecast_output import plot_weights
+        from poise._forecast.output import plot_weights
 
         return plot_weights(self)
 
     def __repr__(self) -> str:
-        from poise._forecast_output import summary_lines
+        from poise._forecast.output import summary_lines
 
         return "\n".join(map(printable, summary_lines(self)))
 

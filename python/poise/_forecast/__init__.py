@@ -1,0 +1,1 @@
+"""Combining forecasts: their tables, the saved state and the result."""
