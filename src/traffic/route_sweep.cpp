@@ -126,8 +126,9 @@ class RouteSweep::Passes {
   // are far nearer to balance than the whole network is, or the work allowed is used up.
   bool balance(double target) {
     // Forks that creep along a flat valley can look balanced. If the gap has stuck, they must be.
-    const double share = pass_.gap > 0.9 * least_gap_ ? 0 : 0.02;
-    const double goal = std::max(share * std::min(pass_.gap, 1.0), 0.05 * target);
+    const bool stuck = pass_.gap > 0.9 * least_gap_;
+    const double goal =
+        stuck ? 1e-4 * target : std::max(0.02 * std::min(pass_.gap, 1.0), 0.05 * target);
     const Index allowed = patience_ * (model_.pass_work() / 2 + 4096);
     for (const Index pause = balancer_->work() + (1U << 22U); balancer_->work() < pause;) {
       pass_.imbalance = pass_.fraction(balancer_->round());
