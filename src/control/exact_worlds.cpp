@@ -11,7 +11,7 @@ namespace poise {
 namespace {
 
 // What each action loses against the best, if the expert plays the rest of a whole episode.
-Vector advantages_of(const TabularMdp& mdp, In expert, const Poll& poll) {
+Vector advantages_of(const TabularMDP& mdp, In expert, const Poll& poll) {
   const Index actions = mdp.actions();
   Vector values(mdp.states());
   Vector q(expert.size());
@@ -32,10 +32,11 @@ Vector advantages_of(const TabularMdp& mdp, In expert, const Poll& poll) {
 
 class TabularWorld final : public ImitationWorld {
  public:
-  TabularWorld(const TabularMdp& mdp, In expert, const Matrix& features, const Lesson& lesson)
+  TabularWorld(const TabularMDP& mdp, In expert, const Matrix& features, const Lesson& lesson)
       : expert_(expert),
         actions_(mdp.actions()),
         kind_(lesson.policy),
+        ridge_(lesson.ridge),
         poll_(lesson.poll),
         features_(features, mdp.states()),
         scores_(features_, actions_),
@@ -66,7 +67,12 @@ class TabularWorld final : public ImitationWorld {
 
   Objective& objective() override { return *objective_; }
 
-  SampleEstimate visit(In weights, double expert_share, Index /*round*/) override {
+  Vector survey_features() override {
+    check_offsets(features_, distribution_, ridge_, poll_);
+    return feature_sizes(features_, ridge_);
+  }
+
+  Estimate visit(In weights, double expert_share, Index /*round*/) override {
     scores_.probabilities(weights, kind_, 1, policy_);
     if (expert_share > 0) {
       scale(1 - expert_share, policy_, policy_);
@@ -95,6 +101,7 @@ class TabularWorld final : public ImitationWorld {
   In expert_;
   Index actions_;
   PolicyKind kind_;
+  double ridge_;
   Poll poll_;
   FeatureRows features_;
   ScoreTable scores_;
@@ -125,8 +132,9 @@ class LinearWorld final : public ImitationWorld {
   }
 
   Objective& objective() override { return objective_; }
+  Vector survey_features() override { return objective_.feature_sizes(count_); }
 
-  SampleEstimate visit(In weights, double expert_share, Index /*round*/) override {
+  Estimate visit(In weights, double expert_share, Index /*round*/) override {
     fill(gain_, 0);
     add_product(-1, weights, seen_, n_, gain_, true);
     const double cost = covariances_.follow(gain_, expert_, expert_share);
@@ -159,7 +167,7 @@ class LinearWorld final : public ImitationWorld {
 
 }  // namespace
 
-std::unique_ptr<ImitationWorld> tabular_world(const TabularMdp& mdp, In expert,
+std::unique_ptr<ImitationWorld> tabular_world(const TabularMDP& mdp, In expert,
                                               const Matrix& features, const Lesson& lesson) {
   return std::make_unique<TabularWorld>(mdp, expert, features, lesson);
 }

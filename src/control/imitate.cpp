@@ -80,9 +80,24 @@ std::string_view remedy(const ImitationResult& result, bool automatic) {
   return "There may be no equilibrium: try a softmax policy, more ridge or other features.";
 }
 
+// A line of advice if the policy earns less than cloning.
+std::string beside_cloning(const ImitationResult& result, std::string_view method) {
+  if (!result.reward || !result.cloning_reward) return {};
+  const auto range = [](const Estimate& estimate) {
+    if (estimate.interval && estimate.interval->upper < infinity) return *estimate.interval;
+    const double rounding = 1e-6 * std::abs(estimate.value);
+    return Interval{estimate.value - rounding, estimate.value + rounding};
+  };
+  if (!(range(*result.reward).upper < range(*result.cloning_reward).lower)) return {};
+  const bool untried = method != "aggrevate" && result.policy.actions.is_discrete();
+  return concat("\nThis policy ", result.reward->interval ? "earned" : "earns",
+                " less than cloning: agreeing with the expert is not the same as earning. ",
+                "Try other features", untried ? ", or the method aggrevate." : ".");
+}
+
 std::string report_of(const ImitationResult& result, const ImitationOptions& options,
                       bool finished) {
-  const auto shown = [](const std::optional<SampleEstimate>& estimate) {
+  const auto shown = [](const std::optional<Estimate>& estimate) {
     return estimate ? describe(*estimate) : "not measured";
   };
   std::string text =
@@ -100,18 +115,7 @@ std::string report_of(const ImitationResult& result, const ImitationOptions& opt
                  describe(result.dynamic_regret), ".");
   if (result.reward && result.reward->interval) text += "\nRanges are 95% intervals from samples.";
   if (result.stability) text += concat("\n", result.stability->summary());
-  if (result.reward && result.cloning_reward) {
-    const auto range = [](const SampleEstimate& estimate) {
-      const double rounding = 1e-6 * std::abs(estimate.value);
-      return estimate.interval.value_or(
-          Interval{estimate.value - rounding, estimate.value + rounding});
-    };
-    if (range(*result.reward).upper < range(*result.cloning_reward).lower) {
-      text +=
-          "\nThis policy earns less than cloning: agreeing with the expert is not the same as "
-          "earning. Try other features, or the method aggrevate.";
-    }
-  }
+  text += beside_cloning(result, options.method);
   if (!finished && !result.converged())
     text += concat("\n", remedy(result, options.method == "auto"));
   return text;
@@ -161,6 +165,7 @@ class Imitation final {
     Vector fit = cloned_;
     world_->objective().minimize(fit);
     if (!all_finite(fit)) refuse("the expert's own states overflow; shorten the horizon");
+    const WeightUnits units(world_->survey_features(), task_.actions.outputs());
     cloned_ = std::move(fit);
 
     Index earlier_queries = 0;
@@ -169,19 +174,30 @@ class Imitation final {
       lesson_.advantages = true;
       world_ = task_.make_world(lesson_);
     }
-    loss_ = std::make_unique<ImitationLoss>(*world_, options_.mixing, earlier_queries);
-    learner_ = make_learner(options_.x0.empty() ? cloned_ : options_.x0);
+    loss_ = std::make_unique<ImitationLoss>(*world_, units, options_.mixing, earlier_queries);
+    Vector start = options_.x0.empty() ? cloned_ : options_.x0;
+    units.multiply(start);
+    learner_ = make_learner(start);
     // Otherwise the first round measures it.
     if (options_.mixing > 0 || !options_.x0.empty()) {
       result_.cloning_reward = world_->evaluate(cloned_);
     }
   }
 
+  // A step that the caller gives is for the weights as they are. Empty is the Euclidean metric.
+  [[nodiscard]] Vector gradient_metric() const {
+    if (!options_.step || loss_->units().plain()) return {};
+    const Index n = task_.features;
+    Vector metric(n * n);
+    for (Index j = 0; j < n; ++j) metric[j * (n + 1)] = std::pow(loss_->units().factor(j), -2);
+    return metric;
+  }
+
   std::unique_ptr<Learner> make_learner(In start) {
     const std::string& method = options_.method;
     const SetPtr over = unbounded_set(start.size());
     if (method == "gradient" || method == "mirror-descent") {
-      const Vector metric = method == "gradient" ? Vector() : world_->objective().curvature();
+      const Vector metric = method == "gradient" ? gradient_metric() : loss_->curvature();
       return curved_descent(*loss_, start, metric, options_.step);
     }
     if (method == "aggrevate" || method == "cloning") {
@@ -244,7 +260,7 @@ ImitationResult imitate(const RolloutSource& source, const RolloutOptions& rollo
   return journal.run([&] { return Imitation(task, own).run(); });
 }
 
-ImitationResult imitate(const TabularMdp& mdp, In expert, const Matrix& features,
+ImitationResult imitate(const TabularMDP& mdp, In expert, const Matrix& features,
                         const ImitationOptions& options) {
   const Task task{
       ActionSpace::discrete(mdp.actions()), features.columns(), PolicyKind::softmax, false,
