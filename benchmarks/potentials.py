@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from functools import partial
 
 import numpy as np
@@ -75,7 +76,7 @@ def main():
             for peer in peers.values():
                 assert np.abs(peer(theta) - potential.normalize(theta)).sum() < 1e-9
             jobs = [partial(way, theta) for way in (potential.normalize, *peers.values())]
-            ours, *theirs = best_seconds(jobs)
+            ours, *theirs = best_seconds(jobs, clock=time.perf_counter)
             ratios = ", ".join(
                 f"{who} {t / ours:.1f}" for who, t in zip(peers, theirs, strict=True)
             )

@@ -53,7 +53,7 @@ void Euclidean::to_function(Out x) const {
 }
 
 Shift Euclidean::to_simplex(In theta, Out x, double /*guess*/) const {
-  return kernels<SimplexKernels>().project(theta, 1, x);
+  return kernels<SimplexKernels>().project(theta, 1, x, /*threads=*/0);
 }
 
 double Euclidean::bregman(Weights to, Weights from) const {

@@ -4,10 +4,16 @@
 #include <numbers>
 
 #include "core/check.hpp"
+#include "core/parallel.hpp"
 #include "core/vectors.hpp"
 #include "geometry/simplex_kernels.hpp"
 
 namespace poise {
+
+void share_out(BlockPass pass, Index blocks, Index entries, int threads) {
+  // An entry here costs a fraction of one in a product with a matrix.
+  parallel_split(blocks, entries / 4, threads, [&](Range some) { pass.run(pass.context, some); });
+}
 
 Simplex::Simplex(Index n, double total) : n_(n), total_(total) {
   if (n == 0) refuse("Simplex has n = 0; it needs at least one coordinate");
@@ -19,7 +25,7 @@ double Simplex::violation(In x) const {
 }
 
 void Simplex::project(In point, Out nearest) const {
-  kernels<SimplexKernels>().project(point, total_, nearest);
+  kernels<SimplexKernels>().project(point, total_, nearest, /*threads=*/1);
 }
 
 double Simplex::project_weighted(In point, In weights, Out nearest) const {

@@ -108,7 +108,7 @@ double top_while_clearing(In values, Out cleared) {
 
 // A long vector's projection is often 0 nearly everywhere. Knowing each block's largest entry, it
 // visits most blocks only once.
-[[gnu::noinline]] Shift project_by_blocks(In point, double total, Out nearest) {
+[[gnu::noinline]] Shift project_by_blocks(In point, double total, Out nearest, int threads) {
   std::array<double, 2048> tops{};
   // All blocks but the first start on a cache line of `nearest`, so that no write straddles two.
   const Index skew = __builtin_bit_cast(std::uintptr_t, nearest.data()) / sizeof(double) % 8;
@@ -119,12 +119,15 @@ double top_while_clearing(In values, Out cleared) {
     const Index start = k == 0 ? 0 : k * size - skew;
     return Range{start, min((k + 1) * size - skew, n) - start};
   };
-  for (Index k = 0; k < blocks; ++k) {
-    tops[k] = top_while_clearing(block(k).of(point), block(k).of(nearest));
-    if (!(tops[k] < infinity)) return project_whole(point, total, nearest);
-  }
-  const double top = largest(tops.data(), blocks);
-  if (top == -infinity) return project_whole(point, total, nearest);
+  const auto visit = [&](Range some) {
+    for (Index k = some.start; k < some.start + some.size; ++k) {
+      tops[k] = top_while_clearing(block(k).of(point), block(k).of(nearest));
+    }
+  };
+  const auto run = [](const void* job, Range some) { (*static_cast<decltype(&visit)>(job))(some); };
+  share_out({run, &visit}, blocks, n, threads);
+  const double top = extent({tops.data(), blocks}).top;
+  if (top != top) return project_whole(point, total, nearest);
   Index count = 0;
   for (Index k = 0; k < blocks; ++k) {
     if (tops[k] - top <= -total) continue;
@@ -140,8 +143,9 @@ double top_while_clearing(In values, Out cleared) {
   return shift;
 }
 
-Shift project(In point, double total, Out nearest) {
-  return (point.size() < 10'000 ? project_whole : project_by_blocks)(point, total, nearest);
+Shift project(In point, double total, Out nearest, int threads) {
+  if (point.size() < 10'000) return project_whole(point, total, nearest);
+  return project_by_blocks(point, total, nearest, threads);
 }
 
 double project_weighted(In point, In weights, double total, Out nearest) {
