@@ -32,9 +32,9 @@ void check_weights(In x, Index size, const char* name) {
   refuse("every entry of theta is -inf, so nothing can have weight; make one of them finite");
 }
 
-Shift checked_to_simplex(const Potential& potential, In theta, Out x, double guess) {
+Shift checked(In theta, Out x, const auto& to_simplex) {
   if (theta.empty() || x.size() != theta.size()) refuse_theta(theta, x.size());
-  const Shift shift = potential.to_simplex(theta, x, guess);
+  const Shift shift = to_simplex();
   if (std::isunordered(shift.root, shift.factor)) refuse_theta(theta, x.size());
   return shift;
 }
@@ -153,11 +153,13 @@ void Potential::f(Out values) const {
 }
 
 Shift Potential::normalize(In theta, Out x) const {
-  return checked_to_simplex(*this, theta, x, std::numeric_limits<double>::quiet_NaN());
+  return checked(theta, x,
+                 [&] { return closed_form_ ? closed_form_(theta, x) : to_simplex(theta, x, NAN); });
 }
 
 Shift Potential::normalize(In theta, Out x, double guess) const {
-  return checked_to_simplex(*this, theta, x, guess - origin());
+  if (closed_form_) return normalize(theta, x);
+  return checked(theta, x, [&] { return to_simplex(theta, x, guess - origin()); });
 }
 
 double Potential::divergence(In to, In from) const {

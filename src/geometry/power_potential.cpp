@@ -16,6 +16,7 @@ double deformed(double a, double t) { return a == 0 ? t : std::expm1(a * t) / a;
 PowerPotential::PowerPotential(double q) : q_(q), kernels_(&kernels<PowerKernels>()) {
   if (std::isnan(q) || q < 0 || q > 1)
     refuse("Tsallis has q = ", q, "; it must lie between 0 and 1");
+  if (q == 1) closed_form_ = kernels_->softmax;
 }
 
 std::unique_ptr<const Mirror> PowerPotential::on(const SetPtr& set) const {

@@ -65,6 +65,11 @@ class Potential : public Regularizer {
   [[nodiscard]] virtual double bregman(Weights to, Weights from) const = 0;
   /// A lower bound on f'' over (0, 1].
   [[nodiscard]] virtual double convexity() const { return 1; }
+
+ protected:
+  /// If set, `normalize` calls this in place of `to_simplex`. On ten entries, each indirect call is
+  /// a tenth of the time.
+  Shift (*closed_form_)(In theta, Out x) = nullptr;
 };
 
 using PotentialPtr = std::shared_ptr<const Potential>;
