@@ -6,13 +6,8 @@ With `--peers`, PyNOL and SMPyBandits run beside them; both must be importable.
 from __future__ import annotations
 
 import argparse
-import resource
-import subprocess
-import sys
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -92,23 +87,6 @@ def combining():
         row(f"{shape[0]} x {shape[1]}", rate, *(len(target) / t / rate for t in ours))
 
 
-def command_line():
-    table("Rows x experts", "Square loss, seconds", "Pinball loss, seconds")
-    for shape in ((398, 65), (100_000, 65)):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "forecasts.csv")
-            header = ",".join([*(f"e{k}" for k in range(shape[1])), "y"])
-            values = np.column_stack(families.forecasts(*shape, stages=4))
-            np.savetxt(path, values, "%.3f", ",", header=header, comments="")
-            command = [sys.executable, "-m", "poise", "combine", path, "--target", "y", "--loss"]
-            seconds = []
-            for loss in ("square", "pinball"):
-                before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-                subprocess.run([*command, loss], check=True, capture_output=True)
-                seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-            row(f"{shape[0]} x {shape[1]}", *seconds)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", action="store_true")
@@ -116,7 +94,6 @@ def main():
     tracking(peers)
     bandits(peers)
     combining()
-    command_line()
 
 
 if __name__ == "__main__":
