@@ -85,3 +85,26 @@ def test_places_may_come_in_any_order():
 @pytest.mark.parametrize("cell", ["", "1-2", "1e", "0x10", "nan(1)", "+-1", "1_0", "1e999"])
 def test_what_is_not_plain_is_left_to_the_careful_reader(cell):
     assert plain_numbers([f"3 {cell} 4", "3 3 4"], ".", (), " ") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("3,1\n2,5\n7\n", "may be two cells"),
+        ("3,1\n2,5\n" * 7 + "1,1\n7\n" + "3,1\n2,5\n" * 12, "is blank"),
+        ("s,a,b\nr0,-,-\nr1,1,2\nr2,3,1\nr3,4,1\n", "is '-'"),
+        ("s,a,b\nr0,tbd,tbd\nr1,1,2\nr2,3,1\nr3,4,1\n", "is 'tbd'"),
+        ("#REF!,#REF!\n#REF!,#REF!\n1,2\n3,-4\n", "is '#REF!'"),
+        ('a\n1.0\n5.0\n""\n4.0\n', "table.csv:4"),
+        ("x,a,b\nr1,1,2\nr2,3,0\nTotals,4,2\n", "like a summary"),
+    ],
+)
+def test_no_row_is_lost_or_merged_in_silence(tmp_path, text, words):
+    (path := tmp_path / "table.csv").write_text(text)
+    assert words in outcome(path)
+
+
+@pytest.mark.parametrize("comment", ["# made here, today", "# made here, 2026"])
+def test_a_comment_below_may_hold_the_separator(tmp_path, comment):
+    (path := tmp_path / "table.csv").write_text(f"3,1\n2,5\n{comment}\n")
+    assert outcome(path) == ([[3, 1], [2, 5]], [None, None])

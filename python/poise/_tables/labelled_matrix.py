@@ -18,7 +18,8 @@ _HEADER_HINT = "say whether it holds labels with --header or --no-header (header
 _INDEX_HINT = "say whether it holds labels with --index or --no-index (index= in Python)"
 _SAMPLE_LINES = 16
 _BLOCK_CELLS = 20_000
-_TOTALS = {"total", "grand total", "sum", "all", "mean", "average"}
+_TOTALS = re.compile(r"((grand |sub-?|row |column )?(total|sum|mean|average)s?|avg|all|overall):?")
+_PLACEHOLDER = re.compile(r"[-?\u2013\u2014]+|#[A-Z]+[!?]|#{3,}")
 _DECORATED_NUMBER = re.compile(r"[-+(\u2013$\xa3\u20ac ]*\d[\d.,]*[)$\xa3\u20ac ]*")
 
 
@@ -43,6 +44,8 @@ def matrix_from_rows(
     width = max(row.width for row in body)
     if not any(map(_is_numeric, body[-1].cells)):
         raise table.error(body[-1], "this line has no numbers; fill them in, or remove the line")
+    if width == 1 and table.delimiter == " " and decimal is None:
+        _check_no_commas(table, body)
     if index is None:
         _check_no_totals(table, body[-1], first[-1], names)
         index = _has_index(table, body, first, names, width)
@@ -86,8 +89,14 @@ def plain_matrix(
 
 
 def _is_numeric(cell: str) -> bool:
-    """Also true of a price or the like: that is refused, where as a label it would be lost."""
-    return is_number(cell) or _DECORATED_NUMBER.fullmatch(cell) is not None
+    """Also true of a price or a placeholder: that is refused, where as a label it would be lost."""
+    return is_number(cell) or any(p.fullmatch(cell) for p in (_DECORATED_NUMBER, _PLACEHOLDER))
+
+
+def _repeats_one_word(row: Row) -> bool:
+    """As a row of numbers that are yet to come may, and a header does not."""
+    cells = row.cells[1:]
+    return len(cells) > 1 and len(set(cells)) == 1
 
 
 def _is_text(cell: str) -> bool:
@@ -131,6 +140,8 @@ def _without_title(table: Table) -> list[Row]:
             continue
         if fits and below.width == 1 < last.width and table.delimiter != " ":
             return rows[k:]  # a header, above a row whose numbers are missing
+        if fits and below.width == last.width and _repeats_one_word(below):
+            return rows[k:]
         if not any(map(_is_numeric, below.cells[1:] or below.cells)):
             continue
         if fits or (labelled and (last.width == 2 or any(map(_is_numeric, cells)))):
@@ -138,9 +149,18 @@ def _without_title(table: Table) -> list[Row]:
     return rows[-1:]
 
 
+def _check_no_commas(table: Table, column: list[Row]) -> None:
+    if row := next((row for row in column if "," in row.text), None):
+        raise table.error(
+            row,
+            f"{row.text!r:.60} may be two cells, above a last row that is short, or one number; "
+            "complete the rows, or name the decimal mark with --decimal , or --decimal .",
+        )
+
+
 def _check_no_totals(table: Table, row: Row, label: str, names: list[str] | None) -> None:
     for kind, last in (("row", label), ("column", names[-1] if names else "")):
-        if last.lower() in _TOTALS:
+        if _TOTALS.fullmatch(last.lower()):
             remedy = "remove it, or keep it with --index or --no-index (index= in Python)"
             raise table.error(row, f"the last {kind} is called {last!r}, like a summary; {remedy}")
 

@@ -197,7 +197,8 @@ def _text_rows(path: Path, lines: list[str], delimiter: str) -> Iterator[tuple[i
         for cells in reader:
             if cells and reader.line_num > len(lines):
                 raise csv.Error("the file ends inside a quoted cell")
-            yield start, SEPARATOR.join(cells)
+            # pandas writes "" for a missing value in a single column, unlike an empty row.
+            yield start, "NA" if cells == [""] and delimiter == " " else SEPARATOR.join(cells)
             start = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"{path}:{start}: {error}; look for a missing quote") from None
@@ -215,11 +216,18 @@ def _with_gaps(rows: list[Row], lines: list[str]) -> list[Row]:
     return [restored(row) if row.width < full else row for row in rows]
 
 
+def _is_labelled_row(rows: list[Row]) -> bool:
+    """Whether the last row, which starts like a comment, is rather one with a label such as # 3."""
+    cells = rows[-1].cells[1:]
+    has_labels = len(rows) < 2 or not is_number(rows[-2].cell(0))
+    return has_labels and any(map(is_number, cells))
+
+
 def _tidy(texts: Iterable[tuple[int, str]], delimiter: str | None) -> list[Row]:
     # Between spaces an empty cell is quoted, and tells a whole row from one with a gap.
     padding = "" if delimiter == " " else SEPARATOR + " \t\n\xa0"
     kept = [Row(line, text.rstrip(padding)) for line, text in texts if text and not text.isspace()]
-    while kept and kept[-1].is_comment and (kept[-1].width == 1 or delimiter == " "):
+    while kept and kept[-1].is_comment and (delimiter == " " or not _is_labelled_row(kept)):
         kept.pop()
     # A title on its own does not count: it may stand to the left of the table.
     if not all(text.startswith(SEPARATOR) for _, text in kept if SEPARATOR in text):
