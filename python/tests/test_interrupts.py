@@ -13,14 +13,6 @@ from poise.cli import main
 SPIN = np.array([[0.01, 1], [-1, 0.01]])
 
 
-@pytest.fixture(autouse=True)
-def ctrl_c_raises():
-    """It is ignored in a background job, where tests may well run."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 def ctrl_c(*_):
     signal.raise_signal(signal.SIGINT)
 

@@ -65,6 +65,15 @@ void multiply_dense_columns(const Matrix& a, In v, Out out, const ProductOptions
   });
 }
 
+void add_sparse_rows(const Matrix& a, Range rows, In v, Out out) {
+  for (Index i = rows.start; i < rows.start + rows.size; ++i) {
+    const double* entry = a.line(i).data();
+    double total = out[i];
+    for (const Index j : a.positions(i)) total += *entry++ * v[j];
+    out[i] = total;
+  }
+}
+
 // Starts from the product with the all-zero matrix, and corrects it for each stored entry.
 void multiply_sparse(const Matrix& a, In v, Out out, const ProductOptions& options) {
   const double shift = options.shift;
@@ -82,15 +91,13 @@ void multiply_sparse(const Matrix& a, In v, Out out, const ProductOptions& optio
   };
   if (a.order() == Order::row_major) {
     parallel_split(a.rows(), 8 * a.values().size(), options.threads, [&](Range rows) {
+      if (magnitude.empty()) {
+        add_sparse_rows(a, rows, v, out);
+        return;
+      }
       for (Index i = rows.start; i < rows.start + rows.size; ++i) {
         const double* entry = a.line(i).data();
-        if (magnitude.empty()) {
-          double total = out[i];
-          for (const Index j : a.positions(i)) total += *entry++ * v[j];
-          out[i] = total;
-        } else {
-          for (const Index j : a.positions(i)) add(i, *entry++, v[j]);
-        }
+        for (const Index j : a.positions(i)) add(i, *entry++, v[j]);
       }
     });
     return;
