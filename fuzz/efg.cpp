@@ -6,6 +6,6 @@
 
 void poise::fuzz::run(std::string_view input) {
   const GameTree tree = parse_efg(input, "input");
-  const TreeResult result = solve_game(tree, {.threads = 1, .stop = {.max_calls = 30}});
+  const TreeResult result = solve_game(tree, {.threads = 1, .stop = {.max_calls = 150}});
   expect(result.lower <= result.upper);
 }

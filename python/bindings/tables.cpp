@@ -7,6 +7,8 @@
 namespace poise::python {
 namespace {
 
+constexpr std::ptrdiff_t longest_number = 4096;
+
 class RowParser {
  public:
   /// A space as the `delimiter` stands for any run of blanks.
@@ -59,7 +61,7 @@ class RowParser {
     pass_blanks();
     if (end_ - at_ > 1 && at_[0] == '+' && at_[1] != '-') ++at_;
     const auto [next, error] = std::from_chars(at_, end_, value);
-    if (error != std::errc() || next[-1] == ')') return false;
+    if (error != std::errc() || next[-1] == ')' || next - at_ >= longest_number) return false;
     at_ = next;
     pass_blanks();
     return true;
@@ -89,6 +91,9 @@ bool parse_rows(const nb::typed<nb::list, nb::str>& rows, char delimiter, char d
 
 }  // namespace
 
-void bind_tables(nb::module_& module) { module.def("parse_rows", &parse_rows); }
+void bind_tables(nb::module_& module) {
+  module.attr("LONGEST_NUMBER") = longest_number;
+  module.def("parse_rows", &parse_rows);
+}
 
 }  // namespace poise::python

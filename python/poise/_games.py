@@ -70,6 +70,7 @@ def solve_game(
     progress: ProgressOption = False,
     header: bool | None = None,
     index: bool | None = None,
+    skip: int | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -96,6 +97,7 @@ def solve_game(
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
         header: Whether a table's first row holds labels, if the file leaves that open.
         index: The same for its first column.
+        skip: How many lines of title to pass over, if a message asks.
         decimal: A table's decimal mark, "." or ",", if the file leaves that open.
         sheet: The sheet to read, if a workbook has several.
         encoding: A text file's encoding; UTF-8 by default.
@@ -114,7 +116,13 @@ def solve_game(
         raise ValueError("mirror and step apply to a named learner; add method='mirror-prox', say")
     stop = _core.StopRule(tol, atol, max_seconds, max_calls, checkpoint)
     game = load_game(
-        payoffs, header=header, index=index, decimal=decimal, sheet=sheet, encoding=encoding
+        payoffs,
+        header=header,
+        index=index,
+        skip=skip,
+        decimal=decimal,
+        sheet=sheet,
+        encoding=encoding,
     )
     with reporting(progress, stop) as report:
         fields = _core.solve_game(game.payoffs, method, mirror, step, threads or 0, stop, report)

@@ -1,3 +1,4 @@
+import itertools
 import os
 import threading
 
@@ -75,6 +76,18 @@ def test_tables_as_people_save_them(tmp_path, text, rows, columns):
         ("1,234;5\n", "--decimal", {"decimal": ","}, [[1.234, 5]]),
         ("1,234\t5\n", "--decimal", {"decimal": "."}, [[1234, 5]]),
         ("V1\n1\t6\n2\t-2\n3\t4\n", "--index", {"index": True}, [[6], [-2], [4]]),
+        ("0\n5\n-2\n", "--header", {"header": True}, [[5], [-2]]),
+        ("0,1.5,-2.5\n", "--index", {"index": True}, [[1.5, -2.5]]),
+        ("1,2\n0.5,1.5\n", "--header", {"header": True}, [[0.5, 1.5]]),
+        ("2025,2024\n3,-1\n", "--header", {"header": True}, [[3, -1]]),
+        ("30,20,10\n3,-1,2\n", "--header", {"header": True}, [[3, -1, 2]]),
+        ('"7"\n5\n-2\n', "--header", {"header": True}, [[5], [-2]]),
+        ('"x"\n"7",5\n"3",-2\n', "--index", {"index": True}, [[5], [-2]]),
+        ("name,7\nup,5\n", "--header", {"header": True}, [[5]]),
+        ("won,a\nTRUE,5\nFALSE,6\n", "--index", {"index": True}, [[5], [6]]),
+        ("1,50\n-0,25\n", "--decimal", {"decimal": ","}, [[1.5], [-0.25]]),
+        ("2026\n3,-1,2\n5,0,4\n", "--skip", {"skip": 1}, [[3, -1, 2], [5, 0, 4]]),
+        ("Game 3,final\n,7\nup,5\n", "--skip", {"skip": 1}, [[5]]),
         ("1.234;5\n", "--decimal", {"decimal": ","}, [[1234, 5]]),
         ("\xe9,1\n".encode("cp1252"), "--encoding", {"encoding": "cp1252"}, [[1]]),
         ("1\t2\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, [[1, 2]]),
@@ -108,6 +121,8 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, text, words, options
         ('a,1,2\n"b,3,4\nc,5,6\n', ":2: .*missing quote"),
         ("1 2 3\n4  6\n7 8 9\n", ":2: row 2, column 2 is blank"),
         ("a,b,c\n1,2\n3,4\n", "header has 3 cells"),
+        ("up,1,2\n,3,4\n", ":2: the row has no label"),
+        (f"3,0.{'1' * 4095}\n", "at most 4096 characters"),
     ],
 )
 def test_damage_is_refused_with_its_place(tmp_path, text, words):
@@ -125,6 +140,35 @@ def test_what_pandas_writes_comes_back_exactly(tmp_path, seed):
     matrix = read(tmp_path, frame.to_csv(sep=sep, decimal=decimal))
     np.testing.assert_array_equal(matrix.values, frame)
     assert matrix.column_labels == [str(name) for name in frame.columns]
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Payoffs", "Payoffs of the game", "# Payoffs in 2026", "Results, May 3, 2026\n", "2026"],
+)
+def test_a_title_changes_nothing(tmp_path, title):
+    for rows, columns, sep in itertools.product([1, 3], [1, 2, 3], ",;\t "):
+        values = np.arange(rows * columns).reshape(rows, columns) % 4 - 1.5
+        for frame in (pd.DataFrame(values), pd.DataFrame(values).rename(index="r{}".format)):
+            text = frame.to_csv(sep=sep)
+            assert read(tmp_path, f"{title}\n{text}").values.tolist() == values.tolist(), text
+
+
+@pytest.mark.parametrize(
+    "text", ["1,2\n3,4", "0,1\n1,0", "1,2,3\n3,1,2\n2,3,1", "a,1,2\nb,3,4", "1\n5", "0,5,3"]
+)
+def test_small_numbers_in_order_raise_no_doubt(tmp_path, text):
+    assert read(tmp_path, text).values.size == sum(map(str.isdigit, text))
+
+
+def test_truth_values_as_a_german_excel_writes_them(tmp_path):
+    assert read(tmp_path, "WAHR;FALSCH\nFALSCH;FALSCH\n").values.tolist() == [[1, 0], [0, 0]]
+
+
+def test_the_expected_size_shows_that_there_are_no_labels(tmp_path):
+    (path := tmp_path / "q.csv").write_text("0\n1.5\n-2.5\n")
+    assert read_vector(path, 3).tolist() == [0, 1.5, -2.5]
+    assert read_vector(path, 3, header=True, skip=1).tolist() == [0, 1.5, -2.5]
 
 
 def test_a_header_with_no_row_labels_as_numpy_writes_it(tmp_path, base):

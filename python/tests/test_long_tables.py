@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from poise._tables import matrix_files
+from poise._tables import labelled_matrix, matrix_files
 from poise._tables.numbers import SEPARATOR, plain_numbers
 
 ODD_CELLS = [
@@ -54,7 +54,7 @@ def random_table(rng):
 
 def test_the_shortcut_agrees_with_the_whole_reader(tmp_path, monkeypatch):
     rng, path = np.random.default_rng(0), tmp_path / "table.csv"
-    shortcut, taken = matrix_files.plain_matrix, []
+    shortcut, taken = labelled_matrix._plain_matrix, []
 
     def watched(*arguments):
         taken.append(shortcut(*arguments))
@@ -63,9 +63,9 @@ def test_the_shortcut_agrees_with_the_whole_reader(tmp_path, monkeypatch):
     for _ in range(600):
         path.write_text(random_table(rng))
         options = {"header": [None, None, True, False][rng.integers(4)]}
-        monkeypatch.setattr(matrix_files, "plain_matrix", watched)
+        monkeypatch.setattr(labelled_matrix, "_plain_matrix", watched)
         quick = outcome(path, **options)
-        monkeypatch.setattr(matrix_files, "plain_matrix", lambda *_: None)
+        monkeypatch.setattr(labelled_matrix, "_plain_matrix", lambda *_: None)
         assert quick == outcome(path, **options), path.read_text()
     assert sum(found is not None for found in taken) > 80
 

@@ -15,7 +15,7 @@ from poise._arrays import Array
 from poise._forecast import columns as roles
 from poise._forecast.input import Forecasts
 from poise._tables.headers import fit_header, read_headed
-from poise._tables.numbers import SEPARATOR, parse_finite, parse_number, plain_numbers
+from poise._tables.numbers import SEPARATOR, TRUTH, parse_finite, parse_number, plain_numbers
 from poise._tables.rows import Row, Table, columns_at, decimal_mark
 
 _ABSENT = {
@@ -35,7 +35,7 @@ _ABSENT = {
 }
 _ABSENT_CELL = re.compile(f"{SEPARATOR}(?:NA|N/A|#N/A|NULL|null|None)?(?={SEPARATOR}|$)")
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|average|mean", re.IGNORECASE)
-_NOT_AMOUNTS = re.compile(r".*/.*|true|false", re.IGNORECASE)  # 2024/01 is a month, not a fraction
+_NOT_AMOUNTS = re.compile("|".join([".*/.*", *TRUTH]), re.IGNORECASE)  # 2024/01 is a month
 _BLOCK_ROWS = 2048
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from poise._tables.numbers import SEPARATOR
-from poise._tables.rows import TITLE_ROWS, HeadingCounter, Row, Table, read_table
+from poise._tables.rows import TITLE_ROWS, HeadingCounter, Row, Table, read_lines, split_lines
 from poise._text import reading
 
 _MOST_CELLS_PER_CELL_WRITTEN = 100
@@ -20,7 +20,7 @@ def read_headed(
 ) -> tuple[Row, Table]:
     """The row near the top that has the most headings, and the table below it."""
     with reading(path):
-        table = read_table(path, sheet, encoding, decimal, headings)
+        table = split_lines(path, read_lines(path, sheet, encoding), decimal, headings)
     if not table.rows:
         raise ValueError(f"{path}: the file is empty; give a header and rows of numbers")
     top = [row.header_cells for row in table.rows[:TITLE_ROWS]]

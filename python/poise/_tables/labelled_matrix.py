@@ -1,8 +1,7 @@
-"""Tells a table's title and labels from its numbers, and refuses to guess where it cannot."""
+"""From the lines of a table to a matrix and its labels."""
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,16 +10,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from poise._arrays import Array
-from poise._tables.numbers import INFINITIES, SEPARATOR, is_number, parse_finite, plain_numbers
-from poise._tables.rows import Row, Table, decimal_mark, split_lines
+from poise._tables.labels import SAMPLE, has_header, has_index, title_hint
+from poise._tables.numbers import (
+    DECORATED_NUMBER,
+    INFINITIES,
+    LONGEST_NUMBER,
+    SEPARATOR,
+    is_numeric,
+    is_text,
+    parse_finite,
+    plain_numbers,
+)
+from poise._tables.rows import Row, Table, decimal_mark, is_workbook, split_lines
+from poise._tables.titles import without_title
 
-_HEADER_HINT = "say whether it holds labels with --header or --no-header (header= in Python)"
-_INDEX_HINT = "say whether it holds labels with --index or --no-index (index= in Python)"
-_SAMPLE_LINES = 16
+_SAMPLE_LINES = 2 * SAMPLE
 _BLOCK_CELLS = 20_000
 _TOTALS = re.compile(r"((grand |sub-?|row |column )?(total|sum|mean|average)s?|avg|all|overall):?")
-_PLACEHOLDER = re.compile(r"[-?\u2013\u2014]+|#[A-Z]+[!?]|#{3,}")
-_DECORATED_NUMBER = re.compile(r"[-+(\u2013$\xa3\u20ac ]*\d[\d.,]*[)$\xa3\u20ac ]*")
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+\s*")
+_SELDOM_TWO_NUMBERS = re.compile(r"^-0,|,0\d|,\d{10}")
 
 
 class LabelledMatrix(NamedTuple):
@@ -29,38 +37,63 @@ class LabelledMatrix(NamedTuple):
     column_labels: list[str] | None
 
 
-def matrix_from_rows(
-    table: Table, header: bool | None, index: bool | None, decimal: str | None, infinite: bool
+def matrix_from_lines(
+    path: Path,
+    lines: list[str],
+    header: bool | None,
+    index: bool | None,
+    decimal: str | None,
+    infinite: bool,
 ) -> LabelledMatrix:
     """`header` and `index` say whether the first row and column hold labels; None works it out."""
-    rows = _without_title(table)
+    return _plain_matrix(path, lines, header, index, decimal) or _any_matrix(
+        split_lines(path, lines, decimal), lines, header, index, decimal, infinite
+    )
+
+
+def _any_matrix(
+    table: Table,
+    lines: list[str],
+    header: bool | None,
+    index: bool | None,
+    decimal: str | None,
+    infinite: bool,
+) -> LabelledMatrix:
+    rows = without_title(table)
     if rows and header is None:
-        header = _has_header(table, rows, index)
+        header = has_header(table, rows, lines, index)
     names, body = (rows[0].header_cells, rows[1:]) if rows and header else (None, rows)
     if not body:
         raise ValueError(f"{table.path}: found no numbers; give a table with one in every cell")
 
     first = [row.cell(0) for row in body]
     width = max(row.width for row in body)
-    if not any(map(_is_numeric, body[-1].cells)):
+    if not any(map(is_numeric, body[-1].cells)):
         raise table.error(body[-1], "this line has no numbers; fill them in, or remove the line")
-    if width == 1 and table.delimiter == " " and decimal is None:
-        _check_no_commas(table, body)
+    if decimal is None and (width, table.delimiter) in ((1, " "), (2, ",")):
+        _check_commas(table, body, lines)
     if index is None:
         _check_no_totals(table, body[-1], first[-1], names)
-        index = _has_index(table, body, first, names, width)
+        index = has_index(table, body, lines, names)
+    if index and any(first) and not all(first):
+        raise table.error(
+            body[first.index("")],
+            "the row has no label; give it one, or if it is the header, "
+            "pass over the lines above it with --skip (skip= in Python)",
+        )
     if names is not None:
         if len(names) not in (width, width - index):
-            problem = f"the header has {len(names)} cells, but the rows below have {width}"
             raise table.error(
-                rows[0], f"{problem}; give each column one label and one number per row"
+                rows[0],
+                f"the header has {len(names)} cells, but the rows below have {width}; "
+                f"give each column one label and one number per row; {title_hint(rows[0])}",
             )
         names = names[len(names) - width + index :]
     values = _parse(table, body, max(1, width - index), index, decimal, infinite)
     return LabelledMatrix(values, first if index else None, names)
 
 
-def plain_matrix(
+def _plain_matrix(
     path: Path, lines: list[str], header: bool | None, index: bool | None, decimal: str | None
 ) -> LabelledMatrix | None:
     """The same, sooner, for a long file whose rows are all finite numbers alone; otherwise None.
@@ -68,18 +101,18 @@ def plain_matrix(
     Only its first lines are searched for labels. Numbers that would pass for labels, by counting or
     rising, do so from the start, so what raises no doubt there raises none in the whole.
     """
-    if len(lines) <= 2 * _SAMPLE_LINES:
+    if len(lines) <= 2 * _SAMPLE_LINES or is_workbook(path):
         return None
     try:
         top = split_lines(path, lines[:_SAMPLE_LINES], decimal)
-        sample = matrix_from_rows(top, header, index, decimal, infinite=False)
+        sample = _any_matrix(top, lines, header, index, decimal, infinite=False)
         body = top.rows[-len(sample.values) :]
         mark = decimal_mark(top, body, decimal)
     except ValueError:
         return None
     # Between semicolons, a later 1.234 could still be either kind of number.
     unsure = top.delimiter == ";" and mark == "." and decimal is None
-    if sample.row_labels is not None or len(body) < _SAMPLE_LINES // 2 or unsure:
+    if sample.row_labels is not None or len(body) < SAMPLE or unsure:
         return None
     end = next(k for k in range(len(lines), 0, -1) if not lines[k - 1].isspace())
     values = plain_numbers(lines[body[0].line - 1 : end], mark, (), top.delimiter or " ")
@@ -88,73 +121,19 @@ def plain_matrix(
     return sample._replace(values=values) if np.isfinite(values).all() else None
 
 
-def _is_numeric(cell: str) -> bool:
-    """Also true of a price or a placeholder: that is refused, where as a label it would be lost."""
-    return is_number(cell) or any(p.fullmatch(cell) for p in (_DECORATED_NUMBER, _PLACEHOLDER))
-
-
-def _repeats_one_word(row: Row) -> bool:
-    """As a row of numbers that are yet to come may, and a header does not."""
-    cells = row.cells[1:]
-    return len(cells) > 1 and len(set(cells)) == 1
-
-
-def _is_text(cell: str) -> bool:
-    return bool(cell) and not _is_numeric(cell)
-
-
-def _is_prose(cells: list[str]) -> bool:
-    """Whether the cells are words with the odd number, as a title that has commas splits into."""
-    return 0 < sum(map(_is_numeric, cells)) < sum(map(_is_text, cells))
-
-
-def _counts_from(start: int, cells: list[str]) -> bool:
-    return cells == [str(k) for k in range(start, start + len(cells))]
-
-
-def _is_count(cells: list[str]) -> bool:
-    return _counts_from(0, cells) or _counts_from(1, cells)
-
-
-def _increases(cells: list[str]) -> bool:
-    values = [parse_finite(cell.replace(",", "."), ".") for cell in cells]
-    numbers = [value for value in values if value is not None]
-    return len(numbers) == len(cells) and all(a < b for a, b in itertools.pairwise(numbers))
-
-
-def _without_title(table: Table) -> list[Row]:
-    """Drops the lines of text above the header, or above the numbers if there is no header."""
-    rows = table.rows
-    last = next((row for row in reversed(rows) if any(map(_is_numeric, row.cells))), None)
-    if last is None:
-        return []
-    labelled = last.width > 1 and _is_text(last.cell(0))
-    for k, (row, below) in enumerate(itertools.pairwise(rows)):
-        cells = row.header_cells
-        if not _is_text(next(filter(None, cells), "")):
-            return rows[k:]
-        # Between spaces, a long title has many cells; otherwise too many are a header's fault.
-        fits = len(cells) >= max(2, last.width - 1)
-        fits = fits and (len(cells) <= last.width or table.delimiter != " ")
-        if _is_prose(cells) and (row.is_comment or (len(cells) != last.width and not labelled)):
-            continue
-        if fits and below.width == 1 < last.width and table.delimiter != " ":
-            return rows[k:]  # a header, above a row whose numbers are missing
-        if fits and below.width == last.width and _repeats_one_word(below):
-            return rows[k:]
-        if not any(map(_is_numeric, below.cells[1:] or below.cells)):
-            continue
-        if fits or (labelled and (last.width == 2 or any(map(_is_numeric, cells)))):
-            return rows[k:]
-    return rows[-1:]
-
-
-def _check_no_commas(table: Table, column: list[Row]) -> None:
-    if row := next((row for row in column if "," in row.text), None):
+def _check_commas(table: Table, body: list[Row], lines: list[str]) -> None:
+    """One column with decimal commas is just like two columns of whole numbers."""
+    if table.delimiter == " ":
+        row = next((row for row in body if "," in row.text), None)
+    else:
+        top = {row: lines[row.line - 1] for row in body[:SAMPLE]}
+        odd = (row for row, line in top.items() if _SELDOM_TWO_NUMBERS.search(line))
+        row = next(odd, None) if all(map(_DECIMAL_COMMA.fullmatch, top.values())) else None
+    if row:
         raise table.error(
             row,
-            f"{row.text!r:.60} may be two cells, above a last row that is short, or one number; "
-            "complete the rows, or name the decimal mark with --decimal , or --decimal .",
+            f"{lines[row.line - 1].strip()!r:.60} may be two cells or one number; complete any "
+            "short row, or name the decimal mark with --decimal , or --decimal .",
         )
 
 
@@ -163,69 +142,6 @@ def _check_no_totals(table: Table, row: Row, label: str, names: list[str] | None
         if _TOTALS.fullmatch(last.lower()):
             remedy = "remove it, or keep it with --index or --no-index (index= in Python)"
             raise table.error(row, f"the last {kind} is called {last!r}, like a summary; {remedy}")
-
-
-def _has_header(table: Table, rows: list[Row], index: bool | None) -> bool:
-    top = rows[0].header_cells
-    corner, rest = top[0], top[1:]
-    below = [row.cell(0) for row in rows[1:]]
-    if not any(map(_is_numeric, top)):
-        return True
-    if not below:
-        return False
-    if rows[0].is_comment and not rows[1].is_comment and not any(map(_is_text, top)):
-        return True
-    labelled = all(map(_is_text, below)) if index is None else index
-    if labelled and (not corner or len(top) == rows[1].width - 1):
-        return True
-    if not corner and (any(map(_is_text, rest)) or (_is_count(rest) and _is_count(below))):
-        return True
-
-    if not corner:
-        doubt = "starts with a blank, which is either a table's corner or a missing number"
-    elif _is_text(corner) and not labelled and not any(map(_is_text, below)):
-        doubt = f"starts with the text {corner!r}, above a column of numbers"
-    elif labelled and _increases(rest) and (len(rest) > 2 or len(rest) == len(below) > 1):
-        doubt = f"rises {rest[0]}, {rest[1]}, ..., like labels"
-    elif (
-        len(top) > 1
-        and _counts_from(0, top)
-        and (len(top) > 2 or len(rows) != 2 or "." in rows[1].text)
-    ):
-        doubt = "counts from 0, like the column numbers that pandas writes"
-    else:
-        return False
-    raise table.error(rows[0], f"the first row {doubt}; {_HEADER_HINT}")
-
-
-def _has_index(
-    table: Table, body: list[Row], first: list[str], names: list[str] | None, width: int
-) -> bool:
-    if width == 1:
-        return False
-    if not any(map(_is_numeric, first)) and any(first):
-        return True
-    if names is not None and not names[0]:
-        return True
-    counts = _counts_from(0, first) or (names is not None and _counts_from(1, first))
-    if names is not None and len(names) == width - 1:
-        if counts or any(map(_is_text, first)):
-            return True
-        doubt = "has no label above it"
-    elif (counts and len(first) > 1 and (names is not None or len(first) > 2 or width == 3)) or (
-        # R heads one column and its row numbers with one name, which looks like a title.
-        width == 2 and len(table.rows) > len(first) > 2 and _counts_from(1, first)
-    ):
-        doubt = f"counts {first[0]}, {first[1]}, ..., like row numbers"
-    elif (
-        names is not None and _increases(first) and (len(first) > 2 or len(first) == width - 1 > 1)
-    ):
-        doubt = f"rises {first[0]}, {first[1]}, ..., like labels"
-    elif names is not None and any(mark in names[0] for mark in "\\/"):
-        doubt = f"holds numbers, under the corner {names[0]!r}"
-    else:
-        return False
-    raise table.error(body[0], f"the first column {doubt}; {_INDEX_HINT}")
 
 
 def _parse(
@@ -257,13 +173,25 @@ def _parse_row(
         value = words.get(cell.lower(), parse_finite(cell, decimal))
         if value is None:
             found = f"is {cell!r:.60}" if cell else "is blank"
-            remedy = "every cell needs a finite number"
-            if not cell and width == 2 and table.delimiter == "," and j == 1:
-                remedy += "; for one column with decimal commas use --decimal ,"
-            elif _DECORATED_NUMBER.fullmatch(cell):
-                remedy += f", written like -1234{decimal}5"
-            elif _is_text(cell) and (k == 0 or j == 0):
-                remedy += f", or if it is a label use --{'index' if j == 0 else 'header'}"
+            remedy = _remedy(table, cell, (k, j), width, decimal)
             raise table.error(row, f"row {k + 1}, column {j + 1} {found}; {remedy}")
         values.append(value)
     return np.array(values)
+
+
+def _remedy(table: Table, cell: str, place: tuple[int, int], width: int, decimal: str) -> str:
+    k, j = place
+    remedy = "every cell needs a finite number"
+    if len(cell) > LONGEST_NUMBER:
+        return f"{remedy} of at most {LONGEST_NUMBER} characters"
+    if DECORATED_NUMBER.fullmatch(cell):
+        return f"{remedy}, written like -1234{decimal}5"
+    if not cell and width == 2 and table.delimiter == "," and j == 1:
+        remedy += "; for one column with decimal commas use --decimal ,"
+    elif is_text(cell) and k == 0:
+        remedy += f", or if it is a label use --header{' or --index' * (j == 0)}"
+    elif is_text(cell) and j == 0:
+        remedy += ", or if it is a label use --index"
+    if k < 2:
+        remedy += "; to pass over a title that is read as a row, use --skip (skip= in Python)"
+    return remedy

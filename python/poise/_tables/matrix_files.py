@@ -6,6 +6,7 @@ import codecs
 import io
 import math
 import re
+from contextlib import suppress
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -13,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from poise._arrays import Array, as_real, is_sparse
-from poise._tables.labelled_matrix import LabelledMatrix, matrix_from_rows, plain_matrix
-from poise._tables.rows import is_workbook, read_lines, read_table, split_lines
+from poise._tables.labelled_matrix import LabelledMatrix, matrix_from_lines
+from poise._tables.rows import read_lines
 from poise._text import reading
 
 MOST_EMPTY_LINES = 1_000_000
@@ -32,20 +33,29 @@ def read_matrix(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    skip: int | None = None,
     infinite: bool = False,
+    size: int | None = None,
 ) -> LabelledMatrix:
-    """Read a .npy or .mtx file, or any other as a table. Entries are finite, unless `infinite`."""
+    """Read a .npy or .mtx file, or any other as a table. Entries are finite, unless `infinite`.
+
+    A table of just the `size` numbers that are expected has no labels, whatever it looks like, and
+    whatever options were given for the sake of another file.
+    """
+    if skip is not None and not (isinstance(skip, int | np.integer) and skip >= 0):
+        raise ValueError(f"skip is {skip!r:.60}; give a number of lines, at least 0")
     with reading(path):
         if path.suffix.lower() in _ARRAY_READERS:
             return LabelledMatrix(_read_array(path, (2,), infinite), None, None)
-        if is_workbook(path):
-            table = read_table(path, sheet)
-        else:
-            lines = read_lines(path, encoding)
-            if plain := plain_matrix(path, lines, header, index, decimal):
-                return plain
-            table = split_lines(path, lines, decimal)
-        return matrix_from_rows(table, header, index, decimal, infinite)
+        lines = read_lines(path, sheet, encoding)
+    if size is not None:
+        with suppress(ValueError):
+            bare = matrix_from_lines(path, lines, False, False, decimal, infinite)
+            if bare.values.size == size:
+                return bare
+    skipped = min(skip or 0, len(lines))
+    lines[:skipped] = ["\n"] * skipped
+    return matrix_from_lines(path, lines, header, index, decimal, infinite)
 
 
 def read_vector(path: Path, size: int | None = None, **options: Any) -> Array:
@@ -54,7 +64,7 @@ def read_vector(path: Path, size: int | None = None, **options: Any) -> Array:
         with reading(path):
             values = _read_array(path, (1, 2))
     else:
-        values = read_matrix(path, **options).values
+        values = read_matrix(path, size=size, **options).values
     found = math.prod(values.shape)
     if found != max(values.shape):
         raise ValueError(

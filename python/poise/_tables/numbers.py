@@ -14,14 +14,20 @@ from poise._arrays import Array
 SEPARATOR = "\x1f"
 """ASCII's unit separator, which joins the cells of a row."""
 
-LONGEST_NUMBER = 4096
+LONGEST_NUMBER: int = _core.LONGEST_NUMBER
 
 INFINITIES = {
     sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity")
 }
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "#div/0!", "#value!", *INFINITIES}
 _DIGITS_ALIKE = str.maketrans("23456789", "11111111")
-_TRUTH = {"true": 1.0, "false": 0.0}
+_PLACEHOLDER = re.compile(r"[-?\u2013\u2014]+|#[A-Z]+[!?]|#{3,}")
+DECORATED_NUMBER = re.compile(r"[-+(\u2013$\xa3\u20ac ]*\d[\d.,]*[)$\xa3\u20ac ]*")
+# Excel writes them in its own language, such as German, French, Spanish or Dutch.
+TRUTH = {
+    **dict.fromkeys(["true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], 1.0),
+    **dict.fromkeys(["false", "falsch", "faux", "falso", "onwaar"], 0.0),
+}
 # The minus sign of typesetting, and the full-width forms of East Asian text.
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(c): c for c in "0123456789+-.,%"}
 
@@ -44,7 +50,7 @@ def parse_number(cell: str, decimal: str) -> float | None:
         return float(fraction[1]) / float(fraction[2])
     digits = text.removesuffix("%").rstrip()
     if not _PATTERNS[decimal].fullmatch(digits):
-        return _TRUTH.get(text.lower())
+        return TRUTH.get(text.lower())
     value = float(re.sub(rf"[^\d{decimal}eE+-]", "", digits).replace(",", "."))
     return value / 100 if text.endswith("%") else value
 
@@ -52,6 +58,15 @@ def parse_number(cell: str, decimal: str) -> float | None:
 def is_number(cell: str) -> bool:
     """Whether `cell` is meant as a number, with either decimal mark, or as a missing one."""
     return cell.lower() in _MISSING or any(parse_number(cell, mark) is not None for mark in ".,")
+
+
+def is_numeric(cell: str) -> bool:
+    """Also true of a price or a placeholder: that is refused, where as a label it would be lost."""
+    return is_number(cell) or any(p.fullmatch(cell) for p in (DECORATED_NUMBER, _PLACEHOLDER))
+
+
+def is_text(cell: str) -> bool:
+    return bool(cell) and not is_numeric(cell)
 
 
 def parse_finite(cell: str, decimal: str) -> float | None:

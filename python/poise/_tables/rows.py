@@ -65,27 +65,16 @@ class Table(NamedTuple):
         return ValueError(f"{self.path}:{row.line}: {message}")
 
 
-def read_table(
-    path: Path,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    headings: HeadingCounter | None = None,
-) -> Table:
-    """`decimal` and `headings`, where they are known, help to find the delimiter."""
-    if is_workbook(path):
-        from poise._tables.workbook import sheet_cells
-
-        texts = map(SEPARATOR.join, sheet_cells(path, sheet))
-        return Table(path, None, _tidy(enumerate(texts, 1), None))
-    return split_lines(path, read_lines(path, encoding), decimal, headings)
-
-
 def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
-def read_lines(path: Path, encoding: str | None) -> list[str]:
+def read_lines(path: Path, sheet: str | None, encoding: str | None) -> list[str]:
+    """A text file's lines, or a sheet's rows with their cells joined by SEPARATOR."""
+    if is_workbook(path):
+        from poise._tables.workbook import sheet_cells
+
+        return list(map(SEPARATOR.join, sheet_cells(path, sheet)))
     if (suffix := path.suffix.lower()) in _UNREAD:
         raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
     with open_text(path, encoding) as file:
@@ -101,6 +90,9 @@ def read_lines(path: Path, encoding: str | None) -> list[str]:
 def split_lines(
     path: Path, lines: list[str], decimal: str | None, headings: HeadingCounter | None = None
 ) -> Table:
+    """`decimal` and `headings`, where they are known, help to find the delimiter."""
+    if is_workbook(path):
+        return Table(path, None, _tidy(enumerate(lines, 1), None))
     delimiter = _delimiter_of_header(lines, headings) or _delimiter_of_numbers(lines, decimal)
     rows = _tidy(_text_rows(path, lines, delimiter), delimiter)
     return Table(path, delimiter, _with_gaps(rows, lines) if delimiter == " " else rows)

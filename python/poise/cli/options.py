@@ -45,9 +45,16 @@ def add_table_options(parser: argparse.ArgumentParser, labels: bool = True) -> N
         either = argparse.BooleanOptionalAction
         group.add_argument("--header", action=either, help="whether the first row holds labels")
         group.add_argument("--index", action=either, help="whether the first column holds labels")
+        group.add_argument("--skip", type=count, metavar="N", help="pass over a title's N lines")
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     group.add_argument("--encoding", metavar="NAME", help="default: UTF-8")
+
+
+def table_options(options: argparse.Namespace) -> dict[str, Any]:
+    """What `add_table_options` added, with labels."""
+    names = ("header", "index", "skip", "decimal", "sheet", "encoding")
+    return {name: getattr(options, name) for name in names}
 
 
 def add_output(parser: argparse.ArgumentParser, plot: str) -> argparse._ArgumentGroup:

@@ -45,7 +45,6 @@ def add_to(commands: shared.Commands) -> None:
         "--rounds", type=shared.count, default=1000, metavar="N", help="default: 1000"
     )
     parser.add_argument("--max-seconds", type=float, default=600, metavar="S", help="default: 600")
-    parser.add_argument("--encoding", metavar="NAME", help="of the files; default: UTF-8")
     group = parser.add_argument_group("spoiling the gradients")
     group.add_argument("--noise", type=float, default=0, help="the norm of random noise")
     group.add_argument("--bias", type=float, default=0, help="the norm of an opposing bias")
@@ -55,6 +54,7 @@ def add_to(commands: shared.Commands) -> None:
     )
     group.add_argument("--executor", metavar="SPEC", help=executor.HELP)
     shared.add_output(parser, plot="draw each learner's regret beside its bounds")
+    shared.add_table_options(parser)
     parser.set_defaults(run=run)
 
 
@@ -141,7 +141,7 @@ def _play_all(
     # A problem that a Python file defines cannot be sent, so each worker reads the file itself.
     path = options.problem.absolute() if options.problem.is_file() else options.problem
     sendable = options.executor is None or (path.is_file() and path.suffix.lower() != ".py")
-    sent = problem if sendable else partial(_problem_in, path, options.encoding)
+    sent = problem if sendable else partial(_problem_in, path, shared.table_options(options))
     with executor.opened(options.executor) as pool:
         for spec in specs:
             random = options.noise > 0 or spec.startswith("value-only")
@@ -167,13 +167,13 @@ def _play_all(
                 return
 
 
-def _problem_in(path: Path, encoding: str | None) -> poise.Problem:
-    return load_problem(path, encoding)[0]
+def _problem_in(path: Path, options: dict[str, Any]) -> poise.Problem:
+    return load_problem(path, **options)[0]
 
 
 def run(options: argparse.Namespace) -> int:
     output.check_paths(options, [options.problem])
-    problem, x0 = load_problem(options.problem, options.encoding)
+    problem, x0 = load_problem(options.problem, **shared.table_options(options))
     names = ("alpha", "beta", "gamma", "mu", "monotone")
     constants = {name: getattr(problem.constants, name) for name in names}
     comparison = _Comparison(options.problem.name, "finished", constants, {})

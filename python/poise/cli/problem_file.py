@@ -31,8 +31,8 @@ class _BuiltIn(poise.Problem):
         return self._built
 
 
-def load_problem(path: Path, encoding: str | None) -> tuple[poise.Problem, ArrayLike | None]:
-    """The problem, and the first decision if it names one."""
+def load_problem(path: Path, **reading_options: Any) -> tuple[poise.Problem, ArrayLike | None]:
+    """The problem, and the first decision if it names one. The options are for its files."""
     if not path.exists():
         if (found := _core.built_in_problem(printable(str(path)))) is None:
             names = ", ".join(_core.built_in_problems())
@@ -47,8 +47,8 @@ def load_problem(path: Path, encoding: str | None) -> tuple[poise.Problem, Array
             )
         return names_defined["problem"], names_defined.get("x0")
     try:
-        with reading(path), open_text(path, encoding) as file:
-            return _quadratic(json.load(file, parse_float=_number), path, encoding)
+        with reading(path), open_text(path, reading_options["encoding"]) as file:
+            return _quadratic(json.load(file, parse_float=_number), path, reading_options)
     except json.JSONDecodeError as error:
         raise ValueError(f"{path}:{error.lineno}: {error.msg}; the file must be JSON") from None
     except RecursionError:
@@ -86,7 +86,7 @@ def _by_lower_case(fields: object, path: Path, what: str) -> dict[str, Any]:
 
 
 def _quadratic(
-    described: object, path: Path, encoding: str | None
+    described: object, path: Path, options: dict[str, Any]
 ) -> tuple[poise.Problem, ArrayLike | None]:
     fields = _by_lower_case(described, path, "the problem")
     if wrong := sorted(fields.keys() - {*_REQUIRED, *_OPTIONAL} | set(_REQUIRED) - fields.keys()):
@@ -94,16 +94,17 @@ def _quadratic(
             f"{path}: {wrong[0]!r} is {'unknown' if wrong[0] in fields else 'missing'}; give "
             f"{', '.join(_REQUIRED)}, and any of {', '.join(_OPTIONAL)}"
         )
+    over = _set(fields.pop("over"), path)
     for name, value in fields.items():
-        if name != "over" and isinstance(value, str):
+        if isinstance(value, str):
             from poise._tables.matrix_files import read_matrix, read_vector
 
             file = path.parent / value
             if name in ("linear", "equilibrium", "x0"):
-                fields[name] = read_vector(file, encoding=encoding)
+                fields[name] = read_vector(file, over.dim, **options)
             else:
-                fields[name] = read_matrix(file, encoding=encoding).values
-    over, x0 = _set(fields.pop("over"), path), fields.pop("x0", None)
+                fields[name] = read_matrix(file, size=over.dim**2, **options).values
+    x0 = fields.pop("x0", None)
     try:
         return poise.Quadratic(over, **fields), x0
     except ValueError as error:

@@ -15,7 +15,6 @@ from poise._arrays import Array, is_sparse
 from poise._vi import METHODS
 from poise.cli import options as shared, output
 
-_TABLE_OPTIONS = ("header", "index", "decimal", "sheet", "encoding")
 _SET_FORMS = (
     "orthant, space, box:LOWER,UPPER, box:FILE, ball[:RADIUS], simplex[:TOTAL] or polyhedron:FILE"
 )
@@ -69,10 +68,10 @@ def run(options: argparse.Namespace) -> int:
     output.check_paths(options, inputs)
     from poise._tables.matrix_files import read_matrix, read_vector
 
-    table_options = {name: getattr(options, name) for name in _TABLE_OPTIONS}
+    table_options = shared.table_options(options)
 
-    def read(path: Path, infinite: bool = False) -> Any:
-        return read_matrix(path, infinite=infinite, **table_options).values
+    def read(path: Path, **expected: Any) -> Any:
+        return read_matrix(path, **expected, **table_options).values
 
     matrix = read(options.matrix)
     if options.vector:
@@ -85,7 +84,7 @@ def run(options: argparse.Namespace) -> int:
             "one and a VECTOR, or one with q as an extra last column"
         )
     over = _set(options.over, matrix.shape[0], read)
-    keywords = shared.keywords(options, "matrix", "vector", "over", *_TABLE_OPTIONS)
+    keywords = shared.keywords(options, "matrix", "vector", "over", *table_options)
     return output.report_solve(
         lambda: poise.solve_lcp(matrix, offset, over=over, progress=True, **keywords),
         options,
@@ -120,7 +119,7 @@ def _set(text: str, n: int, read: Reader) -> poise.Set:
         case "simplex", [] | [_] as size:
             return poise.Simplex(n, size[0] if size else 1)
         case "box", None:
-            bounds = read(Path(detail), infinite=True)
+            bounds = read(Path(detail), infinite=True, size=2 * n)
             if bounds.shape != (n, 2):
                 raise ValueError(
                     f"{detail}: its shape is {bounds.shape}; give {n} rows of 2 bounds"
