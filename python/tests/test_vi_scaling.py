@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 import scipy.special
 
 import poise
@@ -116,3 +117,24 @@ def test_a_checkpoint_is_refused_after_any_change(change, words, tmp_path):
     poise.solve_lcp(**arguments, max_calls=3)
     with pytest.raises(ValueError, match=words):
         poise.solve_lcp(**arguments | change)
+
+
+@pytest.mark.parametrize("storage", [np.asarray, np.asfortranarray, sp.csr_array, sp.csc_array])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_matrix_in_mixed_units_takes_as_few_calls_and_ends_on_its_bounds(storage, seed):
+    rng = np.random.default_rng(seed)
+    twist = rng.normal(size=(30, 30)) * (rng.random((30, 30)) < 0.2)
+    even, units = 4 * np.eye(30) + twist - twist.T, 10 ** rng.uniform(-2, 2, 30)
+    lower, upper = -rng.random(30), rng.random(30)
+    side = rng.integers(-1, 2, 30)
+    x = np.choose(side + 1, [lower, 0, upper])
+
+    def solve(matrix):
+        offset = -side * np.diag(matrix) - matrix @ x
+        return poise.solve_lcp(storage(matrix), offset, over=poise.Box(lower, upper))
+
+    result = solve(units[:, None] * even * units)
+    assert result.converged
+    assert result.calls <= 3 * solve(even).calls
+    assert result.x[side != 0].tolist() == x[side != 0].tolist()
+    np.testing.assert_allclose(result.x, x, atol=1e-4)

@@ -15,8 +15,11 @@ double root(double squares, In values) {
 
 }  // namespace
 
-Evaluator::Evaluator(const OperatorProblem& problem)
-    : problem_(problem), dim_(problem.set()->dim()), scratch_(make_buffer<double>(2 * dim_)) {}
+Evaluator::Evaluator(const OperatorProblem& problem, const Equilibrated* restated)
+    : problem_(problem),
+      restated_(restated),
+      dim_(problem.set()->dim()),
+      scratch_(make_buffer<double>(2 * dim_)) {}
 
 PointPtr Evaluator::evaluate(double step) {
   const std::shared_ptr<Point> point = spare();
@@ -76,7 +79,9 @@ bool Evaluator::fill_in(Point& point, double step) {
 }
 
 double Evaluator::residual(const Point& point) {
-  return problem_.residual(point.x, point.f, {scratch_.get(), 2 * dim_});
+  const Out scratch(scratch_.get(), 2 * dim_);
+  return restated_ != nullptr ? restated_->residual(point.x, point.f, scratch)
+                              : problem_.residual(point.x, point.f, scratch);
 }
 
 // A gain within rounding is none: on the way to infinity it would trade a near point for a far one.

@@ -6,7 +6,7 @@
 #include "core/buffer.hpp"
 #include "core/dispatch.hpp"
 #include "poise/core/state.hpp"
-#include "poise/vi/operator_problem.hpp"
+#include "vi/equilibrated.hpp"
 #include "vi/point_kernels.hpp"
 
 namespace poise {
@@ -57,8 +57,8 @@ struct Secant : SecantProducts {
 /// any more gives its memory to the next, so points are shared and never copied.
 class Evaluator final {
  public:
-  /// The problem must outlive this.
-  explicit Evaluator(const OperatorProblem& problem);
+  /// The problem must outlive this. If it restates another, `restated` measures the residuals.
+  explicit Evaluator(const OperatorProblem& problem, const Equilibrated* restated = nullptr);
 
   /// Where to write the next z. Evaluating it overwrites it.
   [[nodiscard]] Out z() { return {scratch_.get(), dim_}; }
@@ -92,6 +92,7 @@ class Evaluator final {
   void offer(const PointPtr& point, double error);
 
   const OperatorProblem& problem_;
+  const Equilibrated* restated_;
   Index dim_;
   Buffer<double> scratch_;
   std::vector<std::shared_ptr<Point>> pool_;

@@ -36,6 +36,10 @@ DiagonalProx OperatorProblem::diagonal_prox() const {
   return penalty_ ? penalty_->diagonally_on(over_) : diagonal_projection_onto(over_);
 }
 
+Vector OperatorProblem::scales() const {
+  return operator_.scales && !penalty_ ? operator_.scales() : Vector();
+}
+
 double OperatorProblem::residual(In x, In f, Out scratch) const {
   if (!all_finite(f)) return infinity;
   if (operator_.displacement) return norm(f);

@@ -32,10 +32,15 @@ Index default_memory(Index n) {
 class VIMethod::Impl {
  public:
   Impl(const OperatorProblem& problem, In x0, Index memory)
-      : problem_(problem), evaluator_(problem), x0_(x0.begin(), x0.end()), memory_(memory) {
+      : restated_(Equilibrated::of(problem)),
+        problem_(restated_ ? restated_->problem() : problem),
+        evaluator_(problem_, restated_.get()),
+        x0_(x0.begin(), x0.end()),
+        memory_(memory) {
     check_vector(x0, evaluator_.dim(), "x0");
     if (norm(x0) > 1e150) refuse("x0 is longer than 1e150; rescale the problem");
     if (memory > most_memory) refuse("memory is ", memory, "; the most is ", most_memory);
+    if (restated_) x0_ = restated_->from_original(x0);
   }
 
   Work step(double target) {
@@ -50,9 +55,13 @@ class VIMethod::Impl {
   }
 
   [[nodiscard]] Vector best() const {
-    if (const PointPtr& point = evaluator_.best()) return {point->x.begin(), point->x.end()};
     Vector x(x0_.size());
-    problem_.prox(x0_, epsilon * epsilon, x);
+    if (const PointPtr& point = evaluator_.best()) {
+      copy(point->x, x);
+    } else {
+      problem_.prox(x0_, epsilon * epsilon, x);
+    }
+    if (restated_) restated_->to_original(x, x);
     return x;
   }
 
@@ -163,7 +172,8 @@ class VIMethod::Impl {
 
   [[nodiscard]] bool bounded() const { return problem_.set()->diameter() < infinity; }
 
-  const OperatorProblem& problem_;
+  std::unique_ptr<const Equilibrated> restated_;
+  const OperatorProblem& problem_;  // the one that is searched
   Evaluator evaluator_;
   Vector x0_;
   Index memory_;

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "poise/vi/operator_problem.hpp"
+
+namespace poise {
+
+/// Scales s of at least 1 for which diag(s) M diag(s) has about the same largest entry in each pair
+/// of a row and its column (Ruiz, 2001). They are empty if M has that already. Scaling both sides
+/// alike keeps a monotone M monotone.
+Vector equilibrating_scales(const Matrix& matrix);
+
+/// A problem on a box, restated in the coordinates u = x / scales that its operator offers.
+class Equilibrated final {
+ public:
+  /// Null if the problem offers no scales. It must outlive the result.
+  static std::unique_ptr<const Equilibrated> of(const OperatorProblem& original);
+  Equilibrated(const OperatorProblem& original, Vector scales);
+
+  /// Its merits are at least the original's, since no scale is below 1.
+  [[nodiscard]] const OperatorProblem& problem() const { return problem_; }
+
+  [[nodiscard]] Vector from_original(In x) const;
+  /// For a u in the box. A coordinate on a bound stays exactly on it.
+  void to_original(In u, Out x) const;
+  /// The original's natural residual, from a point and a value of the restated problem.
+  [[nodiscard]] double residual(In u, In f, Out scratch) const;
+
+ private:
+  [[nodiscard]] OperatorProblem restated() const;
+
+  const OperatorProblem& original_;
+  Vector scales_;
+  mutable Vector x_;
+  mutable Vector f_;
+  OperatorProblem problem_;
+};
+
+}  // namespace poise
