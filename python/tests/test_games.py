@@ -74,6 +74,13 @@ def test_hard_games_converge(name):
     assert gap <= 1e-9 * (a.max() - a.min())
 
 
+def test_a_smooth_game_ends_partway_through_its_first_pivots():
+    a = game_families.on_grid(1500, lambda s, t: np.exp(-8000 * (s - t) ** 2))
+    result = poise.solve_game(a, max_calls=800)
+    assert result.converged
+    assert (a @ result.column).max() - (result.row @ a).min() <= 1e-9
+
+
 @pytest.mark.parametrize("method", ["auto", "optimistic"])
 @pytest.mark.parametrize("penalty", [1e9, 1e19, 1e100])
 def test_moves_that_no_one_takes_do_not_loosen_the_tolerance(base, method, penalty):

@@ -98,14 +98,14 @@ Subgame::Scaling Finish::scaling() const {
   return {std::move(factors), point_.value, unit};
 }
 
-Index Finish::step() {
+Index Finish::step(double target) {
   if (stage_ == Stage::price) {
     review_vertex();
     return 1;
   }
   for (Index k = 0; k < Tableau::batch; ++k) {
     if (stage_ == Stage::crash) crash_once();
-    if (stage_ == Stage::slide) slide_once();
+    if (stage_ == Stage::slide) slide_once(target);
   }
   return 0;
 }
@@ -181,13 +181,14 @@ void Finish::begin_slide() {
       drift = drift == infinity ? 0 : start - values_[side][line];
     }
   }
+  left_home_ = subgame_.at_home(point_.probabilities);
   ++slides_;
   mu_ = 1;
-  slide_pivots_ = stuck_pivots_ = 0;
+  slide_pivots_ = stuck_pivots_ = spare_pivots_ = 0;
   stage_ = Stage::slide;
 }
 
-void Finish::slide_once() {
+void Finish::slide_once(double target) {
   // The line that turns negative first as mu falls has the least drift / -value.
   const auto first_to_fall = [&](Index side) {
     constexpr double rounding = 1e-15;
@@ -199,9 +200,13 @@ void Finish::slide_once() {
   const double reached = 1 / falling[side].score;
   stuck_pivots_ = reached < mu_ ? 0 : stuck_pivots_ + 1;
   mu_ = std::min(mu_, reached);
+  // The gap falls in proportion to mu. Once it is low enough, a vertex is worth a few more pivots.
+  if (point_.gap > target && 4 * mu_ * point_.gap < target) ++spare_pivots_;
   // Each pivot should lower mu. A slide that stops doing so, or takes this long, is going round in
   // its own rounding errors.
-  if (mu_ == 0 || ++slide_pivots_ > 8 * (shape().rows + shape().columns) || stuck_pivots_ > 100) {
+  const Index lines_in_all = shape().rows + shape().columns;
+  if (mu_ == 0 || ++slide_pivots_ > 8 * lines_in_all || stuck_pivots_ > 100 ||
+      spare_pivots_ > lines_in_all / 8) {
     stage_ = Stage::price;
     return;
   }
@@ -249,12 +254,26 @@ Finish::Priced Finish::price_without_dust(Vector z) const {
   return clean.gap <= dusty.gap ? std::move(clean) : std::move(dusty);
 }
 
+Vector Finish::mixes_at(double mu) const {
+  PerPlayer<Vector> values = values_;
+  for (const Index side : {0, 1}) add_scaled(values[side], mu, drifts_[side], values[side]);
+  Vector at_home(left_home_.size());
+  scale(mu, left_home_, at_home);
+  return subgame_.mixes(values, std::move(at_home));
+}
+
 void Finish::review_vertex() {
-  Vector z = subgame_.mixes(values_);
+  Vector z = mixes_at(0);
   stage_ = Stage::done;
   if (!all_finite(z)) return;
   const double before = infeasibility();
   point_ = price_without_dust(std::move(z));
+  // With smooth payoffs, the last vertices are far apart while the slide barely moves.
+  if (z = mixes_at(mu_); mu_ > 0 && all_finite(z)) {
+    if (Priced partway = price(game_, std::move(z)); partway.gap < point_.gap) {
+      point_ = std::move(partway);
+    }
+  }
   effort_ += 8 * pivot_effort(shape());
   if (point_.gap < best_gap_) {
     best_ = point_.probabilities;
@@ -310,10 +329,13 @@ void Finish::visit(Fields& fields) {
     own("values", values_[side]);
     own("drifts", drifts_[side]);
   }
+  left_home_.resize(point_.slacks.size());
+  fields("left_home", left_home_);
   fields("mu", mu_);
   fields("slides", slides_);
   fields("slide_pivots", slide_pivots_);
   fields("stuck_pivots", stuck_pivots_);
+  fields("spare_pivots", spare_pivots_);
   fields("idle_rounds", idle_rounds_);
   fields.growing("best", best_);
   fields("best_gap", best_gap_);

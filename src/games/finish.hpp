@@ -13,11 +13,9 @@ namespace poise {
 /// 1. Take the subgame of the strategies in use and the nearest others, and pivot those in use away
 ///    from home.
 /// 2. The given point solves a slightly different game. Slide that game into the true one, and
-/// pivot
-///    whenever a value would turn negative (the parametric self-dual simplex method).
+///    pivot whenever a value would turn negative (the parametric self-dual simplex method).
 /// 3. Price the vertex against the whole game in float64. Bring in any better replies, recompute
-/// the
-///    values from those prices, and go back to 2, until no pivot is needed and nothing improves.
+///    the values from those prices, and go back to 2, until nothing improves.
 ///
 /// The nearer the start, the fewer the pivots; but any start will do.
 class Finish final {
@@ -32,8 +30,9 @@ class Finish final {
   /// One to load into.
   Finish(const MatrixGame& game, Index most_cells);
 
-  /// Does one batch of pivots, or one pricing. Returns the calls of the operator that it made.
-  Index step();
+  /// Does one batch of pivots, or one pricing. Returns the calls of the operator that it made. A
+  /// long slide may end partway, at a gap under `target`.
+  Index step(double target = 0);
 
   [[nodiscard]] bool done() const { return stage_ == Stage::done; }
   [[nodiscard]] Shape shape() const { return {subgame_.size(0), subgame_.size(1)}; }
@@ -68,7 +67,8 @@ class Finish final {
   void plan_crash();
   void crash_once();
   void begin_slide();
-  void slide_once();
+  void slide_once(double target);
+  [[nodiscard]] Vector mixes_at(double mu) const;
   void review_vertex();
   bool add_better_replies();
   void pivot(Index i, Index j);
@@ -83,13 +83,16 @@ class Finish final {
   std::vector<Index> crash_rows_;  // still to pivot on, the most played last
   Vector crash_preferences_;       // for each column, or 0 if it is not to be pivoted on
 
-  // At the parameter mu, which falls from 1 to 0, each line's value is value + mu * drift.
+  // At the parameter mu, which falls from 1 to 0, each line's value is value + mu * drift,
+  // and each strategy that began the slide at home keeps mu of its probability.
   PerPlayer<Vector> values_;
   PerPlayer<Vector> drifts_;
+  Vector left_home_;
   double mu_ = 1;
   Index slides_ = 0;
   Index slide_pivots_ = 0;
   Index stuck_pivots_ = 0;
+  Index spare_pivots_ = 0;  // since the target was met
   Index idle_rounds_ = 0;
 
   PerPlayer<Vector> pivot_lines_;  // the pivot's row and column

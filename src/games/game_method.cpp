@@ -19,7 +19,7 @@ class GameMethod final : public Method {
         most_cells_(game.matrix().is_sparse() ? sparse_tableau_cells : SIZE_MAX) {}
 
   Work step(double target) override {
-    if (finish_ && !finish_overruns()) return step_finish();
+    if (finish_ && !finish_overruns()) return step_finish(target);
     if (!finish_ && !retry_from_.empty()) return start_finish(std::exchange(retry_from_, {}));
     iterations_.iterate();
     lowest_estimate_ = std::min(lowest_estimate_, iterations_.gap_estimate());
@@ -89,10 +89,11 @@ class GameMethod final : public Method {
     return {.calls = 2, .estimate = estimate()};
   }
 
-  Work step_finish() {
-    const Index calls = finish_->step();
+  Work step_finish(double target) {
+    const Index calls = finish_->step(target);
     make_room(finish_->shape());
-    if (finish_->best_gap() < vertex_gap_) {
+    const bool better = finish_->best_gap() < vertex_gap_;
+    if (better) {
       vertex_ = finish_->best();
       vertex_gap_ = finish_->best_gap();
     }
@@ -103,7 +104,9 @@ class GameMethod final : public Method {
       plan_retry(finish_->last());
       finish_.reset();
     }
-    return {.calls = calls, .estimate = estimate(), .polished = over};
+    return {.calls = calls,
+            .estimate = estimate(),
+            .polished = over || (better && vertex_gap_ <= target)};
   }
 
   // Rounding wears a tableau out, so while vertices keep improving a fresh one takes over from the

@@ -153,13 +153,22 @@ Vector Subgame::vertex_values(Index side, In probabilities, In slacks) {
   return values;
 }
 
-Vector Subgame::mixes(const PerPlayer<Vector>& values) const {
+Vector Subgame::at_home(In probabilities) const {
   Vector z(included_.size());
+  for (const Index side : {row_player, column_player}) {
+    for (const Index home : carried_[side]) {
+      if (player_of(home) == side && !is_border(home)) z[home] = probabilities[home];
+    }
+  }
+  return z;
+}
+
+Vector Subgame::mixes(const PerPlayer<Vector>& values, Vector z) const {
   for (const Index side : {row_player, column_player}) {
     for (Index line = 0; line < size(side); ++line) {
       const Index away = strategy(side, line);
       if (player_of(away) == side || is_border(away)) continue;
-      z[away] = std::max(0.0, values[side][line]) * factor(away);
+      z[away] += std::max(0.0, values[side][line]) * factor(away);
     }
     const Out mix = part_of(game_, opponent_of(side)).of(Out(z));
     scale(1 / sum(mix), mix, mix);

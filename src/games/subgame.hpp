@@ -54,8 +54,12 @@ class Subgame final {
   /// slacks. Their error is in proportion to the point's distance, so this refines a vertex.
   [[nodiscard]] Vector vertex_values(Index side, In probabilities, In slacks);
 
-  /// The two mixes at a vertex with the given values, with negative probabilities cut off.
-  [[nodiscard]] Vector mixes(const PerPlayer<Vector>& values) const;
+  /// The probabilities of the members at home, and 0 for every other strategy.
+  [[nodiscard]] Vector at_home(In probabilities) const;
+
+  /// Adds to `z` the probabilities that the lines' values stand for, with negative ones cut off,
+  /// and scales each player's to a mix.
+  [[nodiscard]] Vector mixes(const PerPlayer<Vector>& values, Vector z) const;
 
   void visit(Fields& fields);
 

@@ -14,7 +14,7 @@ namespace poise {
 enum class PointKind : std::uint8_t {
   last,     ///< the latest iterate
   average,  ///< the weighted average of the iterates
-  vertex,   ///< the solution of a linear system, reached by pivoting
+  vertex,   ///< reached by pivoting: a vertex of the problem, or of one very near it
   best,     ///< the iterate with the least residual
 };
 
