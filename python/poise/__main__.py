@@ -1,3 +1,3 @@
-from poise.cli import main
+from _poise_command import run
 
-raise SystemExit(main())
+raise SystemExit(run())

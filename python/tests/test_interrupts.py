@@ -2,6 +2,8 @@
 
 import itertools
 import signal
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -94,6 +96,18 @@ def test_an_interrupted_combination_is_printed_and_writes_nothing(tmp_path, monk
     assert main(["combine", "f.csv", "--target", "y", "--state", "state.json"]) == 1
     assert "Interrupted" in capsys.readouterr().out
     assert not (tmp_path / "state.json").exists()
+
+
+@pytest.mark.parametrize("module", ["poise", "numpy"])
+def test_while_the_command_loads_there_is_no_traceback(module):
+    script = f"""import signal, sys, _poise_command
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(lambda event, names: event == "import" and names[0] == {module!r}
+                 and signal.raise_signal(signal.SIGINT))
+_poise_command.run()"""
+    command = [sys.executable, "-c", script, "game", "blotto"]
+    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr) == (1, "poise: interrupted\n")
 
 
 def test_a_hard_projection_and_a_long_parse_heed_a_signal():

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from poise._arrays import Array
-from poise._tables.labels import SAMPLE, has_header, has_index, title_hint
+from poise._tables.labels import SAMPLE, check_lone_label, has_header, has_index, title_hint
 from poise._tables.numbers import (
     DECORATED_NUMBER,
     INFINITIES,
@@ -60,6 +60,7 @@ def _any_matrix(
     infinite: bool,
 ) -> LabelledMatrix:
     rows = without_title(table)
+    guessed = header is None
     if rows and header is None:
         header = has_header(table, rows, lines, index)
     names, body = (rows[0].header_cells, rows[1:]) if rows and header else (None, rows)
@@ -72,9 +73,14 @@ def _any_matrix(
         raise table.error(body[-1], "this line has no numbers; fill them in, or remove the line")
     if decimal is None and (width, table.delimiter) in ((1, " "), (2, ",")):
         _check_commas(table, body, lines)
+    if guessed and width == 1 and len(body) < len(table.rows):
+        above = table.rows[-len(body) - 1]
+        check_lone_label(table, above, " ".join(above.cells), f"--skip {above.line}")
     if index is None:
         _check_no_totals(table, body[-1], first[-1], names)
         index = has_index(table, body, lines, names)
+        if index and len(body) == 1:
+            check_lone_label(table, body[0], first[0], "--index")
     if index and any(first) and not all(first):
         raise table.error(
             body[first.index("")],
@@ -124,7 +130,8 @@ def _plain_matrix(
 def _check_commas(table: Table, body: list[Row], lines: list[str]) -> None:
     """One column with decimal commas is just like two columns of whole numbers."""
     if table.delimiter == " ":
-        row = next((row for row in body if "," in row.text), None)
+        commas = (row for row in body if "," in row.text)
+        row = next((row for row in commas if '"' not in lines[row.line - 1]), None)
     else:
         top = {row: lines[row.line - 1] for row in body[:SAMPLE]}
         odd = (row for row, line in top.items() if _SELDOM_TWO_NUMBERS.search(line))
@@ -188,10 +195,8 @@ def _remedy(table: Table, cell: str, place: tuple[int, int], width: int, decimal
         return f"{remedy}, written like -1234{decimal}5"
     if not cell and width == 2 and table.delimiter == "," and j == 1:
         remedy += "; for one column with decimal commas use --decimal ,"
-    elif is_text(cell) and k == 0:
-        remedy += f", or if it is a label use --header{' or --index' * (j == 0)}"
-    elif is_text(cell) and j == 0:
-        remedy += ", or if it is a label use --index"
-    if k < 2:
-        remedy += "; to pass over a title that is read as a row, use --skip (skip= in Python)"
+    elif j == 0 and (is_text(cell) or (k == 0 and not cell)):
+        remedy += ", or if the column holds labels use --index"
+    if k == 0:
+        remedy += "; if the row is a header or a title, use --header or --skip"
     return remedy

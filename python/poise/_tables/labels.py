@@ -19,6 +19,7 @@ _CORNER = re.compile(
     r"|action|move|player|strategy|unnamed: 0",
     re.IGNORECASE,
 )
+_NEARLY_NUMBER = re.compile(r"\d[.,]\d|^\W*\d+\s?\D{0,2}$")
 _KINDS = {
     "years": re.compile(r"(19|20)\d\d"),
     "percentages": re.compile(r".*%"),
@@ -99,6 +100,14 @@ def has_index(table: Table, body: list[Row], lines: list[str], names: list[str] 
     )
 
 
+def check_lone_label(table: Table, row: Row, label: str, option: str) -> None:
+    """With no others beside it, a label such as `about 3.5` may as well be a number mistyped."""
+    if is_text(label) and _NEARLY_NUMBER.search(label) and not row.is_comment:
+        raise table.error(
+            row, f"{label!r:.60} may be a label or a number; correct it, or use {option}"
+        )
+
+
 def _check_no_second_header(
     table: Table, rows: list[Row], lines: list[str], labelled: bool
 ) -> None:
@@ -131,7 +140,7 @@ class _Edge(NamedTuple):
         """How it is like labels, and unlike the other numbers."""
         cells, labelled = self.cells, self.corner is not None
         others = [cell for line in self.inner for cell in line]
-        if not (cells and others and all(map(is_numeric, cells[:SAMPLE]))):
+        if not (cells and others) or any(math.isnan(_value(cell)) for cell in cells[:SAMPLE]):
             return None
         if self.quoted:
             return "is quoted, unlike the other numbers"

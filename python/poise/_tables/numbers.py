@@ -22,7 +22,7 @@ INFINITIES = {
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "#div/0!", "#value!", *INFINITIES}
 _DIGITS_ALIKE = str.maketrans("23456789", "11111111")
 _PLACEHOLDER = re.compile(r"[-?\u2013\u2014]+|#[A-Z]+[!?]|#{3,}")
-DECORATED_NUMBER = re.compile(r"[-+(\u2013$\xa3\u20ac ]*\d[\d.,]*[)$\xa3\u20ac ]*")
+DECORATED_NUMBER = re.compile(r"[-+(\u2013$\xa3\u20ac ]*\d[\d.,]*[-)$\xa3\u20ac ]*")
 # Excel writes them in its own language, such as German, French, Spanish or Dutch.
 TRUTH = {
     **dict.fromkeys(["true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], 1.0),

@@ -162,7 +162,8 @@ def _delimiter_of_numbers(lines: list[str], decimal: str | None) -> str:
     """The delimiter that best splits a late line, which is past any title, into numbers."""
     filled = (line for line in reversed(lines) if line.strip(_DELIMITERS + ' "\n'))
     # The very last may be a footnote, so it is the latest with a number at its end, or else that.
-    late = sorted(itertools.islice(filled, 5), key=lambda line: line.startswith("# ")) or [""]
+    ending = list(itertools.islice(filled, 5))
+    late = [line for line in ending if not line.startswith("# ")] or ending or [""]
     last = next((line for line in late if _ENDS_IN_NUMBER.search(line[-40:])), late[0])
     splits = _splits(last)
     words = splits.pop(" ", [])
@@ -221,8 +222,10 @@ def _tidy(texts: Iterable[tuple[int, str]], delimiter: str | None) -> list[Row]:
     kept = [Row(line, text.rstrip(padding)) for line, text in texts if text and not text.isspace()]
     while kept and kept[-1].is_comment and (delimiter == " " or not _is_labelled_row(kept)):
         kept.pop()
-    # A title on its own does not count: it may stand to the left of the table.
-    if not all(text.startswith(SEPARATOR) for _, text in kept if SEPARATOR in text):
+    # A title on its own does not count: it may stand to the left of the table. One row shows no
+    # margin: its first number may be missing.
+    wide = (text for _, text in kept if SEPARATOR in text)
+    if len(kept) == 1 or not all(text.startswith(SEPARATOR) for text in wide):
         return kept
     indents = (len(row.text) - len(row.text.lstrip(SEPARATOR)) for row in kept if row.width > 1)
     margin = SEPARATOR * min(indents, default=0)

@@ -7,7 +7,7 @@ import importlib
 import io
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import poise
 from poise._text import printable
@@ -29,13 +29,16 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(
+    arguments: Sequence[str] | None = None, when_loaded: Callable[[], None] = lambda: None
+) -> int:
     if sys.stdout is None:
         return _fail("standard output is closed; send it to a file, or to /dev/null", 2)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = _parse(sys.argv[1:] if arguments is None else arguments)
+        when_loaded()
         status: int = options.run(options)
         sys.stdout.flush()
     except ValueError as error:
