@@ -7,12 +7,15 @@
 #include <filesystem>
 
 #include "fuzz.hpp"
+#include "poise/analysis/built_in.hpp"
+#include "poise/analysis/run.hpp"
 #include "poise/control/fitted_q.hpp"
 #include "poise/control/imitate.hpp"
 #include "poise/control/retrain.hpp"
 #include "poise/core/state_file.hpp"
 #include "poise/games/built_in_trees.hpp"
 #include "poise/games/solve_tree.hpp"
+#include "poise/learners/make_learner.hpp"
 #include "poise/traffic/assign_traffic.hpp"
 #include "poise/vi/solve_vi.hpp"
 
@@ -79,6 +82,19 @@ void learn(const char* method, const StopRule& stop) {
   solve_game(payoffs(3, 4), {.method = method, .stop = stop});
 }
 
+void track(const char* name, bool noisy, const StopRule& stop) {
+  const auto problem = built_in_problem(noisy ? "contraction" : "drift").value().problem;
+  const auto learner = make_learner(name, problem->set());
+  PlayOptions options{.rounds = stop.max_calls + 1,
+                      .noise = {.size = noisy ? 0.1 : 0},
+                      .trace = Detail::full,
+                      .curves = true,
+                      .checkpoint = stop.checkpoint};
+  Run run = play(problem, *learner, options);
+  std::ignore = run.curves();
+  std::ignore = run.static_regret(Weighting::weighted);
+}
+
 using Solver = void (*)(const StopRule&);
 constexpr auto solvers = std::to_array<Solver>({
     [](const StopRule& stop) { solve_game(payoffs(5, 6), {.stop = stop}); },
@@ -99,6 +115,8 @@ constexpr auto solvers = std::to_array<Solver>({
     [](const StopRule& stop) { walk(PolicyKind::linear, stop); },
     [](const StopRule& stop) { walk(PolicyKind::softmax, stop); },
     [](const StopRule& stop) { walk(std::nullopt, stop); },
+    [](const StopRule& stop) { track("mirror-prox", true, stop); },
+    [](const StopRule& stop) { track("follow-the-leader", false, stop); },
 });
 
 Index take(std::string_view& input) {

@@ -72,7 +72,8 @@ Run play_rounds(const ProblemPtr& problem, Learner& learner, const StopRule& sto
                       .trace = static_cast<Detail>(detail),
                       .curves = curves,
                       .max_seconds = stop.max_seconds,
-                      .observer = observer_for(report)};
+                      .observer = observer_for(report),
+                      .checkpoint = stop.checkpoint};
   if (!weights.is_none()) {
     options.weights = [f = Callback(weights, "the weight")](Index round) {
       return f.number(round);

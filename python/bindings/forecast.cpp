@@ -57,16 +57,7 @@ void bind_combiner(const nb::module_& module) {
           [](Combiner& self, const ArrayLike& forecasts, const ArrayLike& target) {
             self.tell(Numbers(forecasts, "forecasts").view(), to_number(target, "target"));
           },
-          "forecasts"_a, "target"_a, "Learn from one round's forecasts and their target.")
-      .def(
-          "run",
-          [](Combiner& self, const ArrayLike& forecasts, const ArrayLike& target) {
-            const Tuple all = run(self, forecasts, target, {}, infinity);
-            return Tuple(nb::make_tuple(all[0], all[1], all[2], all[3]));
-          },
-          "forecasts"_a, "target"_a,
-          "Ask and tell for each row. Returns the predictions, the weights, the number of rows "
-          "scored and their mean loss.");
+          "forecasts"_a, "target"_a, "Learn from one round's forecasts and their target.");
   define_by_state(bound, [](const Combiner& self) {
     return nb::make_tuple(self.experts(), self.loss().name(), self.options().method,
                           self.loss().quantile());

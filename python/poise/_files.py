@@ -42,6 +42,16 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             trial.unlink()
 
 
+def make_folder(name: PathLike) -> Path:
+    """The folder's whole path. It is made if it is not there."""
+    path = Path(os.fsdecode(native_path(name)))
+    with _writing(path):
+        if path.exists() and not path.is_dir():
+            raise ValueError(f"{path}: this is a file; name a folder, for one file a run")
+        path.mkdir(exist_ok=True)
+    return path.absolute()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from poise import _core
 from poise._arrays import as_matrix, is_data_frame
-from poise._text import open_text, printable
+from poise._text import open_text, printable, reading
 from poise._trees.efg import read_efg
 from poise._trees.nested import Chance, Move, build_tree
 from poise._trees.openspiel import from_openspiel, is_openspiel_game
@@ -73,22 +73,25 @@ def _from_file(path: Path, options: dict[str, Any]) -> Game:
     # The readers load only when a file is read, which keeps `import poise` quick.
     from poise._tables.matrix_files import read_matrix
 
-    suffix = path.suffix.lower()
-    try:
-        payoffs = None if path.exists() else _core.built_in_game(printable(str(path)))
-        if suffix == ".nfg":
+    name = printable(str(path))
+    with reading(path):
+        if not path.exists():
+            return _built_in(name)
+        if path.suffix.lower() == ".nfg":
             with open_text(path, options["encoding"]) as file:
-                payoffs = _core.parse_nfg(file.read(), printable(str(path)))
-        if payoffs is not None:
-            return _labelled(payoffs, payoffs.row_labels, payoffs.column_labels)
-        if not path.exists() and (tree := _core.built_in_tree(printable(str(path)))):
-            return Game(tree)
-        path.stat()
-        if suffix == ".efg":
+                return _with_own_labels(_core.parse_nfg(file.read(), name))
+        if path.suffix.lower() == ".efg":
             return Game(read_efg(path, options["encoding"]))
-        return _from_values(*read_matrix(path, **options))
-    except FileNotFoundError:
-        names = built_in_names()
-        raise ValueError(f"{path}: no such file; give a path or a built-in game: {names}") from None
-    except OSError as error:
-        raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
+    return _from_values(*read_matrix(path, **options))
+
+
+def _built_in(name: str) -> Game:
+    if payoffs := _core.built_in_game(name):
+        return _with_own_labels(payoffs)
+    if tree := _core.built_in_tree(name):
+        return Game(tree)
+    raise ValueError(f"{name}: no such file; give a path or a built-in game: {built_in_names()}")
+
+
+def _with_own_labels(payoffs: _core.Payoffs) -> Game:
+    return _labelled(payoffs, payoffs.row_labels, payoffs.column_labels)

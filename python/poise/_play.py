@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from poise import _core
 from poise._arguments import checked
 from poise._arrays import Array, as_vector
+from poise._files import PathLike
 from poise._problem import Measured, Problem, learner_for, native_of
 from poise._progress import ProgressOption, reporting
 from poise._result import Interrupted
@@ -191,6 +192,7 @@ def play(
     curves: bool = False,
     first_round: int = 1,
     max_seconds: float = math.inf,
+    checkpoint: PathLike | None = None,
     progress: ProgressOption = False,
 ) -> Run:
     """Let `learner` play `problem`. Afterwards `learner.ask()` is the next decision.
@@ -210,6 +212,8 @@ def play(
         curves: Keep what `Run.curves` needs.
         first_round: The first round's n, to go on with a problem that drifts.
         max_seconds: Stop early after this long.
+        checkpoint: A file in which the run is saved. If it exists the run goes on from it, until
+            it has `rounds` in all.
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
 
     >>> import poise
@@ -228,7 +232,7 @@ def play(
     else:
         spoil = _core.Noise(noise, None, bias, seed)
     weigh = _by_round(weights, first_round, rounds)
-    stop = _core.StopRule(max_seconds=max_seconds, max_calls=rounds)
+    stop = _core.StopRule(max_seconds=max_seconds, max_calls=rounds, checkpoint=checkpoint)
     detail = 2 if trace == "full" else int(trace)
     calls_python = problem._calls_python or any(map(callable, (noise, bias, weigh)))
     player = learner_for(problem, learner)

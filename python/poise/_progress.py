@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
-import signal
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from poise import _core
+from poise._interrupts import Report, has_default_ctrl_c, patiently
 
 if TYPE_CHECKING:
     import rich.progress
@@ -28,7 +26,6 @@ class Progress(NamedTuple):
 
 
 ProgressOption = bool | Callable[[Progress], object]
-Report = Callable[..., object]
 
 
 class _Bar:
@@ -81,35 +78,6 @@ class _Bar:
             self._display.stop()
 
 
-class _Patience:
-    """Holds Ctrl-C back until the step ends, where the run can be saved, if steps are quick.
-
-    Otherwise it would mostly land in the caller's function, in the middle of a step.
-    """
-
-    def __init__(self, report: Report | None) -> None:
-        self._report = report
-        self._reported = (-math.inf, -math.inf)
-        self._held = False
-
-    def __call__(self, *fields: object) -> None:
-        self.release()
-        self._reported = (self._reported[1], time.monotonic())
-        if self._report:
-            self._report(*fields)
-
-    def on_signal(self, *_: object) -> None:
-        if self._held or time.monotonic() - self._reported[0] > 0.15:
-            self._held = False
-            raise KeyboardInterrupt
-        self._held = True
-
-    def release(self) -> None:
-        if self._held:
-            self._held = False
-            raise KeyboardInterrupt
-
-
 @contextmanager
 def reporting(option: ProgressOption, stop: _core.StopRule) -> Iterator[Report | None]:
     """The function for the library to report to, or None."""
@@ -120,27 +88,11 @@ def reporting(option: ProgressOption, stop: _core.StopRule) -> Iterator[Report |
     if callable(shown := option):
         report = lambda *fields: shown(Progress(*fields))  # noqa: E731
     try:
-        if stop.saves and _has_default_ctrl_c():
-            with _patiently(report) as patient:
+        if stop.saves and has_default_ctrl_c():
+            with patiently(report) as patient:
                 yield patient
         else:
             yield report
     finally:
         if bar:
             bar.close()
-
-
-def _has_default_ctrl_c() -> bool:
-    main = threading.current_thread() is threading.main_thread()
-    return main and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-
-
-@contextmanager
-def _patiently(report: Report | None) -> Iterator[Report]:
-    patience = _Patience(report)
-    signal.signal(signal.SIGINT, patience.on_signal)
-    try:
-        yield patience
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    patience.release()

@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from poise import _core
 from poise._executors import as_executor, in_order
+from poise._files import PathLike, make_folder
 from poise._play import Run, play
 from poise._problem import Problem
 from poise._result import Interrupted
@@ -22,6 +24,7 @@ class _Task(NamedTuple):
     rounds: int
     seed: int
     deadline: float
+    folder: Path | None
     options: dict[str, Any]
 
 
@@ -33,14 +36,16 @@ def play_seeds(
     executor: Any = None,
     *,
     max_seconds: float = math.inf,
+    checkpoint: PathLike | None = None,
     **options: Any,
 ) -> list[dict[str, Any]]:
     """`play` once for each seed, and give each run's figures as plain data, in order.
 
     `problem` may be a function that makes it, for workers that cannot be sent it. `learner` is a
     name, or a function of the problem and the seed. `executor` is a `concurrent.futures` executor
-    or a Dask client, and changes no figure but the seconds. Other keywords go to `play`. The list
-    ends at the first run that is stopped short.
+    or a Dask client, and changes no figure but the seconds. `checkpoint` is a folder, which gets a
+    file for each seed. Other keywords go to `play`. The list ends at the first run that is stopped
+    short.
 
     >>> import poise
     >>> halving = poise.Quadratic(poise.Box(-1, 1), hessian=1, coupling=-0.5)
@@ -57,7 +62,8 @@ def play_seeds(
         options["progress"] = False
     # The time of day, which the workers share.
     deadline = time.time() + max_seconds
-    tasks = (_Task(problem, learner, rounds, seed, deadline, options) for seed in seeds)
+    folder = None if checkpoint is None else make_folder(checkpoint)
+    tasks = (_Task(problem, learner, rounds, seed, deadline, folder, options) for seed in seeds)
     played = (
         map(_play, tasks)
         if executor is None
@@ -82,6 +88,7 @@ def _play(task: _Task) -> dict[str, Any]:
     learner = task.learner if isinstance(task.learner, str) else task.learner(problem, task.seed)
     left = max(task.deadline - time.time(), 0)
     options: dict[str, Any] = {"trace": False, "curves": True, **task.options}
+    options["checkpoint"] = task.folder and task.folder / f"seed-{task.seed}.poise"
     try:
         run = play(problem, learner, task.rounds, seed=task.seed, max_seconds=left, **options)
     except Interrupted as interrupted:

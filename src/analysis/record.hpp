@@ -13,6 +13,7 @@ struct BestFixed {
   void add(const Loss& loss, double value, double weight);
   /// `loss` is any loss of the problem.
   Measured regret(Loss& loss, Minimizer& minimizer, const Offers& offers);
+  void visit(Fields fields, const Loss& loss);
 
   PastLosses past;
   double paid = 0;
@@ -22,6 +23,9 @@ struct BestFixed {
 
 struct Run::Record {
   Record(ProblemPtr played, const Learner& learner, const PlayOptions& options);
+
+  /// What rounds change, for a checkpoint. `loss` is any loss of the problem.
+  void visit(Fields fields, const Loss& loss);
 
   /// Until a round has a weight other than 1, the weighted sums are the plain ones.
   struct Weighted {
@@ -57,5 +61,9 @@ struct Run::Record {
   double seconds = 0;
   std::optional<Located> equilibrium;
 };
+
+/// Enters the bounds on a run's other totals than its dynamic regret, and on its average decision.
+void bound_other_totals(const Run::Record& record, const Facts& f, Report& report);
+void bound_average(Run& run, const Run::Record& record, const Facts& f, Report& report);
 
 }  // namespace poise

@@ -19,6 +19,19 @@ Interval Cloud::squared_distances(In near, double radius) const {
   return {std::pow(std::max(root - doubt, 0.0), 2), std::pow(root + doubt, 2)};
 }
 
+void Cloud::visit(Fields& fields) {
+  fields("mean", mean_);
+  fields("scatter", scatter_);
+  fields("count", count_);
+}
+
+void visit_measured(Fields fields, Measured& measured) {
+  fields("value", measured.value);
+  fields("error", measured.error);
+  fields("rounding", measured.rounding);
+  fields("proved", measured.proved);
+}
+
 void Account::add(In x, In gradient, const Measured& gap, double weight) {
   ledger.record(x, gradient, weight);
   if (weight == 0) return;
@@ -26,6 +39,11 @@ void Account::add(In x, In gradient, const Measured& gap, double weight) {
   dynamic.error += weight * gap.error;
   if (dynamic.value < infinity) dynamic.rounding += weight * gap.rounding + epsilon * dynamic.value;
   dynamic.proved = dynamic.proved && gap.proved;
+}
+
+void Account::visit(Fields& fields) {
+  fields.part("ledger", ledger);
+  visit_measured(fields.within("dynamic"), dynamic);
 }
 
 Totals::Totals(const SetPtr& set)
@@ -62,6 +80,29 @@ void Totals::add(const Round& round) {
   largest_bias = std::max(largest_bias, round.bias);
   response_error = std::max(response_error, round.response_error);
   blur += 8 * epsilon * slope * norm(round.x);
+}
+
+void Totals::visit(Fields& fields) {
+  fields("rounds", rounds);
+  fields.part("plain", plain);
+  fields.part("decisions", decisions);
+  fields.part("responses", responses);
+  fields("first_x", first_x);
+  fields("first_gradient", first_gradient);
+  fields("first_miss", first_miss);
+  fields("last_x", last_x);
+  fields("last_response", last_response);
+  fields("largest_gradient", largest_gradient);
+  fields("largest_shown", largest_shown);
+  fields("total_bias", total_bias);
+  fields("largest_bias", largest_bias);
+  fields("response_error", response_error);
+  fields("blur", blur);
+  fields("decision_path", decision_path);
+  fields("response_path", response_path);
+  fields("drift_known", drift_known);
+  fields("drift", drift);
+  fields("root_drift", root_drift);
 }
 
 }  // namespace poise

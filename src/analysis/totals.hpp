@@ -19,17 +19,22 @@ class Cloud final {
   /// Bounds on sum |point - u|^2, for any u within `radius` of `near`.
   [[nodiscard]] Interval squared_distances(In near, double radius) const;
 
+  void visit(Fields& fields);
+
  private:
   Vector mean_;
   double scatter_ = 0;
   double count_ = 0;
 };
 
+void visit_measured(Fields fields, Measured& measured);
+
 /// The regrets under one weighting.
 struct Account {
   explicit Account(const SetPtr& set) : ledger(set) {}
 
   void add(In x, In gradient, const Measured& gap, double weight);
+  void visit(Fields& fields);
 
   Ledger ledger;
   Measured dynamic;
@@ -51,6 +56,7 @@ struct Totals {
   explicit Totals(const SetPtr& set);
 
   void add(const Round& round);
+  void visit(Fields& fields);
 
   Index rounds = 0;
   Account plain;

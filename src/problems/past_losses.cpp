@@ -47,10 +47,15 @@ class MeanLoss final : public Loss {
 
 }  // namespace
 
+bool PastLosses::fit(const Loss& loss) const {
+  if (weight_ == 0) return summaries_.empty() && weights_.empty();
+  const Index expected = loss.summary().size() * (loss.averages() ? 1 : weights_.size());
+  return summaries_.size() == expected && loss.averages() == weights_.empty();
+}
+
 void PastLosses::add(const Loss& loss, double weight) {
   const In summary = loss.summary();
-  const Index expected = summary.size() * (loss.averages() ? 1 : weights_.size());
-  if (weight_ > 0 && (summaries_.size() != expected || loss.averages() != weights_.empty())) {
+  if (weight_ > 0 && !fit(loss)) {
     refuse("this loss is of another kind than the earlier ones; keep to one problem");
   }
   weight_before_ = weight_;

@@ -20,38 +20,34 @@ bool agrees(const Certificate& now, double saved) {
 
 }  // namespace
 
-CheckpointFile::CheckpointFile(const StopRule& stop, const Problem& problem, Method& method)
-    : path_(stop.checkpoint),
-      interval_(stop.checkpoint_seconds),
-      problem_(problem),
-      method_(method) {
-  if (!(stop.checkpoint_seconds >= 0)) {
-    refuse("checkpoint_seconds is ", stop.checkpoint_seconds, "; it must be at least 0");
-  }
+CheckpointFile::CheckpointFile(std::string path, double seconds, Visit visit)
+    : path_(std::move(path)), interval_(seconds), visit_(std::move(visit)) {
+  if (!(seconds >= 0)) refuse("checkpoint_seconds is ", seconds, "; it must be at least 0");
 }
 
-bool CheckpointFile::open(const Visit& run) {
+bool CheckpointFile::open() {
   if (path_.empty()) return false;
-  fingerprint_ = Digest().add(problem_.set()->dim()).add(problem_.fingerprint()).value();
   std::optional<State> state;
   try {
     state = load_state(path_);
     if (state) {
-      visit(Fields::loading_from(*state), run);
+      Fields fields = Fields::loading_from(*state);
+      visit_(fields);
       save_state(*state, path_);
     }
   } catch (const InvalidArgument& error) {
     fail(error);
   }
   next_save_ = Clock::now() + interval_;
-  if (!state) save(run);
+  if (!state) save();
   return state.has_value();
 }
 
-void CheckpointFile::save(const Visit& run) {
+void CheckpointFile::save() {
   if (path_.empty()) return;
   State state;
-  visit(Fields::saving_to(state), run);
+  Fields fields = Fields::saving_to(state);
+  visit_(fields);
   try {
     save_state(state, path_);
   } catch (const InvalidArgument& error) {
@@ -60,20 +56,21 @@ void CheckpointFile::save(const Visit& run) {
   next_save_ = Clock::now() + interval_;
 }
 
-void CheckpointFile::visit(Fields fields, const Visit& run) {
-  visit_problem(fields.within("problem"));
-  Fields own = fields.within("run");
-  run(own);
-  fields.part("method", method_);
+void CheckpointFile::fail(const std::exception& error) const { refuse(path_, ": ", error.what()); }
+
+bool same_digest(Fields& fields, std::string_view name, std::uint64_t digest) {
+  const Vector halves{static_cast<double>(digest >> 32U), static_cast<double>(digest & UINT32_MAX)};
+  Vector saved = halves;
+  fields(name, saved);
+  return saved == halves;
 }
 
 // Functions have no fingerprint, so the file also holds one point and what it was certified at.
-void CheckpointFile::visit_problem(Fields fields) {
-  const Vector halves{static_cast<double>(fingerprint_ >> 32U),
-                      static_cast<double>(fingerprint_ & UINT32_MAX)};
-  Vector saved = halves;
-  fields("fingerprint", saved);
-  if (saved != halves) refuse(other_problem);
+void ProblemIdentity::visit(Fields& fields) {
+  if (!fingerprint_) {
+    fingerprint_ = Digest().add(problem_.set()->dim()).add(problem_.fingerprint()).value();
+  }
+  if (!same_digest(fields, "fingerprint", *fingerprint_)) refuse(other_problem);
 
   Vector witness(problem_.set()->dim());
   if (!fields.loading()) witness = std::move(method_.candidates().front().x);
@@ -86,8 +83,6 @@ void CheckpointFile::visit_problem(Fields fields) {
   fields("certificate", value);
   if (fields.loading() && !agrees(certificate, value)) refuse(other_problem);
 }
-
-void CheckpointFile::fail(const std::exception& error) const { refuse(path_, ": ", error.what()); }
 
 void visit_trace(Fields fields, std::vector<TracePoint>& trace) {
   std::vector<Index> calls(trace.size());

@@ -28,7 +28,9 @@ class Loop {
         watch_(options.stop.max_seconds, options.observer),
         stop_(validated(options.stop)),
         traits_(problem.traits()),
-        checkpoint_(stop_, problem, method),
+        identity_(problem, method),
+        checkpoint_(stop_.checkpoint, stop_.checkpoint_seconds,
+                    std::bind_front(&Loop::visit, this)),
         scale_(traits_.scale) {
     result_.tolerance = promising();
     if (!traits_.stationary) {
@@ -53,13 +55,13 @@ class Loop {
 
  private:
   Status run_to_end() {
-    resumed_ = checkpoint_.open(visitor());
+    resumed_ = checkpoint_.open();
     std::optional<Status> status = resumed_ ? resume() : std::nullopt;
     bool certified = status.has_value();
     bool failed = false;
     if (!status) status = limit();
     while (!status) {
-      if (checkpoint_.due()) checkpoint_.save(visitor());
+      if (checkpoint_.due()) checkpoint_.save();
       const Work work = method_.step(promising());
       result_.calls += work.calls;
       estimate_ = work.estimate;
@@ -77,7 +79,7 @@ class Loop {
       if (!status) status = limit();
     }
     // An unbroken run would not make the certificate below, nor step a method that has failed.
-    if (!failed) checkpoint_.save(visitor());
+    if (!failed) checkpoint_.save();
     return !certified && certify() == Status::converged ? Status::converged : *status;
   }
 
@@ -176,24 +178,28 @@ class Loop {
     return watch_.check({.calls = result_.calls, .error = lowest_, .tolerance = result_.tolerance});
   }
 
-  Visit visitor() {
-    return [this](Fields& fields) {
-      double so_far = seconds();
-      fields("seconds", so_far);
-      if (fields.loading()) earlier_seconds_ = so_far;
-      fields.growing("x", result_.x);
-      fields.require(result_.x.empty() || result_.x.size() == problem_.set()->dim());
-      fields.choice("point", result_.point, PointKind::best);
-      fields("calls", result_.calls);
-      fields("regret_bound", result_.regret_bound);
-      visit_trace(fields.within("trace"), result_.trace);
-      fields("scale", scale_);
-      fields("floor", floor_);
-      fields("estimate", estimate_);
-      fields("lowest", lowest_);
-      fields("certified_at", certified_at_);
-      fields("next_trace", next_trace_);
-    };
+  void visit(Fields& fields) {
+    fields.part("problem", identity_);
+    visit_run(fields.within("run"));
+    fields.part("method", method_);
+  }
+
+  void visit_run(Fields fields) {
+    double so_far = seconds();
+    fields("seconds", so_far);
+    if (fields.loading()) earlier_seconds_ = so_far;
+    fields.growing("x", result_.x);
+    fields.require(result_.x.empty() || result_.x.size() == problem_.set()->dim());
+    fields.choice("point", result_.point, PointKind::best);
+    fields("calls", result_.calls);
+    fields("regret_bound", result_.regret_bound);
+    visit_trace(fields.within("trace"), result_.trace);
+    fields("scale", scale_);
+    fields("floor", floor_);
+    fields("estimate", estimate_);
+    fields("lowest", lowest_);
+    fields("certified_at", certified_at_);
+    fields("next_trace", next_trace_);
   }
 
   // A file is never trusted for a certificate, and the tolerance may have changed since.
@@ -211,6 +217,7 @@ class Loop {
   Watch watch_;
   const StopRule stop_;
   const Traits traits_;
+  ProblemIdentity identity_;
   CheckpointFile checkpoint_;
 
   Result result_;

@@ -27,14 +27,17 @@ struct PlayOptions {
   Noise noise = {};
   /// The chance that a bound padded for noise fails.
   double risk = 0.01;
-  /// Positive weights by round, for the weighted regrets and the average (Cheng et al., Appendix
-  /// C).
+  /// Positive weights by round, for the weighted regrets and the average.
+  /// See Cheng et al., Appendix C.
   std::function<double(Index round)> weights = {};
   Detail trace = Detail::regrets;
   /// Keep what `Run::curves` needs, at about 25 rounds a decade.
   bool curves = false;
   double max_seconds = infinity;
   Observer observer = {};
+  /// As in `StopRule`. `rounds` then counts those in the file, and may be raised.
+  std::string checkpoint = {};
+  double checkpoint_seconds = 60;
 };
 
 /// Plain regrets count every round once. Weighted ones use `PlayOptions::weights` times the

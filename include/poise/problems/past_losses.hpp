@@ -24,6 +24,8 @@ class PastLosses final {
   void undo();
 
   [[nodiscard]] double weight() const { return weight_; }
+  /// Whether the past losses are of this one's kind.
+  [[nodiscard]] bool fit(const Loss& loss) const;
   void visit(Fields& fields);
 
  private:

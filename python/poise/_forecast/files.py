@@ -15,24 +15,16 @@ from poise._arrays import Array
 from poise._forecast import columns as roles
 from poise._forecast.input import Forecasts
 from poise._tables.headers import fit_header, read_headed
-from poise._tables.numbers import SEPARATOR, TRUTH, parse_finite, parse_number, plain_numbers
+from poise._tables.numbers import (
+    MISSING,
+    SEPARATOR,
+    TRUTH,
+    parse_finite,
+    parse_number,
+    plain_numbers,
+)
 from poise._tables.rows import Row, Table, columns_at, decimal_mark
 
-_ABSENT = {
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "<na>",
-    "-",
-    "\u2013",
-    "\u2014",
-    "?",
-    ".",
-}
 _ABSENT_CELL = re.compile(f"{SEPARATOR}(?:NA|N/A|#N/A|NULL|null|None)?(?={SEPARATOR}|$)")
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|average|mean", re.IGNORECASE)
 _NOT_AMOUNTS = re.compile("|".join([".*/.*", *TRUTH]), re.IGNORECASE)  # 2024/01 is a month
@@ -105,7 +97,7 @@ def _describe(names: list[str], body: list[Row]) -> list[roles.Column]:
     for row in body:
         cells = row.text.split(SEPARATOR, wanting[-1] + 1)
         for j in wanting:
-            if j < len(cells) and (cell := cells[j].strip()).lower() not in _ABSENT:
+            if j < len(cells) and (cell := cells[j].strip()).lower() not in MISSING:
                 samples[j].append(cell)
         if not (wanting := [j for j in wanting if len(samples[j]) < roles.SAMPLE_CELLS]):
             break
@@ -152,7 +144,7 @@ class _Reader:
         return [self._number(row, j, cell) for j, cell in places]
 
     def _number(self, row: Row, j: int, cell: str) -> float:
-        if cell.lower() in _ABSENT:
+        if cell.lower() in MISSING:
             return math.nan
         value = parse_finite(cell, self._decimal)
         if value is None or _NOT_AMOUNTS.fullmatch(cell):

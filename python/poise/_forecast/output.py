@@ -13,7 +13,7 @@ import numpy as np
 
 from poise._forecast.dates import read_dates
 from poise._tables.csv_output import csv_cell
-from poise._text import printable
+from poise._text import printable, reading
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -101,10 +101,8 @@ def continued(path: Path, rows: Iterator[list[str]], labels: int) -> Iterable[li
     """`rows` below those of earlier runs in `path`. The first `labels` columns name a row."""
     header, *new = rows
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
             old = list(filter(None, csv.reader(file))) or [header]
-    except OSError as error:
-        raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
     except (UnicodeError, csv.Error):
         old = [[]]
     if old[0] != header or any(len(row) != len(header) for row in old):

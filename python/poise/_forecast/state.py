@@ -13,6 +13,7 @@ from poise import _core
 from poise._files import replacing
 from poise._forecast.history import History
 from poise._forecast.input import Forecasts
+from poise._text import reading
 
 _FORMAT = "poise combine"
 
@@ -47,10 +48,10 @@ class CombineState(NamedTuple):
     @staticmethod
     def load(path: str | os.PathLike[str]) -> CombineState:
         damaged = f"{path}: this is not a whole state from poise combine; give one that it saved"
+        with reading(Path(path)):
+            text = Path(path).read_bytes()
         try:
-            saved = json.loads(Path(path).read_bytes())
-        except OSError as error:
-            raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
+            saved = json.loads(text)
         except (ValueError, RecursionError):
             raise ValueError(damaged) from None
         try:
@@ -60,8 +61,7 @@ class CombineState(NamedTuple):
                 raise LookupError
             combiner = _core.Combiner(*saved["arguments"])
             combiner.load((saved["version"], saved["fields"]))
-            # The earliest files of this format have none.
-            if (checksum := saved.pop("checksum", None)) and checksum != _checksum(saved):
+            if saved.pop("checksum") != _checksum(saved):
                 raise LookupError
             history = saved["history"] and History(*saved["history"])
             if history:

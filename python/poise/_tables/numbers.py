@@ -19,7 +19,11 @@ LONGEST_NUMBER: int = _core.LONGEST_NUMBER
 INFINITIES = {
     sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity")
 }
-_MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", "#div/0!", "#value!", *INFINITIES}
+_NO_NUMBER = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
+MISSING = {"", ".", "-", "\u2013", "\u2014", "?", "nat", "none", *_NO_NUMBER}
+"""How programs and people write that a value is missing, in lower case."""
+
+_NOT_FINITE = {"#div/0!", "#value!", *INFINITIES, *_NO_NUMBER}
 _DIGITS_ALIKE = str.maketrans("23456789", "11111111")
 _PLACEHOLDER = re.compile(r"[-?\u2013\u2014]+|#[A-Z]+[!?]|#{3,}")
 DECORATED_NUMBER = re.compile(r"[-+(\u2013$\xa3\u20ac ]*\d[\d.,]*[-)$\xa3\u20ac ]*")
@@ -57,7 +61,7 @@ def parse_number(cell: str, decimal: str) -> float | None:
 
 def is_number(cell: str) -> bool:
     """Whether `cell` is meant as a number, with either decimal mark, or as a missing one."""
-    return cell.lower() in _MISSING or any(parse_number(cell, mark) is not None for mark in ".,")
+    return cell.lower() in _NOT_FINITE or any(parse_number(cell, mark) is not None for mark in ".,")
 
 
 def is_numeric(cell: str) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 
 from poise import _core
 from poise._tables.columns import Columns, Names
+from poise._tables.numbers import MISSING
 from poise._traffic.records import LINK, TRIPS, Demand, Ids, Label, Network, Nodes, as_bytes
 
 
@@ -46,7 +47,6 @@ _TRIPS_COLUMNS: Names = {
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,18})(?:[.,]0{1,2}|\.0{4,})?")
 _FLOAT = re.compile(r"-?([0-9]+)(?:[.,]([0-9]+))?(?:[eE]\+([0-9]{2,3}))?")
 _PADDED = re.compile(r"([+-]?[0-9]{1,30})(?:[.,]0*)?")
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "-", "?", ".", "inf"}
 _ONE_WAY = {"1", "true", "yes", "y", "oneway", "forward", "ab", "nb", "sb", "eb", "wb"}
 
 
@@ -77,7 +77,7 @@ def _labels(cells: Iterable[Any], fail: Callable[[Any, str], NoReturn]) -> dict[
     for cell in cells:
         text = str(cell).strip()
         labels[cell] = node_label(text)
-        if text.lower() in _MISSING or re.fullmatch(r"#[A-Z/0]+[!?]", text):
+        if text.lower() in MISSING or re.fullmatch(r"(?i:inf)|#[A-Z/0]+[!?]", text):
             fail(cell, f"the node {text!r} looks missing; fill it in, or give it another name")
         if _is_rounded(text):
             fail(cell, f"the node {text:.40} has been rounded; keep ids as text or as integers")

@@ -70,7 +70,9 @@ def run(options: argparse.Namespace) -> int:
     from poise._forecast.output import continued, prediction_rows
     from poise._tables.csv_output import write_csv
 
-    _check_outputs(options)
+    output.check_paths(
+        options, [options.file], [options.predictions, options.weights], [options.state]
+    )
     keywords = shared.keywords(options, "file", "state", "predictions", "weights")
     resumed = options.state and options.state.exists()
     if resumed:
@@ -105,15 +107,6 @@ def _report_interrupt(result: poise.Combination, as_json: bool) -> int:
     """No file is written, so that the same command can be run again."""
     output.print_result(_shown(result, as_json), as_json)
     return 1
-
-
-def _check_outputs(options: argparse.Namespace) -> None:
-    output.check_paths(
-        options, [options.file], [options.state, options.predictions, options.weights]
-    )
-    for path in (options.predictions, options.weights):
-        if path and path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-            raise ValueError(f"{path}: poise writes CSV; end the name in .csv")
 
 
 def _shown(result: poise.Combination, as_json: bool) -> object:

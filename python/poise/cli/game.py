@@ -42,7 +42,7 @@ def add_to(commands: shared.Commands) -> None:
         type=printable,
         metavar="NAME",
         help="auto (the default), or a learner, whose regret is then reported: "
-        f"{', '.join(_core.learner_names())}. A tree takes the first three, or "
+        f"{', '.join(_core.learner_names())}. A tree takes those that learn from gradients, or "
         f"{', '.join(_core.regret_rule_names())}",
     )
     group.add_argument("--mirror", choices=_MIRRORS, help="for a learner; default: euclidean")
@@ -59,7 +59,7 @@ def add_to(commands: shared.Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    output.check_paths(options, [options.file], [options.strategies])
+    output.check_paths(options, [options.file], tables=[options.strategies])
     keywords = shared.keywords(options, "file", "strategies")
     if options.mirror:
         keywords["mirror"] = _MIRRORS[options.mirror]()

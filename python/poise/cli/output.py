@@ -8,7 +8,7 @@ import json
 import math
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+_SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 
 
 def report_solve(solve: Callable[[], Result], options: argparse.Namespace, title: str) -> int:
@@ -55,13 +56,19 @@ def _plain(value: object) -> object:
 
 
 def check_paths(
-    options: argparse.Namespace, inputs: Iterable[Path | None], outputs: Iterable[Path | None] = ()
+    options: argparse.Namespace,
+    inputs: Iterable[Path | None],
+    tables: Sequence[Path | None] = (),
+    others: Iterable[Path | None] = (),
 ) -> None:
     """Refuse, before any work, a bad path for the plot, the checkpoint or another output."""
     plot = options.plot
     if plot and plot.suffix.lower() not in _PLOT_SUFFIXES:
         raise ValueError(f"{plot}: a plot's name must end in one of {', '.join(_PLOT_SUFFIXES)}")
-    check_outputs([plot, getattr(options, "checkpoint", None), *outputs], inputs)
+    for table in tables:
+        if table and table.suffix.lower() in _SPREADSHEET_SUFFIXES:
+            raise ValueError(f"{table}: poise writes CSV; end the name in .csv")
+    check_outputs([plot, getattr(options, "checkpoint", None), *tables, *others], inputs)
 
 
 def save_plot(figure: Figure, path: Path) -> None:

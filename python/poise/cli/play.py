@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from numpy.typing import ArrayLike
 
 import poise
 from poise import _core
+from poise._files import make_folder
 from poise._seeds import play_seeds
 from poise._text import printable
 from poise.cli import executor, options as shared, output
@@ -45,12 +47,19 @@ def add_to(commands: shared.Commands) -> None:
         "--rounds", type=shared.count, default=1000, metavar="N", help="default: 1000"
     )
     parser.add_argument("--max-seconds", type=float, default=600, metavar="S", help="default: 600")
+    parser.add_argument(
+        "--checkpoint",
+        dest="folder",
+        type=Path,
+        metavar="FOLDER",
+        help="save each run here every minute and when it stops; go on from what is there",
+    )
     group = parser.add_argument_group("spoiling the gradients")
     group.add_argument("--noise", type=float, default=0, help="the norm of random noise")
     group.add_argument("--bias", type=float, default=0, help="the norm of an opposing bias")
     group.add_argument("--seed", type=shared.count, default=0, help="the first seed; default: 0")
     group.add_argument(
-        "--seeds", type=shared.count, metavar="N", help="runs of each; default: 5 if they differ"
+        "--seeds", type=shared.count, metavar="N", help="runs of each; default: 5 with noise"
     )
     group.add_argument("--executor", metavar="SPEC", help=executor.HELP)
     shared.add_output(parser, plot="draw each learner's regret beside its bounds")
@@ -112,12 +121,9 @@ def _step(text: str, problem: poise.Problem) -> poise.Step | None:
     return poise.Step(number, f"1/{decay}" if decay else "none")
 
 
-def _learner(spec: str, x0: ArrayLike | None, problem: poise.Problem, seed: int) -> poise.Learner:
+def _learner(spec: str, x0: ArrayLike | None, problem: poise.Problem, _seed: int) -> poise.Learner:
     name, _, text = spec.lower().partition(":")
-    step = _step(text, problem)
-    if name == "value-only":
-        return poise.ValueOnly(problem.over, step=step, x0=x0, seed=seed)
-    return _core.make_learner(name, problem.over, step, x0)
+    return _core.make_learner(name, problem.over, _step(text, problem), x0)
 
 
 def _advised(problem: poise.Problem, spoilt: bool) -> str:
@@ -142,10 +148,11 @@ def _play_all(
     path = options.problem.absolute() if options.problem.is_file() else options.problem
     sendable = options.executor is None or (path.is_file() and path.suffix.lower() != ".py")
     sent = problem if sendable else partial(_problem_in, path, shared.table_options(options))
+    count = options.seeds or (5 if options.noise > 0 else 1)
+    folder = options.folder and make_folder(options.folder)
     with executor.opened(options.executor) as pool:
         for spec in specs:
-            random = options.noise > 0 or spec.startswith("value-only")
-            seeds = range(options.seed, options.seed + (options.seeds or (5 if random else 1)))
+            seeds = range(options.seed, options.seed + count)
             make, left = partial(_learner, spec, x0), deadline - time.monotonic()
             try:
                 runs = play_seeds(
@@ -155,6 +162,7 @@ def _play_all(
                     seeds,
                     pool,
                     max_seconds=left,
+                    checkpoint=folder and folder / quote(spec.lower(), safe=":()"),
                     progress=True,
                     **feedback,
                 )

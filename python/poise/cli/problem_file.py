@@ -30,6 +30,10 @@ class _BuiltIn(poise.Problem):
     def _native(self) -> _core.Problem:
         return self._built
 
+    @property
+    def _calls_python(self) -> bool:
+        return False
+
 
 def load_problem(path: Path, **reading_options: Any) -> tuple[poise.Problem, ArrayLike | None]:
     """The problem, and the first decision if it names one. The options are for its files."""

@@ -102,11 +102,8 @@ def _add_model(group: argparse._ArgumentGroup) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    outputs = [getattr(options, name) for name in _OUTPUTS]
-    output.check_paths(options, [options.net, options.trips, options.start], outputs)
-    for path in filter(None, (options.flows, options.routes, options.skims)):
-        if path.suffix.lower() in (".xlsx", ".xls"):
-            raise ValueError(f"{path}: this output is CSV; give it a name that ends in .csv")
+    tables = [options.flows, options.routes, options.skims]
+    output.check_paths(options, [options.net, options.trips, options.start], tables, [options.save])
     if (options.routes or options.save) and options.method == "conditional-gradient":
         raise ValueError("the learner keeps no routes; leave out --routes and --save, or --method")
 
