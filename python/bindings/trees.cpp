@@ -9,6 +9,7 @@
 #include "poise/learners/per_factor.hpp"
 #include "poise/learners/regret_matching.hpp"
 #include "state.hpp"
+#include "tree_pickle.hpp"
 
 namespace poise::python {
 namespace {
@@ -132,6 +133,8 @@ void bind_game_tree(const nb::module_& module) {
            })
       .def("mix", &mix_of, "player"_a, "k"_a, "behaviour"_a,
            "The probabilities at the k-th information set, within a behaviour on the treeplex.")
+      .def("__getstate__", &pickled)
+      .def("__setstate__", &unpickle)
       .def("__repr__", [](const GameTree& tree) {
         return nb::str("<GameTree of {} nodes, with {} and {} information sets>")
             .format(tree.nodes(), tree.information_sets(row_player),

@@ -13,6 +13,8 @@ from poise import _core
 
 Array = NDArray[np.float64]
 
+_CELLS_AT_ONCE = 2**20
+
 
 def as_real(values: object, name: str) -> NDArray[Any]:
     """An array of real numbers in their own type; NaN stands for a masked entry or a None."""
@@ -38,7 +40,13 @@ def as_real(values: object, name: str) -> NDArray[Any]:
 
 
 def _contiguous(array: Any, kind: type[np.generic]) -> NDArray[Any]:
-    return np.require(array, kind, ["C", "A"])
+    if array.size <= _CELLS_AT_ONCE or (array.dtype == kind and array.flags.c_contiguous):
+        return np.require(array, kind, ["C", "A"])
+    # Ctrl-C is heeded between the blocks.
+    copy, step = np.empty(array.shape, kind), _CELLS_AT_ONCE // array[0].size + 1
+    for start in range(0, len(array), step):
+        copy[start : start + step] = array[start : start + step]
+    return copy
 
 
 def as_vector(values: object, name: str) -> Array:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from poise import _core
 from poise._arrays import as_matrix, is_data_frame
-from poise._text import open_text, printable, reading
+from poise._text import printable, read_text, reading
 from poise._trees.efg import read_efg
 from poise._trees.nested import Chance, Move, build_tree
 from poise._trees.openspiel import from_openspiel, is_openspiel_game
@@ -77,11 +77,10 @@ def _from_file(path: Path, options: dict[str, Any]) -> Game:
     with reading(path):
         if not path.exists():
             return _built_in(name)
-        if path.suffix.lower() == ".nfg":
-            with open_text(path, options["encoding"]) as file:
-                return _with_own_labels(_core.parse_nfg(file.read(), name))
-        if path.suffix.lower() == ".efg":
-            return Game(read_efg(path, options["encoding"]))
+    if path.suffix.lower() == ".nfg":
+        return _with_own_labels(_core.parse_nfg(read_text(path, options["encoding"]), name))
+    if path.suffix.lower() == ".efg":
+        return Game(read_efg(path, options["encoding"]))
     return _from_values(*read_matrix(path, **options))
 
 

@@ -31,6 +31,12 @@ def open_text(path: Path, encoding: str | None) -> Iterator[TextIO]:
             ) from None
 
 
+def read_text(path: Path, encoding: str | None) -> str:
+    """The whole file, read in pieces so that Ctrl-C is heeded."""
+    with reading(path), open_text(path, encoding) as file:
+        return "".join(iter(lambda: file.read(2**20), ""))
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """A file that cannot be read is bad input."""

@@ -9,6 +9,7 @@ import pytest
 
 import poise
 from poise import Chance, Move
+from poise._trees.nested import build_tree
 from poise.cli import main
 from random_trees import PAYOFFS, guarantees, lp_value, random_tree
 
@@ -170,3 +171,10 @@ def test_a_small_total_of_huge_outcomes_is_kept(tmp_path):
         't "" 3 "" { -9999999999999998 9999999999999998 }\n'
     )
     assert poise.solve_game(path).value == pytest.approx(2)
+
+
+@pytest.mark.parametrize("openness", [0.3, 1])
+def test_a_tree_pickles(openness):
+    tree = build_tree(random_tree(4, openness=openness))
+    first, second = map(poise.solve_game, (tree, pickle.loads(pickle.dumps(tree))))
+    assert (second.x.tolist(), second.gap, second.row) == (first.x.tolist(), first.gap, first.row)

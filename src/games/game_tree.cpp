@@ -71,7 +71,7 @@ Index longest_chain(const Treeplex& treeplex, std::span<const GameTree::Leaf> le
 
 }  // namespace
 
-GameTree::GameTree(Data data, Index chance_depth, double typical) {
+GameTree::Data GameTree::measured(Data data, Index chance_depth, double typical) {
   data.roundings = 5 * chance_depth + 8;
   const auto [least, most] = std::ranges::minmax(data.leaves, {}, &Leaf::payoff);
   data.range = {least.payoff, most.payoff};
@@ -83,10 +83,17 @@ GameTree::GameTree(Data data, Index chance_depth, double typical) {
     data.origin = typical;
   for (const Index player : {row_player, column_player}) {
     heed_interrupt();
+    data.roundings += longest_chain(*data.sides[player].treeplex, data.leaves, player);
+  }
+  return data;
+}
+
+GameTree::GameTree(Data data) {
+  for (const Index player : {row_player, column_player}) {
+    heed_interrupt();
     const Shape shape{data.sides[player].treeplex->dim(),
                       data.sides[opponent_of(player)].treeplex->dim()};
     data.sides[player].losses = loss_matrix(data.leaves, player, shape, data.origin);
-    data.roundings += longest_chain(*data.sides[player].treeplex, data.leaves, player);
   }
   data_ = std::make_shared<const Data>(std::move(data));
 }

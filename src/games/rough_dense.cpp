@@ -6,6 +6,7 @@
 #include "core/dispatch.hpp"
 #include "core/parallel.hpp"
 #include "games/rough_payoffs.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
@@ -13,12 +14,28 @@ namespace {
 // Long lines start on a cache line. An odd number of those apart, they also share no cache sets.
 Index stride_for(Index length) { return length < 512 ? length : ((length + 15) / 16 | 1U) * 16; }
 
+// The first touch of fresh memory can take longer than all the rest, and the first band would touch
+// half of it at once. So a large block is touched in stretches, between which Ctrl-C is heeded.
+void map_pages(std::span<float> memory, int threads) {
+  constexpr Index page = 4096 / sizeof(float);
+  constexpr Index stretch = 4096 * page;
+  if (memory.size() < 4 * stretch) return;
+  for (Index start = 0; start < memory.size(); start += stretch) {
+    heed_interrupt();
+    parallel_for(std::min(stretch, memory.size() - start), stretch / 8, threads, [&](Range piece) {
+      for (Index k = 0; k < piece.size; k += page) memory[start + piece.start + k] = 0;
+    });
+  }
+}
+
 class DenseRough final : public RoughPayoffs {
  public:
   explicit DenseRough(const MatrixGame& game) : shift_(game.typical()), threads_(game.threads()) {
     const Matrix& matrix = game.matrix();
     const Index first_size = matrix.lines() * stride_for(matrix.length());
-    memory_ = make_buffer<float>(first_size + matrix.length() * stride_for(matrix.lines()));
+    const Index size = first_size + matrix.length() * stride_for(matrix.lines());
+    memory_ = make_buffer<float>(size);
+    map_pages({memory_.get(), size}, threads_);
     const Block<float> as_stored{memory_.get(), matrix.lines(), matrix.length(),
                                  stride_for(matrix.length())};
     const Block<float> transposed{memory_.get() + first_size, matrix.length(), matrix.lines(),

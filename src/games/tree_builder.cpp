@@ -296,7 +296,7 @@ GameTree TreeBuilder::assemble() && {
   }
   leaf_nodes_.clear();
   leaf_nodes_.shrink_to_fit();
-  return {std::move(data_), chance_depth_, typical_};
+  return GameTree(GameTree::measured(std::move(data_), chance_depth_, typical_));
 }
 
 }  // namespace poise

@@ -63,6 +63,7 @@ class Loop {
     while (!status) {
       if (checkpoint_.due()) checkpoint_.save();
       const Work work = method_.step(promising());
+      certified = false;
       result_.calls += work.calls;
       estimate_ = work.estimate;
       if (estimate_) lowest_ = std::min(lowest_, *estimate_);
@@ -72,7 +73,7 @@ class Loop {
         failed = true;
       } else if (worth_certifying(work)) {
         status = certify();
-        certified = status.has_value();
+        certified = true;
       } else if (estimate_ && result_.calls >= next_trace_) {
         trace(std::nullopt);
       }

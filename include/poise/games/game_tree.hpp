@@ -72,9 +72,7 @@ class GameTree final {
   /// Sentences on what was adjusted in the input.
   [[nodiscard]] const std::vector<std::string>& notes() const { return data_->notes; }
 
- private:
-  friend class TreeBuilder;
-
+  /// The parts of a tree, for taking it to another process.
   struct Named {
     std::string name;
     std::uint32_t actions;  // an index into `action_lists`
@@ -100,9 +98,16 @@ class GameTree final {
     std::vector<std::string> notes;
   };
 
-  /// Works out the rest of the data. `chance_depth` is the most chance nodes on a path, and
-  /// `typical` a payoff that is unlikely to be the penalty of a forbidden move.
-  GameTree(Data data, Index chance_depth, double typical);
+  [[nodiscard]] const Data& data() const { return *data_; }
+  /// From another tree's `data()`, whose losses may be left out. Nothing is checked.
+  explicit GameTree(Data data);
+
+ private:
+  friend class TreeBuilder;
+
+  /// Works out the range, the origin and the roundings. `chance_depth` is the most chance nodes on
+  /// a path, and `typical` a payoff that is unlikely to be the penalty of a forbidden move.
+  static Data measured(Data data, Index chance_depth, double typical);
   [[nodiscard]] const Side& side(Index player) const { return data_->sides.at(player); }
 
   std::shared_ptr<const Data> data_;
