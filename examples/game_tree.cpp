@@ -20,7 +20,7 @@ int main() {
   const poise::TreeResult result = poise::solve_game(tree);
 
   std::cout << "Value " << result.value << '\n';
-  for (poise::Index k = 0; k < tree.information_sets(poise::row_player); ++k) {
+  for (poise::Index k = 0; k < tree.information_set_count(poise::row_player); ++k) {
     const auto [name, actions] = tree.information_set(poise::row_player, k);
     const poise::In mix = tree.mix(poise::row_player, k, result.row);
     std::cout << "With the " << name << ", " << actions[1] << " with probability " << mix[1]

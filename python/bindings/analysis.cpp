@@ -1,5 +1,4 @@
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/unique_ptr.h>
 
 #include "callback.hpp"
 #include "poise/analysis/built_in.hpp"
@@ -7,7 +6,6 @@
 #include "poise/analysis/prescribed.hpp"
 #include "poise/analysis/run.hpp"
 #include "poise/analysis/views.hpp"
-#include "poise/learners/make_learner.hpp"
 #include "problems.hpp"
 #include "solve.hpp"
 #include "step.hpp"
@@ -148,8 +146,9 @@ void bind_views(nb::module_& module) {
            [=](Views& self, const ArrayLike& x) { return to_array(self.operator_at(point(x))); })
       .def("phi", [=](Views& self, const ArrayLike& x,
                       const ArrayLike& y) { return self.phi(point(x), point(y)); })
-      .def("best_response",
-           [=](Views& self, const ArrayLike& x) { return to_array(self.best_response(point(x))); })
+      .def(
+          "fixed_point_map",
+          [=](Views& self, const ArrayLike& x) { return to_array(self.fixed_point_map(point(x))); })
       .def("gap", [=](Views& self, const ArrayLike& x) { return fields_of(self.gap(point(x))); })
       .def("residuals", [=](Views& self, const ArrayLike& x) {
         const Residuals all = self.residuals(point(x));
@@ -187,14 +186,6 @@ void bind_analysis(nb::module_& module) {
   bind_views(module);
   module.def("diagnose", &diagnose_problem);
   module.def("prescribed_step", &prescribed_step);
-  module.def("learner_names", &learner_names);
-  module.def(
-      "make_learner",
-      [](std::string_view name, SetPtr over, nb::handle step, nb::handle x0) {
-        return make_learner(name, std::move(over),
-                            {.step = to_step(step), .x0 = to_vector(x0, "x0")});
-      },
-      "name"_a, "over"_a, "step"_a = nb::none(), "x0"_a = nb::none());
   module.def("built_in_problems", &built_in_problems);
   module.def("built_in_problem", [](std::string_view name) {
     const std::optional<Example> found = built_in_problem(name);

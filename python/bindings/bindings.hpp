@@ -58,6 +58,16 @@ class Numbers final {
   Py_buffer buffer_{};
 };
 
+/// A copy of an optional vector; empty for None.
+inline Vector to_vector(nb::handle source, const char* name) {
+  return source.is_none() ? Vector() : Numbers(source, name).copy();
+}
+
+using MaybeArray = std::optional<ArrayLike>;
+inline Vector to_vector(const MaybeArray& source, const char* name) {
+  return source ? to_vector(nb::handle(*source), name) : Vector();
+}
+
 /// A real number, also as an array with one entry.
 double to_number(nb::handle source, const char* name);
 
@@ -85,6 +95,7 @@ Index to_count(std::int64_t value, const char* name);
 void bind_core(nb::module_& module);
 void bind_tables(nb::module_& module);
 void bind_geometry(nb::module_& module);
+void bind_constraints(nb::module_& module);
 void bind_potentials(nb::module_& module);
 void bind_problems(nb::module_& module);
 void bind_learners(nb::module_& module);

@@ -49,4 +49,10 @@ class Callback final {
   const char* result_;
 };
 
+/// A `Map` with a name, so that a `Projection` can give back the Python function that it holds.
+struct PythonMap {
+  Callback callback;
+  void operator()(In x, Out image) const { callback.vector(image, x); }
+};
+
 }  // namespace poise::python

@@ -1,8 +1,13 @@
+#include "geometry.hpp"
+
+#include <nanobind/stl/pair.h>
+
 #include "bindings.hpp"
 #include "poise/geometry/ball.hpp"
 #include "poise/geometry/box.hpp"
 #include "poise/geometry/product.hpp"
 #include "poise/geometry/simplex.hpp"
+#include "poise/geometry/treeplex.hpp"
 
 namespace poise::python {
 namespace {
@@ -84,10 +89,46 @@ void bind_sets(const nb::module_& module) {
   });
 }
 
+void bind_treeplex(const nb::module_& module) {
+  nb::class_<Treeplex, Set> bound(
+      module, "Treeplex",
+      "One player's strategies in a game tree. Coordinate 0 is always 1. Each fork, a pair "
+      "(parent, actions), splits an earlier coordinate among the next `actions` ones.");
+  bound
+      .def(
+          "__init__",
+          [](Treeplex* self, const std::vector<std::pair<std::int64_t, std::int64_t>>& given) {
+            std::vector<Treeplex::Fork> forks;
+            forks.reserve(given.size());
+            for (const auto& [parent, actions] : given) {
+              forks.push_back({to_count(parent, "a parent"), to_count(actions, "actions")});
+            }
+            new (self) Treeplex(forks);
+          },
+          "forks"_a)
+      .def_prop_ro("behaviours", &Treeplex::behaviours,
+                   "The product of a simplex for coordinate 0 and one for each fork.");
+  define_by_arguments(bound, [](const Treeplex& set) {
+    nb::list forks;
+    for (Index k = 0; k < set.forks(); ++k) {
+      forks.append(nb::make_tuple(set.parent(k), set.actions(k).size));
+    }
+    return nb::make_tuple(forks);
+  });
+}
+
 }  // namespace
+
+SetPtr stretched(const SetPtr& over, Index n) {
+  const auto* box = dynamic_cast<const Box*>(over.get());
+  if (box == nullptr || box->dim() != 1 || n <= 1) return over;
+  return std::make_shared<Box>(Vector(n, box->lower()[0]), Vector(n, box->upper()[0]));
+}
 
 void bind_geometry(nb::module_& module) {
   bind_sets(module);
+  bind_treeplex(module);
+  bind_constraints(module);
   bind_potentials(module);
 }
 

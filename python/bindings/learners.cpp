@@ -1,5 +1,11 @@
+#include <nanobind/stl/unique_ptr.h>
+
+#include "poise/learners/counterfactual_regret.hpp"
+#include "poise/learners/make_learner.hpp"
 #include "poise/learners/mirror_variants.hpp"
+#include "poise/learners/per_factor.hpp"
 #include "poise/learners/regret_inequality.hpp"
+#include "poise/learners/regret_matching.hpp"
 #include "state.hpp"
 #include "step.hpp"
 
@@ -8,9 +14,8 @@ namespace {
 
 MirrorOptions mirror_options(const std::optional<RegularizerPtr>& mirror, nb::handle step,
                              const std::optional<ArrayLike>& x0) {
-  MirrorOptions options{.step = to_step(step)};
+  MirrorOptions options{.step = to_step(step), .x0 = to_vector(x0, "x0")};
   if (mirror) options.mirror = *mirror;
-  if (x0) options.x0 = Numbers(*x0, "x0").copy();
   return options;
 }
 
@@ -85,6 +90,42 @@ void bind_variants(nb::module_& module) {
           "comparator"_a = nb::none(), "The terms so far; by default against the best decision.");
 }
 
+void bind_regret_matching(nb::module_& module) {
+  nb::class_<RegretMatching, Learner> matching(
+      module, "RegretMatching",
+      "Plays in proportion to the positive regrets, on a Simplex or a Product of them.");
+  matching.def(
+      "__init__",
+      [](RegretMatching* self, SetPtr over, double alpha, double beta, double gamma,
+         bool predictive) {
+        new (self) RegretMatching(std::move(over), {alpha, beta, gamma, predictive});
+      },
+      "over"_a, "alpha"_a.sig("float('inf')") = infinity, "beta"_a.sig("float('inf')") = infinity,
+      "gamma"_a = 0.0, "predictive"_a = false,
+      "After round t, positive regrets are multiplied by t^alpha / (t^alpha + 1) and negative ones "
+      "likewise with beta, and the round has weight t^gamma. A predictive learner expects the last "
+      "round's regrets again.");
+  define_by_state(matching, [](const RegretMatching& self) {
+    const auto& [alpha, beta, gamma, predictive] = self.rule();
+    return nb::make_tuple(self.set(), alpha, beta, gamma, predictive);
+  });
+  module.def("regret_rule_names", &regret_rule_names);
+
+  nb::class_<CounterfactualRegret, Learner> counterfactual(
+      module, "CounterfactualRegret",
+      "Learns on a Treeplex through `local`, any learner on `over.behaviours`.");
+  counterfactual.def(nb::init<TreeplexPtr, std::shared_ptr<Learner>>(), "over"_a, "local"_a);
+  define_by_state(counterfactual, [](const CounterfactualRegret& self) {
+    return nb::make_tuple(self.set(), self.local());
+  });
+
+  nb::class_<PerFactor, Learner> per_factor(
+      module, "PerFactor", "Learns on the product of the learners' sets, each on its own factor.");
+  per_factor.def(nb::init<std::vector<std::shared_ptr<Learner>>>(), "learners"_a);
+  define_by_state(per_factor,
+                  [](const PerFactor& self) { return nb::make_tuple(self.learners()); });
+}
+
 }  // namespace
 
 void bind_learners(nb::module_& module) {
@@ -111,6 +152,15 @@ void bind_learners(nb::module_& module) {
       module, "MirrorProx",
       "Takes two rounds for a step: one probes the gradient, the next plays where it leads.");
   bind_variants(module);
+  bind_regret_matching(module);
+  module.def("learner_names", &learner_names);
+  module.def(
+      "make_learner",
+      [](std::string_view name, SetPtr over, nb::handle step, nb::handle x0) {
+        return make_learner(name, std::move(over),
+                            {.step = to_step(step), .x0 = to_vector(x0, "x0")});
+      },
+      "name"_a, "over"_a, "step"_a = nb::none(), "x0"_a = nb::none());
 }
 
 }  // namespace poise::python

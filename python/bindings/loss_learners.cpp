@@ -10,10 +10,6 @@
 namespace poise::python {
 namespace {
 
-using Start = std::optional<ArrayLike>;
-
-Vector start_of(const Start& x0) { return x0 ? to_vector(*x0, "x0") : Vector(); }
-
 double tell_loss(Learner& learner, nb::handle loss) {
   if (!nb::isinstance<OwnedLoss>(loss)) {
     throw InvalidArgument(
@@ -38,8 +34,8 @@ void bind_plain_responder(nb::module_& module, const char* name, const char* doc
   auto bound = bind_responder<Kind>(module, name, doc);
   bound.def(
       "__init__",
-      [](Kind* self, SetPtr over, const Start& x0) {
-        new (self) Kind(std::move(over), start_of(x0));
+      [](Kind* self, SetPtr over, const MaybeArray& x0) {
+        new (self) Kind(std::move(over), to_vector(x0, "x0"));
       },
       "over"_a, "x0"_a = nb::none());
   define_by_state(
@@ -53,14 +49,14 @@ void bind_mann(nb::module_& module) {
   bound
       .def(
           "__init__",
-          [](Mann* self, SetPtr over, const Start& x0, double inertia) {
-            new (self) Mann(std::move(over), start_of(x0), inertia);
+          [](Mann* self, SetPtr over, const MaybeArray& x0, double inertia) {
+            new (self) Mann(std::move(over), to_vector(x0, "x0"), inertia);
           },
           "over"_a, "x0"_a = nb::none(), "inertia"_a = 0.5)
       .def_static(
           "trapping",
-          [](SetPtr over, double ratio, const Start& x0) {
-            return Mann::trapping(std::move(over), ratio, start_of(x0));
+          [](SetPtr over, double ratio, const MaybeArray& x0) {
+            return Mann::trapping(std::move(over), ratio, to_vector(x0, "x0"));
           },
           "over"_a, "ratio"_a, "x0"_a = nb::none(),
           "The rule that converges in one dimension for any `ratio` of at least beta / alpha.");
@@ -75,10 +71,10 @@ void bind_conditional_gradient(nb::module_& module) {
       "Moves towards the minimiser of the linearised loss, by 2 / (n + 1) of the way by default.");
   bound.def(
       "__init__",
-      [](ConditionalGradient* self, SetPtr over, const Start& x0,
+      [](ConditionalGradient* self, SetPtr over, const MaybeArray& x0,
          const std::optional<StepLike>& step) {
-        new (self)
-            ConditionalGradient(std::move(over), start_of(x0), step ? to_step(*step) : Step());
+        new (self) ConditionalGradient(std::move(over), to_vector(x0, "x0"),
+                                       step ? to_step(*step) : Step());
       },
       "over"_a, "x0"_a = nb::none(), "step"_a = nb::none());
   define_by_state(bound, [](const ConditionalGradient& self) {
@@ -94,9 +90,10 @@ void bind_value_only(nb::module_& module) {
       .def(
           "__init__",
           [](ValueOnly* self, SetPtr over, const std::optional<RegularizerPtr>& mirror,
-             const std::optional<StepLike>& step, const Start& x0, std::int64_t directions,
+             const std::optional<StepLike>& step, const MaybeArray& x0, std::int64_t directions,
              std::int64_t seed) {
-            MirrorOptions options{.step = step ? to_step(*step) : Step(), .x0 = start_of(x0)};
+            MirrorOptions options{.step = step ? to_step(*step) : Step(),
+                                  .x0 = to_vector(x0, "x0")};
             if (mirror) options.mirror = *mirror;
             new (self) ValueOnly(std::move(over), std::move(options),
                                  {to_count(directions, "directions"), to_count(seed, "seed")});

@@ -11,9 +11,4 @@ struct OwnedLoss {
   CheckedLoss loss;
 };
 
-/// A copy of an optional vector; empty for None.
-inline Vector to_vector(nb::handle source, const char* name) {
-  return source.is_none() ? Vector() : Numbers(source, name).copy();
-}
-
 }  // namespace poise::python

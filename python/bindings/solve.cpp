@@ -12,6 +12,7 @@ Keywords to_keywords(const Regret& regret) {
   nb::dict fields;
   fields["by_factor"] = to_array(regret.by_factor);
   fields["total"] = regret.total;
+  fields["rounds"] = regret.rounds;
   fields["weight"] = regret.weight;
   fields["average"] = regret.average;
   return nb::borrow<Keywords>(fields);
@@ -95,6 +96,7 @@ Keywords to_keywords(const Result& result) {
   fields["seconds"] = result.seconds;
   fields["regret"] = result.regret ? nb::object(to_keywords(*result.regret)) : nb::none();
   fields["regret_bound"] = result.regret_bound;
+  fields["distance_bound"] = result.distance_bound;
   fields["trace"] = to_columns(result.trace);
   fields["summary"] = result.summary();
   return nb::borrow<Keywords>(fields);

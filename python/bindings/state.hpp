@@ -13,9 +13,13 @@ inline Tuple from_state(const State& state) {
 }
 
 inline State to_state(nb::handle saved) {
-  State state{.version = nb::cast<int>(saved[0]), .fields = {}};
+  State state;
+  if (nb::len(saved) != 2 || !nb::try_cast(saved[0], state.version) ||
+      !nb::isinstance<nb::dict>(saved[1])) {
+    throw InvalidArgument("this is not a saved state; give what save() returned");
+  }
   for (const auto& [name, values] : nb::cast<nb::dict>(saved[1])) {
-    state.fields[nb::cast<std::string>(name)] = Numbers(values, "a saved field").copy();
+    state.fields[nb::str(name).c_str()] = Numbers(values, "a saved field").copy();
   }
   return state;
 }

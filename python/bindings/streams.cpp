@@ -40,7 +40,7 @@ void bind_experts(const nb::module_& module) {
           [](Experts& self, const ArrayLike& losses, const std::optional<ArrayLike>& awake) {
             return self.tell(Numbers(losses, "the losses").view(), roll_of(awake));
           },
-          "gradient"_a, "awake"_a = nb::none(),
+          "losses"_a, "awake"_a = nb::none(),
           "End the round with each expert's loss, and the `awake` that `ask` was given.");
   define_by_state(bound, [](const Experts& self) {
     const auto& [method, step, share] = self.options();
@@ -54,7 +54,7 @@ void bind_tracker(const nb::module_& module) {
   bound.def(
       "__init__",
       [](Tracker* self, SetPtr over, const std::optional<ArrayLike>& x0) {
-        new (self) Tracker(std::move(over), x0 ? Numbers(*x0, "x0").copy() : Vector());
+        new (self) Tracker(std::move(over), to_vector(x0, "x0"));
       },
       "over"_a, "x0"_a = nb::none());
   define_by_state(bound, [](const Tracker& self) { return nb::make_tuple(self.set()); });

@@ -1,13 +1,8 @@
-#include <nanobind/stl/pair.h>
-
 #include "bindings.hpp"
 #include "poise/games/built_in_trees.hpp"
 #include "poise/games/efg.hpp"
 #include "poise/games/sequence_form.hpp"
 #include "poise/games/tree_builder.hpp"
-#include "poise/learners/counterfactual_regret.hpp"
-#include "poise/learners/per_factor.hpp"
-#include "poise/learners/regret_matching.hpp"
 #include "state.hpp"
 
 namespace poise::python {
@@ -24,74 +19,10 @@ Index to_player(nb::handle player) {
                         "; use 'row', who wants high payoffs, or 'column'");
 }
 
-void bind_treeplex(const nb::module_& module) {
-  nb::class_<Treeplex, Set> bound(
-      module, "Treeplex",
-      "One player's strategies in a game tree. Coordinate 0 is always 1. Each fork, a pair "
-      "(parent, actions), splits an earlier coordinate among the next `actions` ones.");
-  bound
-      .def(
-          "__init__",
-          [](Treeplex* self, const std::vector<std::pair<std::int64_t, std::int64_t>>& given) {
-            std::vector<Treeplex::Fork> forks;
-            forks.reserve(given.size());
-            for (const auto& [parent, actions] : given) {
-              forks.push_back({to_count(parent, "a parent"), to_count(actions, "actions")});
-            }
-            new (self) Treeplex(forks);
-          },
-          "forks"_a)
-      .def_prop_ro("behaviours", &Treeplex::behaviours,
-                   "The product of a simplex for coordinate 0 and one for each fork.");
-  define_by_arguments(bound, [](const Treeplex& set) {
-    nb::list forks;
-    for (Index k = 0; k < set.forks(); ++k) {
-      forks.append(nb::make_tuple(set.parent(k), set.actions(k).size));
-    }
-    return nb::make_tuple(forks);
-  });
-}
-
-void bind_tree_learners(nb::module_& module) {
-  nb::class_<RegretMatching, Learner> matching(
-      module, "RegretMatching",
-      "Plays in proportion to the positive regrets, on a Simplex or a Product of them.");
-  matching.def(
-      "__init__",
-      [](RegretMatching* self, SetPtr over, double alpha, double beta, double gamma,
-         bool predictive) {
-        new (self) RegretMatching(std::move(over), {alpha, beta, gamma, predictive});
-      },
-      "over"_a, "alpha"_a.sig("float('inf')") = infinity, "beta"_a.sig("float('inf')") = infinity,
-      "gamma"_a = 0.0, "predictive"_a = false,
-      "After round t, positive regrets are multiplied by t^alpha / (t^alpha + 1) and negative ones "
-      "likewise with beta, and the round has weight t^gamma. A predictive learner expects the last "
-      "round's regrets again.");
-  define_by_state(matching, [](const RegretMatching& self) {
-    const auto& [alpha, beta, gamma, predictive] = self.rule();
-    return nb::make_tuple(self.set(), alpha, beta, gamma, predictive);
-  });
-  module.def("regret_rule_names", &regret_rule_names);
-
-  nb::class_<CounterfactualRegret, Learner> counterfactual(
-      module, "CounterfactualRegret",
-      "Learns on a Treeplex through `local`, any learner on `over.behaviours`.");
-  counterfactual.def(nb::init<TreeplexPtr, std::shared_ptr<Learner>>(), "over"_a, "local"_a);
-  define_by_state(counterfactual, [](const CounterfactualRegret& self) {
-    return nb::make_tuple(self.set(), self.local());
-  });
-
-  nb::class_<PerFactor, Learner> per_factor(
-      module, "PerFactor", "Learns on the product of the learners' sets, each on its own factor.");
-  per_factor.def(nb::init<std::vector<std::shared_ptr<Learner>>>(), "learners"_a);
-  define_by_state(per_factor,
-                  [](const PerFactor& self) { return nb::make_tuple(self.learners()); });
-}
-
 nb::typed<nb::list, nb::str> names_of(const GameTree& tree, const nb::str& who) {
   const Index player = to_player(who);
   nb::list names;
-  for (Index k = 0; k < tree.information_sets(player); ++k) {
+  for (Index k = 0; k < tree.information_set_count(player); ++k) {
     names.append(tree.information_set(player, k).name);
   }
   return nb::borrow<nb::typed<nb::list, nb::str>>(names);
@@ -124,7 +55,7 @@ void bind_game_tree(const nb::module_& module) {
       .def("information_sets", &names_of, "player"_a, "Their names, for 'row' or 'column'.")
       .def("information_set_count",
            [](const GameTree& tree, const nb::str& player) {
-             return tree.information_sets(to_player(player));
+             return tree.information_set_count(to_player(player));
            })
       .def("information_set_name",
            [](const GameTree& tree, const nb::str& player, Index k) {
@@ -134,8 +65,8 @@ void bind_game_tree(const nb::module_& module) {
            "The probabilities at the k-th information set, within a behaviour on the treeplex.")
       .def("__repr__", [](const GameTree& tree) {
         return nb::str("<GameTree of {} nodes, with {} and {} information sets>")
-            .format(tree.nodes(), tree.information_sets(row_player),
-                    tree.information_sets(column_player));
+            .format(tree.nodes(), tree.information_set_count(row_player),
+                    tree.information_set_count(column_player));
       });
 }
 
@@ -174,8 +105,6 @@ void bind_builder(const nb::module_& module) {
 }  // namespace
 
 void bind_trees(nb::module_& module) {
-  bind_treeplex(module);
-  bind_tree_learners(module);
   bind_game_tree(module);
   bind_builder(module);
   module.def("parse_efg", &parse_efg, NoGil());

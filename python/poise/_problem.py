@@ -67,7 +67,7 @@ class Problem(ABC):
 
     def loss(self, x: ArrayLike, round: int = 1) -> _core.Loss:
         """f_x, to evaluate or to tell to a learner that needs more than a gradient."""
-        return _core.Loss(self._native(), x, round)
+        return _core.Loss(self._native(), x, _counted(round))
 
     def operator(self, x: ArrayLike, round: int = 1) -> Array:
         """F(x), the gradient of f_x at x."""
@@ -79,7 +79,7 @@ class Problem(ABC):
 
     def fixed_point_map(self, x: ArrayLike, round: int = 1) -> Array:
         """T(x), the best response to f_x."""
-        return self._views(round).best_response(x)
+        return self._views(round).fixed_point_map(x)
 
     def gap(self, x: ArrayLike, round: int = 1) -> Measured:
         """f_x(x) - min f_x."""
@@ -90,9 +90,13 @@ class Problem(ABC):
         return Residuals(Measured(*gap), *others)
 
     def _views(self, round: int) -> _core.Views:
-        if round < 1:
-            raise ValueError(f"round is {round}; rounds count from 1")
-        return _core.Views(self._native(), round)
+        return _core.Views(self._native(), _counted(round))
+
+
+def _counted(round: int) -> int:
+    if round < 1:
+        raise ValueError(f"round is {round}; rounds count from 1")
+    return round
 
 
 def native_of(problem: object) -> _core.Problem:
@@ -104,10 +108,12 @@ def native_of(problem: object) -> _core.Problem:
     return problem._native()
 
 
-def learner_for(problem: Problem, learner: object) -> _core.Learner:
+def learner_for(problem: Problem, learner: object, x0: ArrayLike | None = None) -> _core.Learner:
     """A learner as given, or by its name."""
     if isinstance(learner, str):
-        return _core.make_learner(learner, problem.over)
+        return _core.make_learner(learner, problem.over, x0=x0)
     if not isinstance(learner, _core.Learner):
         raise ValueError(f"the learner is {learner!r}; give one such as Mann(over), or its name")
+    if x0 is not None:
+        raise ValueError("a learner has its own start; give x0 to it, as in Mann(over, x0=x0)")
     return learner

@@ -34,8 +34,9 @@ class Regret:
     by_factor: Array
     """One entry for each factor of a product set: in a game, the row and the column player."""
     total: float
+    rounds: int
     weight: float
-    """The number of rounds that counted."""
+    """The sum of the rounds' weights."""
     average: float
     """`total / weight`, plus an allowance for rounding."""
 
@@ -59,6 +60,8 @@ class Result:
     """The regret, when a learner played."""
     regret_bound: float | None
     """The bound that this regret gives on the gap of the learner's average, where it gives one."""
+    distance_bound: float | None
+    """A bound on the distance from `x` to the solution, where the problem's constants give one."""
     trace: dict[str, Array]
     """Columns calls, seconds, certificate, estimate and regret_bound; NaN where not measured."""
     summary: str

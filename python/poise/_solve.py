@@ -43,9 +43,7 @@ def solve(
             progress,
             method,
         )
-    if x0 is not None:
-        raise ValueError("a learner has its own start; give x0 to it, as in Mann(over, x0=x0)")
-    learner = learner_for(problem, method)
+    learner = learner_for(problem, method, x0)
     with reporting(progress, stop) as report:
         return build_result(
             Result, _core.solve(native, learner, stop, report, problem._calls_python)

@@ -35,8 +35,6 @@ class Multipliers:
 class VIResult(Result):
     """A `Result` of the default method."""
 
-    distance_bound: float | None
-    """A bound on the Euclidean distance from `x` to the solution, if F is strongly monotone."""
     multipliers: Multipliers | None
     """If the set is a polyhedron."""
 
@@ -158,7 +156,7 @@ def solve_lcp(
         raise ValueError(f"threads is {threads}; give a count, or leave it out to use all")
     matrix = as_matrix(M, "the matrix")[0]
     return run_default(
-        lambda options: _core.solve_affine(
+        lambda options: _core.solve_lcp(
             matrix, q, x0, _set(over), _penalty(penalty), threads or 0, options
         ),
         _core.StopRule(tol, None, max_seconds, max_calls, checkpoint),

@@ -82,3 +82,32 @@ def test_an_exception_in_a_callback_reaches_the_caller():
     problem = poise.Bifunction(poise.Ball(2), gradient=lambda x, y: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         poise.solve(problem)
+
+
+@pytest.mark.parametrize("step", [1.0, lambda n: [0.5][n - 1]], ids=["overflow", "short schedule"])
+def test_optimistic_is_as_it_was_if_its_look_ahead_fails(step):
+    learner = poise.Optimistic(poise.Box(-np.inf, np.inf), step=step)
+    before = learner.save()
+    with pytest.raises((ValueError, IndexError)):
+        learner.tell([1.2e308])
+    np.testing.assert_equal(learner.save(), before)
+
+
+@pytest.mark.parametrize("saved", [(1, 3), (1,), ("1", {})])
+def test_what_is_not_a_saved_state_is_refused(saved):
+    with pytest.raises(ValueError, match="not a saved state"):
+        poise.Optimistic(poise.Simplex(2)).load(saved)
+
+
+def test_weighted_rounds_are_not_counted_as_more():
+    over = poise.Product(poise.Simplex(2), poise.Simplex(2))
+    learner = poise.RegretMatching(over, gamma=2)
+    result = poise.solve_game([[3, -1], [-2, 1]], method=learner, tol=0, max_calls=20)
+    n = result.regret.rounds
+    assert 0 < n <= 20 and result.regret.weight == n * (n + 1) * (2 * n + 1) / 6
+    assert f"in {n} rounds of total weight" in result.summary
+
+
+def test_a_named_learner_starts_at_x0():
+    problem = poise.Bifunction(poise.Box(-1, 1), value=lambda x, y: max(0, abs(y[0]) - 0.9))
+    assert poise.solve(problem, x0=[0.5]).x == pytest.approx([0.5])

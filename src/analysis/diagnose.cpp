@@ -60,9 +60,8 @@ void classify(const Probed& found, const Offers& offers, Diagnosis& diagnosis) {
 void recommend(const Traits& traits, Diagnosis& diagnosis) {
   const Offers& offers = traits.offers;
   const Constants& known = diagnosis.known;
-  const bool whole = offers.best_response || (offers.value && offers.gradient);
   const bool curved = known.alpha.value_or(diagnosis.alpha.value) > 0;
-  if (whole && curved && diagnosis.regime != Regime::no_guarantee) {
+  if (offers.whole() && curved && diagnosis.regime != Regime::no_guarantee) {
     const bool surely = diagnosis.regime == Regime::contractive && !diagnosis.estimated;
     diagnosis.learner = surely ? "greedy" : "mann";
   } else if (!offers.gradient) {

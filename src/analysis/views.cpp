@@ -70,7 +70,7 @@ double Views::phi(In x, In y) {
   return there - loss_.value(x_);
 }
 
-Vector Views::best_response(In x) {
+Vector Views::fixed_point_map(In x) {
   Vector response(x.size());
   loss(x).best_response(response);
   return response;

@@ -1,4 +1,4 @@
-// The only place that starts threads.
+// Loops on several threads.
 #pragma once
 
 #include <algorithm>

@@ -31,7 +31,7 @@ std::vector<Index> strategies_in(Range part) {
 }
 
 double likeliest_payoff(const MatrixGame& game, In z) {
-  return game.matrix()(argmax(game.row_part().of(z)), argmax(game.column_part().of(z)));
+  return game.matrix()(argmax(game.part(row_player).of(z)), argmax(game.part(column_player).of(z)));
 }
 
 }  // namespace
@@ -70,9 +70,9 @@ Finish::Priced Finish::price(const MatrixGame& game, Vector z) {
   Vector slacks(z.size());
   Vector magnitudes(z.size());
   game.expect(z, origin, slacks, magnitudes);
-  const Out rows = game.row_part().of(Out(slacks));
-  const Out columns = game.column_part().of(Out(slacks));
-  const double expected = dot(game.row_part().of(In(z)), rows);
+  const Out rows = game.part(row_player).of(Out(slacks));
+  const Out columns = game.part(column_player).of(Out(slacks));
+  const double expected = dot(game.part(row_player).of(In(z)), rows);
   for (double& slack : rows) slack = expected - slack;
   for (double& slack : columns) slack -= expected;
   const double gap = std::max(0.0, -survey(rows).least - survey(columns).least);
@@ -81,11 +81,11 @@ Finish::Priced Finish::price(const MatrixGame& game, Vector z) {
 
 PerPlayer<std::vector<Index>> Finish::first_members() const {
   const In z = point_.probabilities;
-  const Shape shape = first_shape(
-      game_, {survey(game_.row_part().of(z)).nonzeros, survey(game_.column_part().of(z)).nonzeros});
+  const Shape shape = first_shape(game_, {survey(game_.part(row_player).of(z)).nonzeros,
+                                          survey(game_.part(column_player).of(z)).nonzeros});
   const auto distance = [&](Index k) { return z[k] > 0 ? -infinity : point_.slacks[k]; };
-  return {lowest(strategies_in(game_.row_part()), shape.rows, distance),
-          lowest(strategies_in(game_.column_part()), shape.columns, distance)};
+  return {lowest(strategies_in(game_.part(row_player)), shape.rows, distance),
+          lowest(strategies_in(game_.part(column_player)), shape.columns, distance)};
 }
 
 // Each slack is measured against the payoffs that it is the sum of, which is what rounding is in
@@ -245,7 +245,7 @@ Finish::Priced Finish::price_without_dust(Vector z) const {
   Vector swept = z;
   std::replace_if(swept.begin(), swept.end(), [](double p) { return p < dust; }, 0);
   if (swept == z) return price(game_, std::move(z));
-  for (const Range part : {game_.row_part(), game_.column_part()}) {
+  for (const Range part : {game_.part(row_player), game_.part(column_player)}) {
     scale(1 / sum(part.of(In(swept))), part.of(In(swept)), part.of(Out(swept)));
   }
   Priced clean = price(game_, std::move(swept));
@@ -289,7 +289,7 @@ bool Finish::add_better_replies() {
   for (const Index player : {row_player, column_player}) {
     // Outsiders matter only if one beats every member. Then the nearest come in too, since the next
     // pivots are likely to make them better replies.
-    std::vector<Index> outsiders = strategies_in(part_of(game_, player));
+    std::vector<Index> outsiders = strategies_in(game_.part(player));
     double best_inside = 0;
     std::erase_if(outsiders, [&](Index k) {
       if (subgame_.contains(k)) best_inside = std::min(best_inside, point_.slacks[k]);

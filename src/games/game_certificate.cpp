@@ -1,10 +1,9 @@
 // MatrixGame::certify.
 #include <cmath>
 
-#include "core/check.hpp"
+#include "core/careful_sum.hpp"
 #include "core/vectors.hpp"
 #include "games/pure.hpp"
-#include "games/rounding.hpp"
 #include "poise/games/matrix_game.hpp"
 
 namespace poise {
@@ -62,8 +61,8 @@ Reply best_reply(double sign, In payoffs, In magnitudes, double base_magnitude, 
 
 Certificate MatrixGame::certify(In z) const {
   const Vector point = checked_mixes(*this, z);
-  const In x = row_part().of(In(point));
-  const In y = column_part().of(In(point));
+  const In x = part(row_player).of(In(point));
+  const In y = part(column_player).of(In(point));
   // Near an equilibrium the most played row earns nearly the game's value, and measured from that
   // the payoffs in play keep all their digits.
   const Index most_played = argmax(x);
@@ -79,8 +78,8 @@ Certificate MatrixGame::certify(In z) const {
     return best_reply(sign, part.of(In(payoffs)), part.of(In(magnitudes)), base_magnitude,
                       opponent);
   };
-  const Reply row = reply(1, row_part(), y);
-  const Reply column = reply(-1, column_part(), x);
+  const Reply row = reply(1, part(row_player), y);
+  const Reply column = reply(-1, part(column_player), x);
 
   Certificate certificate;
   certificate.value = std::max(0.0, row.gain + column.gain) + error_;
@@ -91,8 +90,8 @@ Certificate MatrixGame::certify(In z) const {
 
   // Deviations were measured from the shift; less its distance from the expected payoff, they
   // cannot exceed those measured from that payoff.
-  certificate.scale = std::max(
-      0.0, dot(x, row_part().of(In(magnitudes))) - std::abs(dot(x, row_part().of(In(payoffs)))));
+  certificate.scale = std::max(0.0, dot(x, part(row_player).of(In(magnitudes))) -
+                                        std::abs(dot(x, part(row_player).of(In(payoffs)))));
   // When nearly all play is on one payoff that scale vanishes, so the finest difference that the
   // game makes holds it up. A game with a pure equilibrium may make none but its penalties.
   if (certificate.scale < spread_ / 64 && certificate.value > 0 && !pure_equilibrium(*this)) {

@@ -107,9 +107,10 @@ void MatrixGame::expect(In z, double shift, Out payoffs, Out magnitude) const {
   const auto options = [&](Range part) {
     return ProductOptions{shift, magnitude.empty() ? magnitude : part.of(magnitude), threads_};
   };
-  matrix_.multiply(column_part().of(z), row_part().of(payoffs), options(row_part()));
-  matrix_.transposed().multiply(row_part().of(z), column_part().of(payoffs),
-                                options(column_part()));
+  matrix_.multiply(part(column_player).of(z), part(row_player).of(payoffs),
+                   options(part(row_player)));
+  matrix_.transposed().multiply(part(row_player).of(z), part(column_player).of(payoffs),
+                                options(part(column_player)));
 }
 
 Traits MatrixGame::traits() const {
@@ -124,7 +125,7 @@ Traits MatrixGame::traits() const {
 std::unique_ptr<Loss> MatrixGame::make_loss() const {
   return std::make_unique<BilinearLoss>(*set_, [this](In z, Out gradient) {
     expect(z, typical_, gradient);
-    scale(-1, row_part().of(gradient), row_part().of(gradient));
+    scale(-1, part(row_player).of(gradient), part(row_player).of(gradient));
   });
 }
 

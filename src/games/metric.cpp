@@ -28,7 +28,7 @@ std::vector<float> as_shares(In weights) {
 std::vector<float> weigh(const MatrixGame& game, const RoughPayoffs& payoffs, Index player,
                          std::span<const float> opponent_means, Out weights) {
   heed_interrupt();
-  const In opponent = part_of(game, opponent_of(player)).of(weights);
+  const In opponent = game.part(opponent_of(player)).of(weights);
   Vector sizes;
   std::vector<float> means;
   for (const auto& [mean, variance] :
@@ -37,7 +37,7 @@ std::vector<float> weigh(const MatrixGame& game, const RoughPayoffs& payoffs, In
     sizes.push_back(variance + 1e-10 * mean * mean);
     means.push_back(static_cast<float>(mean));
   }
-  invert(std::move(sizes), part_of(game, player).of(weights));
+  invert(std::move(sizes), game.part(player).of(weights));
   return means;
 }
 
@@ -51,7 +51,7 @@ Vector strategy_weights(const MatrixGame& game, const RoughPayoffs& payoffs) {
   Vector risks = payoffs.column_maxima();
   constexpr double ordinary = 4;
   for (double& risk : risks) risk = risk > ordinary ? risk * risk : ordinary * ordinary;
-  invert(std::move(risks), game.column_part().of(Out(weights)));
+  invert(std::move(risks), game.part(column_player).of(Out(weights)));
 
   const std::vector<float> no_means(game.matrix().columns());
   const std::vector<float> row_means = weigh(game, payoffs, row_player, no_means, weights);

@@ -34,7 +34,7 @@ PrimalDual::PrimalDual(const MatrixGame& game)
 }
 
 PrimalDual::Player PrimalDual::make_player(Index player) const {
-  const In weights = part_of(game_, player).of(In(weights_));
+  const In weights = game_.part(player).of(In(weights_));
   Vector inverse(weights.begin(), weights.end());
   for (double& weight : inverse) weight = 1 / weight;
   const Position zero{Vector(weights.size()), Vector(weights.size())};
@@ -168,7 +168,7 @@ void PrimalDual::rebase() {
   gap_ = 0;
   for (const Index player : {row_player, column_player}) {
     Position& image = players_[player].image;
-    scale(loss_sign(player) / game_.spread(), part_of(game_, player).of(In(payoffs)), image.loss);
+    scale(loss_sign(player) / game_.spread(), game_.part(player).of(In(payoffs)), image.loss);
     // Keeps the losses of penalised strategies within what the rough matrix holds.
     for (double& loss : image.loss) loss = std::clamp<double>(loss, -rough_limit, rough_limit);
     players_[player].base = image;
@@ -180,7 +180,7 @@ Vector PrimalDual::point() const {
   Vector z(weights_.size());
   for (const Index player : {row_player, column_player}) {
     const In mix = players_[player].image.mix;
-    scale(1 / sum(mix), mix, part_of(game_, player).of(Out(z)));
+    scale(1 / sum(mix), mix, game_.part(player).of(Out(z)));
   }
   return z;
 }

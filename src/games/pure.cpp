@@ -59,7 +59,7 @@ std::optional<Vector> pure_equilibrium(const MatrixGame& game) {
   if (!position) return std::nullopt;
   Vector z(game.set()->dim());
   z[by_rows ? line : *position] = 1;
-  z[game.column_part().start + (by_rows ? *position : line)] = 1;
+  z[game.part(column_player).start + (by_rows ? *position : line)] = 1;
   return z;
 }
 

@@ -6,13 +6,8 @@
 
 #include "games/rough_kernels.hpp"
 #include "poise/games/matrix_game.hpp"
-#include "poise/games/players.hpp"
 
 namespace poise {
-
-inline Range part_of(const MatrixGame& game, Index player) {
-  return player == row_player ? game.row_part() : game.column_part();
-}
 
 /// (A - shift) / spread in float32, once for each player in the layout that its product reads
 /// fastest. Products are bound by memory traffic, which this halves.

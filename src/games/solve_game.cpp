@@ -1,29 +1,11 @@
 #include "poise/games/solve_game.hpp"
 
-#include <numeric>
-
 #include "games/timed_solve.hpp"
 #include "poise/learners/make_learner.hpp"
 #include "poise/solve/play.hpp"
 
 namespace poise {
 namespace {
-
-GameResult in_game_terms(Result result, const MatrixGame& game, const Payoffs& payoffs) {
-  const In row = game.row_part().of(In(result.x));
-  const In column = game.column_part().of(In(result.x));
-  const auto [lower, upper] = result.certificate.optimum.value();
-  const double gap = result.certificate.value;
-  return {std::move(result),
-          {row.begin(), row.end()},
-          {column.begin(), column.end()},
-          payoffs.row_labels,
-          payoffs.column_labels,
-          std::midpoint(lower, upper),
-          lower,
-          upper,
-          gap};
-}
 
 GameResult solve_by(Learner* learner, const Payoffs& payoffs, const GameOptions& options) {
   const TimedSolve timed;
@@ -35,7 +17,8 @@ GameResult solve_by(Learner* learner, const Payoffs& payoffs, const GameOptions&
   }
   const std::unique_ptr<Method> method =
       learner != nullptr ? std::make_unique<Play>(game, *learner) : make_game_method(game);
-  return in_game_terms(timed.solve(game, *method, options, learner != nullptr), game, payoffs);
+  return {timed.solve(game, *method, options, learner != nullptr), payoffs.row_labels,
+          payoffs.column_labels};
 }
 
 }  // namespace

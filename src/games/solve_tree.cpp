@@ -1,7 +1,5 @@
 #include "poise/games/solve_tree.hpp"
 
-#include <numeric>
-
 #include "core/check.hpp"
 #include "games/timed_solve.hpp"
 #include "games/turns.hpp"
@@ -15,22 +13,11 @@
 namespace poise {
 namespace {
 
-TreeResult in_tree_terms(Result result, const SequenceForm& game) {
-  PerPlayer<Vector> behaviours;
-  for (const Index player : {row_player, column_player}) {
-    behaviours[player].resize(game.part(player).size);
-    game.treeplex(player).to_behaviour(game.part(player).of(In(result.x)), behaviours[player]);
-  }
-  const auto [lower, upper] = result.certificate.optimum.value();
-  const double gap = result.certificate.value;
-  return {std::move(result),
-          std::move(behaviours[row_player]),
-          std::move(behaviours[column_player]),
-          std::midpoint(lower, upper),
-          lower,
-          upper,
-          gap,
-          gap / 2};
+TreeResult in_tree_terms(ZeroSumResult result, const SequenceForm& game) {
+  game.treeplex(row_player).to_behaviour(result.row, result.row);
+  game.treeplex(column_player).to_behaviour(result.column, result.column);
+  const double exploitability = result.gap / 2;
+  return {std::move(result), exploitability};
 }
 
 // An information set has a gradient to show, and no whole loss.

@@ -34,13 +34,13 @@ Subgame::Subgame(const MatrixGame& game, const PerPlayer<std::vector<Index>>& me
 
 Index Subgame::player_of(Index strategy) const {
   if (is_border(strategy)) return strategy - included_.size();
-  return strategy < game_.column_part().start ? row_player : column_player;
+  return strategy < game_.part(column_player).start ? row_player : column_player;
 }
 
 void Subgame::fill_payoffs(Index player, const std::vector<Index>& own,
                            const std::vector<Index>& others, Block<double> out) const {
   const auto in_matrix = [&](std::vector<Index> strategies, Index owner) {
-    for (Index& strategy : strategies) strategy -= part_of(game_, owner).start;
+    for (Index& strategy : strategies) strategy -= game_.part(owner).start;
     return strategies;
   };
   const Matrix matrix = player == row_player ? game_.matrix() : game_.matrix().transposed();
@@ -170,7 +170,7 @@ Vector Subgame::mixes(const PerPlayer<Vector>& values, Vector z) const {
       if (player_of(away) == side || is_border(away)) continue;
       z[away] += std::max(0.0, values[side][line]) * factor(away);
     }
-    const Out mix = part_of(game_, opponent_of(side)).of(Out(z));
+    const Out mix = game_.part(opponent_of(side)).of(Out(z));
     scale(1 / sum(mix), mix, mix);
   }
   return z;

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "games/rough_payoffs.hpp"
 #include "games/tableau.hpp"
+#include "poise/games/matrix_game.hpp"
 
 namespace poise {
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/careful_sum.hpp"
 #include "core/check.hpp"
 #include "games/constant_sum.hpp"
 #include "games/excerpt.hpp"
@@ -71,18 +72,13 @@ TreeBuilder::Path TreeBuilder::next_path() const {
 
 void TreeBuilder::chance(In probabilities) {
   check_room();
-  // Compensated, so that the rescaled probabilities are right to a rounding or two.
-  double total = 0;
-  double lost = 0;
   for (const double probability : probabilities) {
     if (!(probability >= 0 && probability < infinity)) {
       refuse("a chance probability is ", probability, "; probabilities lie between 0 and 1");
     }
-    const double term = probability - lost;
-    const double next = total + term;
-    lost = (next - total) - term;
-    total = next;
   }
+  // The rescaled probabilities must be right to a rounding or two.
+  const double total = careful_sum(probabilities);
   const double allowed = std::min(1.0001e-6 * static_cast<double>(probabilities.size()), 0.01);
   if (!(std::abs(total - 1) <= allowed)) {
     refuse("the chance probabilities sum to ", to_text(total, 12),

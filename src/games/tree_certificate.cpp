@@ -1,9 +1,9 @@
 // SequenceForm::certify.
 #include <cmath>
 
+#include "core/careful_sum.hpp"
 #include "core/check.hpp"
 #include "core/vectors.hpp"
-#include "games/rounding.hpp"
 #include "poise/games/sequence_form.hpp"
 
 namespace poise {

@@ -10,7 +10,6 @@
 #include <memory_resource>
 #include <utility>
 
-#include "core/vectors.hpp"
 #include "poise/geometry/treeplex.hpp"
 
 namespace poise {

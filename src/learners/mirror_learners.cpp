@@ -1,7 +1,5 @@
 #include "poise/learners/mirror_learners.hpp"
 
-#include "core/check.hpp"
-
 namespace poise {
 namespace {
 
@@ -18,8 +16,7 @@ double MirrorDescent::tell(In gradient) {
 }
 
 double Optimistic::tell(In gradient) {
-  step_.advance(gradient, played_);
-  step_.peek(gradient, played_);
+  step_.advance_and_peek(gradient, played_, spare_);
   return 1;
 }
 

@@ -1,9 +1,11 @@
 #include "poise/learners/mirror_step.hpp"
 
 #include <cmath>
+#include <tuple>
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "learners/start.hpp"
 
 namespace poise {
 namespace {
@@ -19,7 +21,7 @@ MirrorStep::MirrorStep(SetPtr set, MirrorOptions options)
   if (!set_ || !options_.mirror) refuse("the learner's set or mirror is null; give it both");
   mirror_ = options_.mirror->on(set_);
 
-  point_.x = options_.x0.empty() ? set_->center() : checked_point(*set_, options_.x0, "x0");
+  point_.x = first_decision(*set_, options_.x0);
   point_.theta.resize(set_->dim());
   mirror_->encode(point_.x, point_.theta);
   next_ = point_;
@@ -69,17 +71,42 @@ double MirrorStep::peek(In gradient, MirrorPoint& ahead) {
   return step;
 }
 
+template <class Work>
+void MirrorStep::revertibly(const Work& work) {
+  const std::tuple before(step_, stability_, count_);
+  try {
+    work();
+  } catch (...) {
+    std::tie(step_, stability_, count_) = before;
+    throw;
+  }
+}
+
 double MirrorStep::advance(In gradient, const MirrorPoint& played) {
   const double step = try_step(gradient);
-  ++count_;
-  if (step == 0) return 0;
-  if (options_.step.tuning_free()) {
-    if (step_ == 0) stability_ = reach_ / step;
-    step_ = step;
-    adapt(gradient, played);
+  if (step != 0 && options_.step.tuning_free()) {
+    revertibly([&] {
+      if (step_ == 0) stability_ = reach_ / step;
+      step_ = step;
+      adapt(gradient, played);
+    });
   }
-  std::swap(point_, next_);
+  if (step != 0) std::swap(point_, next_);
+  ++count_;
   return step;
+}
+
+void MirrorStep::advance_and_peek(In gradient, MirrorPoint& played, MirrorPoint& spare) {
+  revertibly([&] {
+    const bool moved = advance(gradient, played) != 0;
+    std::swap(spare, next_);
+    try {
+      peek(gradient, played);
+    } catch (...) {
+      if (moved) std::swap(point_, spare);
+      throw;
+    }
+  });
 }
 
 void MirrorStep::jump(In theta) {

@@ -6,15 +6,15 @@
 namespace poise {
 
 std::optional<In> TwoStepMirrorDescent::intermediate() const {
-  return exists_ != 0 ? std::optional<In>(between_.x) : std::nullopt;
+  return exists_ ? std::optional<In>(between_.x) : std::nullopt;
 }
 
 double TwoStepMirrorDescent::tell(In gradient) {
   copy(step_.point().theta, theta_before_);
   const double size = step_.advance(gradient, step_.point());
   add_scaled(theta_before_, -size, gradient, between_.theta);
-  exists_ = step_.mirror().invert(between_.theta, between_.x) ? 1 : 0;
-  if (exists_ == 0) fill(between_.x, 0);
+  exists_ = step_.mirror().invert(between_.theta, between_.x);
+  if (!exists_) fill(between_.x, 0);
   return 1;
 }
 

@@ -7,6 +7,7 @@
 #include "core/check.hpp"
 #include "core/vectors.hpp"
 #include "learners/expert_rules.hpp"
+#include "learners/start.hpp"
 
 namespace poise {
 namespace {
@@ -27,7 +28,7 @@ Tracker::Tracker(SetPtr over, Vector x0)
   if (!set_ || set_->diameter() == infinity) {
     refuse("Tracker needs a bounded set; give one that surely holds the best decisions");
   }
-  x_ = x_.empty() ? set_->center() : checked_point(*set_, x_, "x0");
+  x_ = first_decision(*set_, x_);
   for (Index k = 0; k < first_members; ++k) points_.insert(points_.end(), x_.begin(), x_.end());
   scratch_.resize(x_.size());
 }

@@ -46,7 +46,7 @@ std::optional<Vector> Ledger::average() const {
 
 std::optional<Regret> Ledger::regret() const {
   if (weight_ == 0) return std::nullopt;
-  Regret regret{.by_factor = paid_, .weight = weight_};
+  Regret regret{.by_factor = paid_, .rounds = rounds_, .weight = weight_};
   Vector best(decisions_.size());
   for (Index k = 0; k < factors_.size(); ++k) {
     const auto& [set, range] = factors_[k];

@@ -15,10 +15,9 @@ void check_fit(Feedback needs, const Offers& offers, const Noise& noise) {
     refuse("with noise or bias a learner is shown only a gradient, and this one needs ",
            needs == Feedback::loss ? "the whole loss" : "values", "; try MirrorDescent");
   }
-  const bool whole = offers.best_response || (offers.value && offers.gradient);
   const char* const instead = offers.gradient ? "MirrorDescent" : "ValueOnly";
   const char* const given = offers.gradient ? "gradients" : "values";
-  if (needs == Feedback::loss && !whole) {
+  if (needs == Feedback::loss && !offers.whole()) {
     refuse("this learner needs whole losses, but the problem gives only ", given, "; try ", instead,
            ", or give the problem a best_response");
   }

@@ -55,8 +55,10 @@ std::string Result::summary() const {
     text += concat("\nThe solution is within ", to_text(1.05 * *distance_bound, 2), " of x.");
   }
   if (regret) {
-    text += concat("\nRegret ", to_text(regret->total, 4), " in ", to_text(regret->weight, 15),
-                   " rounds");
+    text += concat("\nRegret ", to_text(regret->total, 4), " in ", regret->rounds, " rounds");
+    if (regret->weight != static_cast<double>(regret->rounds)) {
+      text += concat(" of total weight ", to_text(regret->weight, 6));
+    }
     if (regret_bound) {
       text += concat(", which bounds the gap of the average by ", to_text(*regret_bound, 2));
     }

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "core/careful_sum.hpp"
 #include "core/random.hpp"
-#include "traffic/careful_sum.hpp"
 
 namespace poise {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/careful_sum.hpp"
 #include "poise/traffic/traffic_problem.hpp"
-#include "traffic/careful_sum.hpp"
 #include "traffic/delay.hpp"
 #include "traffic/route_search.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/careful_sum.hpp"
 #include "core/vectors.hpp"
 #include "geometry/find_level.hpp"
 #include "poise/geometry/box.hpp"
@@ -26,22 +27,12 @@ void on_box(const Box& box, In x, In f, Out map, Out error) {
   }
 }
 
-// sum(x) - total, with every addition's rounding carried along (Knuth's two-sum).
-double excess(In x, double total) {
-  double high = -total;
-  double low = 0;
-  for (const double term : x) {
-    const double next = high + term;
-    const double taken = next - high;
-    low += (high - (next - taken)) + (term - taken);
-    high = next;
-  }
-  return high + low;
-}
-
 // The map is min(x, f - price), at the price for which it sums to x's own excess over the total.
 void on_simplex(const Simplex& simplex, In x, In f, Out map, Out error) {
-  const double wanted = excess(x, simplex.total());
+  CarefulSum excess;
+  excess.add(-simplex.total());
+  for (const double term : x) excess.add(term);
+  const double wanted = excess.value();
   const double least = survey(f).least;
   double imbalance = 0;
   double kept = 0;

@@ -65,9 +65,16 @@ VIResult fixed_point(Map map, In x0, const SetPtr& over, const VIOptions& option
   return solve_vi({set_for(over, x0), displacement_of(std::move(map))}, x0, options);
 }
 
-VIResult solve_lcp(const Matrix& matrix, In offset, const VIOptions& options) {
-  Operator affine = affine_operator(matrix, offset);
-  return solve_vi({orthant(offset.size()), std::move(affine)}, Vector(offset.size()), options);
+VIResult solve_lcp(const Matrix& matrix, In offset, const VIOptions& options,
+                   const AffineOptions& affine) {
+  Operator operator_f = affine_operator(matrix, offset, affine.threads);
+  const SetPtr set = affine.over ? affine.over : orthant(offset.size());
+  if (set->dim() != offset.size()) {
+    refuse("the set has ", set->dim(), " coordinates; it needs one for each of the matrix's ",
+           offset.size(), " rows");
+  }
+  return solve_vi({set, std::move(operator_f), affine.penalty},
+                  affine.x0.empty() ? set->center() : affine.x0, options);
 }
 
 VIResult solve_equilibrium(const Problem& problem, In x0, const VIOptions& options) {

@@ -30,7 +30,7 @@ TEST(SolveTree, FindsKuhnsEquilibrium) {
   const std::map<std::string_view, double> expected{{"J check", 1. / 3}, {"J bet", 0},
                                                     {"Q check", 0},      {"Q bet", 1. / 3},
                                                     {"K check", 1},      {"K bet", 1}};
-  ASSERT_EQ(tree.information_sets(column_player), expected.size());
+  ASSERT_EQ(tree.information_set_count(column_player), expected.size());
   for (Index k = 0; k < expected.size(); ++k) {
     EXPECT_NEAR(tree.mix(column_player, k, result.column)[1],
                 expected.at(tree.information_set(column_player, k).name), 1e-7);
@@ -40,7 +40,8 @@ TEST(SolveTree, FindsKuhnsEquilibrium) {
 TEST(SolveTree, FindsLeducsPublishedValueInFewCalls) {
   const GameTree tree = leduc_poker();
   EXPECT_EQ(tree.nodes(), 9457);
-  EXPECT_EQ(tree.information_sets(row_player) + tree.information_sets(column_player), 936);
+  EXPECT_EQ(tree.information_set_count(row_player) + tree.information_set_count(column_player),
+            936);
   const TreeResult result = solve_game(tree, {.stop = {.tol = 1e-11, .max_calls = 500}});
   EXPECT_TRUE(result.converged());
   EXPECT_NEAR(result.value, leduc_value, 1e-10);

@@ -33,7 +33,7 @@ class Views final {
   /// An equilibrium problem: Phi(x, y) = f_x(y) - f_x(x).
   double phi(In x, In y);
   /// A fixed-point problem: T(x), the best response to f_x.
-  Vector best_response(In x);
+  Vector fixed_point_map(In x);
 
   Measured gap(In x);
   Residuals residuals(In x);

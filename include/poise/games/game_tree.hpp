@@ -40,7 +40,7 @@ class GameTree final {
   [[nodiscard]] std::span<const Leaf> leaves() const { return data_->leaves; }
 
   /// A player's information sets are numbered in the order in which they were declared.
-  [[nodiscard]] Index information_sets(Index player) const { return side(player).sets.size(); }
+  [[nodiscard]] Index information_set_count(Index player) const { return side(player).sets.size(); }
   [[nodiscard]] InformationSet information_set(Index player, Index k) const;
 
   /// Each information set with more than one action is a fork of the player's treeplex.

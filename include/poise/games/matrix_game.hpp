@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "poise/core/matrix.hpp"
+#include "poise/games/players.hpp"
 #include "poise/problems/problem.hpp"
 
 namespace poise {
@@ -36,9 +37,11 @@ class MatrixGame final : public Problem {
   [[nodiscard]] int threads() const { return threads_; }
   [[nodiscard]] Index nonzeros() const { return nonzeros_; }
 
-  /// Where each player's strategies lie in a decision.
-  [[nodiscard]] Range row_part() const { return {0, matrix_.rows()}; }
-  [[nodiscard]] Range column_part() const { return {matrix_.rows(), matrix_.columns()}; }
+  /// Where a player's strategies lie in a decision.
+  [[nodiscard]] Range part(Index player) const {
+    return player == row_player ? Range{0, matrix_.rows()}
+                                : Range{matrix_.rows(), matrix_.columns()};
+  }
 
   /// A typical payoff, and the distance from a typical row's least to a typical column's greatest.
   /// Forbidden moves, with their huge penalties, affect neither.

@@ -33,19 +33,23 @@ struct GameOptions {
   Observer observer = {};
 };
 
-/// `x` is the row player's mix followed by the column player's, and so is `regret->by_factor`.
-struct GameResult : Result {
+/// `x` is the row player's part followed by the column player's, and so is `regret->by_factor`.
+struct ZeroSumResult : Result {
   Vector row;
   Vector column;
-  std::vector<std::string> row_labels;
-  std::vector<std::string> column_labels;
   /// `row` guarantees at least `lower`, and `column` concedes at most `upper`, so the game's value
   /// to the row player lies between them. `value` is their midpoint.
   double value = 0;
   double lower = 0;
   double upper = 0;
-  /// What the two players together could gain by changing their mixes: the certificate's value.
+  /// What the two players together could gain by changing their play: the certificate's value.
   double gap = 0;
+};
+
+/// `row` and `column` are mixes.
+struct GameResult : ZeroSumResult {
+  std::vector<std::string> row_labels;
+  std::vector<std::string> column_labels;
 };
 
 /// Finds an equilibrium of a two-player constant-sum game, in which the row player maximises.

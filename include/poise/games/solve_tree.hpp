@@ -14,16 +14,9 @@ std::unique_ptr<Method> make_tree_method(const SequenceForm& game);
 /// regret minimisation runs alone.
 inline constexpr Index most_factor_entries = Index{1} << 25U;
 
-/// `x` is the row player's plan followed by the column player's.
-struct TreeResult : Result {
-  /// The behaviour strategies. `GameTree::mix` picks out an information set's probabilities.
-  Vector row;
-  Vector column;
-  /// As in `GameResult`.
-  double value = 0;
-  double lower = 0;
-  double upper = 0;
-  double gap = 0;
+/// `x` holds plans, and `row` and `column` the behaviour strategies. `GameTree::mix` picks out an
+/// information set's probabilities.
+struct TreeResult : ZeroSumResult {
   /// Half the gap: what a best response gains, averaged over the two players.
   double exploitability = 0;
 };

@@ -35,7 +35,7 @@ class MirrorDescent final : public MirrorLearner {
 
 /// Plays one step ahead of mirror descent, as if the last gradient will come again. As safe as
 /// mirror descent on a stream; its regret stays bounded when the gradient is a Lipschitz function
-/// of the decision.
+/// of the decision. Round n asks a schedule for steps n and n + 1.
 class Optimistic final : public MirrorLearner {
  public:
   using MirrorLearner::MirrorLearner;
@@ -46,6 +46,7 @@ class Optimistic final : public MirrorLearner {
 
  private:
   MirrorPoint played_ = step_.point();
+  MirrorPoint spare_ = played_;
 };
 
 /// Takes two rounds for a step: one probes the gradient at its point, and has weight 0; the next

@@ -46,6 +46,9 @@ class MirrorStep final {
   /// Takes the step, after a round in which `played` met `gradient`. Returns its size.
   double advance(In gradient, const MirrorPoint& played);
 
+  /// `advance`, and then `peek` into `played`. If either throws, only `spare` has changed.
+  void advance_and_peek(In gradient, MirrorPoint& played, MirrorPoint& spare);
+
   /// Moves to the point that `theta` decodes to. Refuses one that has overflowed.
   void jump(In theta);
 
@@ -56,6 +59,9 @@ class MirrorStep final {
   /// to move. Refuses a bad gradient before anything has changed.
   double try_step(In gradient);
   double first_step(In gradient);
+  /// Restores the tuning and the count if `work` throws, as a potential of the user's may.
+  template <class Work>
+  void revertibly(const Work& work);
   void adapt(In gradient, const MirrorPoint& played);
 
   SetPtr set_;

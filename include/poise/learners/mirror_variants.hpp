@@ -25,7 +25,7 @@ class TwoStepMirrorDescent final : public MirrorLearner {
  private:
   MirrorPoint between_ = step_.point();
   Vector theta_before_ = between_.theta;
-  Index exists_ = 1;
+  bool exists_ = true;
 };
 
 /// Plays the projection of a running sum of gradients, not of a step from its last decision.

@@ -11,13 +11,13 @@ class PastLosses final {
  public:
   void add(const Loss& loss, double weight = 1);
 
-  /// Moves `y`, a point of the set, to the minimiser of the mean, and returns the mean's value
-  /// there. `loss` is any loss of the problem. It stands in for the past ones, and is then
-  /// restored.
   struct Minimum {
     double value;
     Accuracy accuracy;
   };
+
+  /// Moves `y`, a point of the set, to the minimiser of the mean, and gives the mean's value there.
+  /// `loss` is any loss of the problem. It stands in for the past ones, and is then restored.
   Minimum minimize(Loss& loss, Minimizer& minimizer, Out y);
 
   /// Takes back the last `add`.

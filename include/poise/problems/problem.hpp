@@ -45,6 +45,9 @@ struct Offers {
   bool value = true;
   bool gradient = true;
   bool best_response = false;
+
+  /// Whether a loss can be minimised.
+  [[nodiscard]] bool whole() const { return best_response || (value && gradient); }
 };
 
 /// What is known about a problem before it is queried.

@@ -13,6 +13,7 @@ struct Regret {
   /// One entry for each factor of a product set, such as each player of a game.
   Vector by_factor;
   double total = 0;
+  Index rounds = 0;
   /// The sum of the rounds' weights.
   double weight = 0;
   /// total / weight, plus an allowance for rounding. On a skew-symmetric problem this bounds the

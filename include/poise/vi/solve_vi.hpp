@@ -28,6 +28,17 @@ struct VIOptions {
   std::optional<OperatorNoise> noise = {};
 };
 
+/// What `solve_lcp` may be given besides.
+struct AffineOptions {
+  /// By default the set's center.
+  Vector x0 = {};
+  /// By default the orthant.
+  SetPtr over = {};
+  PenaltyPtr penalty = {};
+  /// For the products; 0 means all processors. Results do not depend on it.
+  int threads = 0;
+};
+
 struct VIResult : Result {
   /// The prices of the constraints at `x`, if the set is a polyhedron.
   std::optional<Multipliers> multipliers;
@@ -44,8 +55,10 @@ VIResult solve_vi(Map operator_f, In x0, const SetPtr& over = {}, const PenaltyP
 /// contracts Euclidean distances by a factor k, mu is 1 - k.
 VIResult fixed_point(Map map, In x0, const SetPtr& over = {}, const VIOptions& options = {});
 
-/// Finds z >= 0 with w = matrix z + offset >= 0 and <z, w> = 0, to a residual |min(z, w)|.
-VIResult solve_lcp(const Matrix& matrix, In offset, const VIOptions& options = {});
+/// Finds z >= 0 with w = matrix z + offset >= 0 and <z, w> = 0, to a residual |min(z, w)|. On
+/// another set, it solves the variational inequality of that operator.
+VIResult solve_lcp(const Matrix& matrix, In offset, const VIOptions& options = {},
+                   const AffineOptions& affine = {});
 
 /// Solves any problem that offers gradients, to its own certificate: a bifunction, a saddle point,
 /// a minimisation, or another of `problems/reductions.hpp`. An empty `x0` is the set's center, and
