@@ -65,27 +65,16 @@ class Table(NamedTuple):
         return ValueError(f"{self.path}:{row.line}: {message}")
 
 
-def read_table(
-    path: Path,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    headings: HeadingCounter | None = None,
-) -> Table:
-    """`decimal` and `headings`, where they are known, help to find the delimiter."""
-    if is_workbook(path):
-        from poise._tables.workbook import sheet_cells
-
-        texts = map(SEPARATOR.join, sheet_cells(path, sheet))
-        return Table(path, None, _tidy(enumerate(texts, 1), None))
-    return split_lines(path, read_lines(path, encoding), decimal, headings)
-
-
 def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
-def read_lines(path: Path, encoding: str | None) -> list[str]:
+def read_lines(path: Path, sheet: str | None, encoding: str | None) -> list[str]:
+    """A text file's lines, or a sheet's rows with their cells joined by SEPARATOR."""
+    if is_workbook(path):
+        from poise._tables.workbook import sheet_cells
+
+        return list(map(SEPARATOR.join, sheet_cells(path, sheet)))
     if (suffix := path.suffix.lower()) in _UNREAD:
         raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
     with open_text(path, encoding) as file:
@@ -101,6 +90,9 @@ def read_lines(path: Path, encoding: str | None) -> list[str]:
 def split_lines(
     path: Path, lines: list[str], decimal: str | None, headings: HeadingCounter | None = None
 ) -> Table:
+    """`decimal` and `headings`, where they are known, help to find the delimiter."""
+    if is_workbook(path):
+        return Table(path, None, _tidy(enumerate(lines, 1), None))
     delimiter = _delimiter_of_header(lines, headings) or _delimiter_of_numbers(lines, decimal)
     rows = _tidy(_text_rows(path, lines, delimiter), delimiter)
     return Table(path, delimiter, _with_gaps(rows, lines) if delimiter == " " else rows)
@@ -170,7 +162,8 @@ def _delimiter_of_numbers(lines: list[str], decimal: str | None) -> str:
     """The delimiter that best splits a late line, which is past any title, into numbers."""
     filled = (line for line in reversed(lines) if line.strip(_DELIMITERS + ' "\n'))
     # The very last may be a footnote, so it is the latest with a number at its end, or else that.
-    late = sorted(itertools.islice(filled, 5), key=lambda line: line.startswith("# ")) or [""]
+    ending = list(itertools.islice(filled, 5))
+    late = [line for line in ending if not line.startswith("# ")] or ending or [""]
     last = next((line for line in late if _ENDS_IN_NUMBER.search(line[-40:])), late[0])
     splits = _splits(last)
     words = splits.pop(" ", [])
@@ -229,8 +222,10 @@ def _tidy(texts: Iterable[tuple[int, str]], delimiter: str | None) -> list[Row]:
     kept = [Row(line, text.rstrip(padding)) for line, text in texts if text and not text.isspace()]
     while kept and kept[-1].is_comment and (delimiter == " " or not _is_labelled_row(kept)):
         kept.pop()
-    # A title on its own does not count: it may stand to the left of the table.
-    if not all(text.startswith(SEPARATOR) for _, text in kept if SEPARATOR in text):
+    # A title on its own does not count: it may stand to the left of the table. One row shows no
+    # margin: its first number may be missing.
+    wide = (text for _, text in kept if SEPARATOR in text)
+    if len(kept) == 1 or not all(text.startswith(SEPARATOR) for text in wide):
         return kept
     indents = (len(row.text) - len(row.text.lstrip(SEPARATOR)) for row in kept if row.width > 1)
     margin = SEPARATOR * min(indents, default=0)
