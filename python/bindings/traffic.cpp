@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <istream>
 
+#include "poise/core/interrupt.hpp"
 #include "poise/traffic/assign_traffic.hpp"
 #include "poise/traffic/built_in.hpp"
 #include "poise/traffic/tntp.hpp"
@@ -16,6 +17,13 @@ namespace {
 using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 using Blocks = nb::typed<nb::callable, nb::bytes()>;
+
+/// A bush among all, whose links, flows and arrivals lie in one array each.
+struct BushRecord {
+  NodeId origin;
+  Index links;
+  Index arrivals;
+};
 
 /// A route among those of all origins, whose links lie in one array.
 struct RouteRecord {
@@ -83,46 +91,65 @@ Keywords to_keywords(RoadNetwork network) {
   return nb::borrow<Keywords>(fields);
 }
 
-nb::object flattened(Routes routes) {
-  Index count = 0;
-  Index length = 0;
-  for (const RoutesFrom& from : routes.origins) {
-    count += from.routes.size();
-    for (const Route& route : from.routes) length += route.size;
+nb::object flattened(std::vector<Bush> bushes) {
+  std::vector<BushRecord> sizes;
+  BushRecord total{};
+  for (const Bush& bush : bushes) {
+    sizes.push_back({bush.origin, bush.links.size(), bush.arrivals.size()});
+    total.links += bush.links.size();
+    total.arrivals += bush.arrivals.size();
   }
-  std::vector<RouteRecord> all;
-  std::vector<std::uint32_t> links;
-  all.reserve(count);
-  links.reserve(length);
-  for (RoutesFrom& held : routes.origins) {
-    const RoutesFrom from = std::move(held);
-    for (const Route& route : from.routes) {
-      all.push_back({from.origin, route.destination, route.flow, links.size(), route.size});
-      links.insert(links.end(), from.links_of(route).begin(), from.links_of(route).end());
+  const auto joined = [&]<class T>(std::vector<T> Bush::* part, Index size) {
+    std::vector<T> all;
+    all.reserve(size);
+    for (Bush& bush : bushes) {
+      const std::vector<T> values = std::move(bush.*part);
+      all.insert(all.end(), values.begin(), values.end());
     }
-  }
-  return nb::make_tuple(to_bytes(std::move(all)), to_bytes(std::move(links)));
+    return to_bytes(std::move(all));
+  };
+  return nb::make_tuple(to_bytes(std::move(sizes)), joined(&Bush::links, total.links),
+                        joined(&Bush::flows, total.links), joined(&Bush::arrivals, total.arrivals));
 }
 
-Routes by_origin(const Bytes& route_bytes, const Bytes& link_bytes, const Bytes& end_bytes) {
-  const auto links = records<std::uint32_t>(link_bytes);
+template <class T>
+std::vector<T> next_values(const Bytes& bytes, Index start, Index size) {
+  if (size > records<T>(bytes).size() - start) throw InvalidArgument("the routes are damaged");
+  const auto values = records<T>(bytes).subspan(start, size);
+  return {values.begin(), values.end()};
+}
+
+Routes unflattened(const Bytes& sizes, const Bytes& links, const Bytes& flows,
+                   const Bytes& arrivals, const Bytes& ends) {
   Routes routes;
-  Index next = 0;
-  for (const auto& [origin, destination, flow, start, size] : records<RouteRecord>(route_bytes)) {
-    if (start != next || size > links.size() - start) {
-      throw InvalidArgument("the routes to start from are damaged; start without them");
-    }
-    next += size;
-    if (routes.origins.empty() || routes.origins.back().origin != origin)
-      routes.origins.push_back({origin});
-    RoutesFrom& from = routes.origins.back();
-    from.routes.push_back({destination, flow, static_cast<std::uint32_t>(from.links.size()),
-                           static_cast<std::uint32_t>(size)});
-    from.links.insert(from.links.end(), links.data() + start, links.data() + next);
+  BushRecord used{};
+  for (const BushRecord& bush : records<BushRecord>(sizes)) {
+    routes.bushes.push_back({bush.origin, next_values<std::uint32_t>(links, used.links, bush.links),
+                             next_values<double>(flows, used.links, bush.links),
+                             next_values<Bush::Arrival>(arrivals, used.arrivals, bush.arrivals)});
+    used.links += bush.links;
+    used.arrivals += bush.arrivals;
   }
-  for (const auto& [from, to] : records<std::array<NodeId, 2>>(end_bytes))
+  for (const auto& [from, to] : records<std::array<NodeId, 2>>(ends)) {
     routes.link_ends.emplace_back(from, to);
+  }
   return routes;
+}
+
+auto listed(const Routes& routes) {
+  std::vector<RouteRecord> all;
+  std::vector<std::uint32_t> links;
+  without_gil(true, [&] {
+    for (const Bush& bush : routes.bushes) {
+      heed_interrupt();
+      for (const Route& route : routes.of(bush)) {
+        all.push_back(
+            {bush.origin, route.destination, route.flow, links.size(), route.links.size()});
+        links.insert(links.end(), route.links.begin(), route.links.end());
+      }
+    }
+  });
+  return std::pair(to_bytes(std::move(all)), to_bytes(std::move(links)));
 }
 
 Keywords assign(const RoadNetwork& network, const Bytes& trips, bool system_optimum,
@@ -146,7 +173,7 @@ Keywords assign(const RoadNetwork& network, const Bytes& trips, bool system_opti
   fields["demand"] = result.demand;
   fields["intrazonal_demand"] = result.intrazonal_demand;
   fields["zones"] = to_bytes(std::move(result.zones));
-  fields["routes"] = result.routes ? flattened(std::move(*result.routes)) : nb::none();
+  fields["routes"] = result.routes ? flattened(std::move(result.routes->bushes)) : nb::none();
   return fields;
 }
 
@@ -189,7 +216,7 @@ void bind_traffic(nb::module_& module) {
             copied<RoadLink>(links), copied<NodeId>(zones), copied<NodeId>(no_through), toll_factor,
             distance_factor,         std::move(names)};
       }));
-  nb::class_<Routes>(module, "EarlierRoutes").def(nb::new_(&by_origin));
+  nb::class_<Routes>(module, "Bushes").def(nb::new_(&unflattened)).def("listed", &listed);
   module.def("assign_traffic", &assign, "network"_a, "trips"_a, "system_optimum"_a, "method"_a,
              "start"_a.none(), "threads"_a, "stop"_a, "report"_a.none());
   module.def("skims", [](const RoadNetwork& network, const Bytes& zones, const ArrayLike& costs,

@@ -40,9 +40,9 @@ Forks::Place Forks::add_demand(Slot fork, Pool more) {
   return place;
 }
 
-Forks::Place Forks::join(std::span<const Branch> branches, double demand, std::uint64_t pair) {
+Forks::Place Forks::join(std::span<const Branch> branches, double demand, Index origin) {
   const Slot fork = add_flows(branches);
-  return add_demand(fork, {demand, substream(numbering_.key(fork), pair), 0});
+  return add_demand(fork, {demand, substream(numbering_.key(fork), origin), 0});
 }
 
 void Forks::absorb(const Forks& other, std::vector<Place>& places) {
@@ -67,10 +67,10 @@ void Forks::clear() {
 }
 
 // From the winner of a fork's lot on, there comes first a stretch that is spread over all the
-// branches in use, and then one stretch for each branch. Pairs in the first keep their choice for
+// branches in use, and then one stretch for each branch. Origins in the first keep their choice for
 // the next pass, which can then move more flow than this one did, in any direction. The lot keeps
-// all forks from splitting the same few pairs, whose routes would tangle into large forks that are
-// slow to balance.
+// all forks from splitting the same few origins, whose routes would tangle into large forks that
+// are slow to balance.
 Allotment::Allotment(const Forks& forks, In flows) : forks_(forks) {
   for (Slot fork = 0; fork < forks.size(); ++fork) {
     const Range branches = forks.branches(fork);
@@ -101,7 +101,7 @@ Allotment::Allotment(const Forks& forks, In flows) : forks_(forks) {
 }
 
 void Allotment::share_out(Forks::Place place, double demand, std::vector<Share>& shares) const {
-  const auto first = static_cast<std::ptrdiff_t>(shares.size());
+  shares.clear();
   const Forks::Pool& pool = forks_.pools_[place.fork];
   double offset = place.offset - pool.winner_offset;
   if (offset < 0) offset += pool.demand;
@@ -117,8 +117,8 @@ void Allotment::share_out(Forks::Place place, double demand, std::vector<Share>&
     if (flow > 0 || (end == infinity && given == 0))
       shares.push_back({branch, given > 0 ? flow : demand});
   }
-  if (shares.end() - shares.begin() > first + 1) {
-    std::ranges::sort(shares.begin() + first, shares.end(), {},
+  if (shares.size() > 1) {
+    std::ranges::sort(shares, {},
                       [](const Share& share) { return std::pair(share.flow, share.branch); });
   }
 }

@@ -4,7 +4,7 @@
 
 namespace poise {
 
-/// Links that lead from where routes part to where they meet again.
+/// Links that lead from where routes part to where they meet again, the last first.
 struct Branch {
   /// A hash of the links.
   std::uint64_t key = 0;
@@ -12,8 +12,8 @@ struct Branch {
   double flow = 0;
 };
 
-/// A fork is a set of branches between two nodes. All the pairs whose routes part in the same way
-/// face the same choice there, so a fork pools their demand, and is one simplex of branch flows.
+/// A fork is a set of branches between two nodes. All the origins whose routes part in the same way
+/// face the same choice there, so a fork pools their flow, and is one simplex of branch flows.
 /// A city with 100,000 pairs that have a choice has a few thousand forks.
 class Forks final {
  public:
@@ -23,9 +23,8 @@ class Forks final {
     double offset = 0;
   };
 
-  /// Adds a pair's flows to the fork that has these branches, which must be in order of key. `pair`
-  /// is any number that tells it from the others.
-  Place join(std::span<const Branch> branches, double demand, std::uint64_t pair);
+  /// Adds an origin's flows to the fork that has these branches, which must be in order of key.
+  Place join(std::span<const Branch> branches, double demand, Index origin);
 
   /// Joins each of the `other` forks, and writes their places.
   void absorb(const Forks& other, std::vector<Place>& places);
@@ -44,7 +43,7 @@ class Forks final {
  private:
   friend class Allotment;
 
-  /// The demand in a fork. One pair, drawn by lot, is the first to be given branches.
+  /// The demand in a fork. One origin, drawn by lot, is the first to be given branches.
   struct Pool {
     double demand = 0;
     std::uint64_t winning_lot = 0;
@@ -62,7 +61,7 @@ class Forks final {
   Vector flows_;
 };
 
-/// Hands the new flows of forks back to the pairs. Nearly every pair gets a single branch, which
+/// Hands the new flows of forks back to the origins. Nearly every one gets a single branch, which
 /// keeps routes few.
 class Allotment final {
  public:
@@ -74,7 +73,7 @@ class Allotment final {
   /// `flows` take the place of those of the forks, which must outlive this.
   Allotment(const Forks& forks, In flows);
 
-  /// Adds to `shares` the branches of the `demand` at `place`, from the least flow to the most.
+  /// Writes the branches of the `demand` at `place`, from the least flow to the most.
   void share_out(Forks::Place place, double demand, std::vector<Share>& shares) const;
 
  private:

@@ -99,19 +99,20 @@ Slot number_vertices(std::span<const LinkEnds> links, const std::vector<bool>& n
   for (const Slot node : contraction_order(links, no_through)) {
     into.source[node] = into.sink[node] = vertices++;
   }
+  into.nodes.resize(vertices);
+  for (Slot node = 0; node < no_through.size(); ++node) {
+    into.nodes[into.source[node]] = into.nodes[into.sink[node]] = node;
+  }
   return vertices;
 }
 
-void plan_sweeps(const std::vector<bool>& in_core, Slots zones, Hierarchy& into) {
-  std::vector<bool> needed(in_core.size());
-  for (const Slot zone : zones) needed[into.sink[zone]] = true;
+void plan_sweeps(const std::vector<bool>& in_core, Hierarchy& into) {
   for (Slot vertex = 0; vertex < in_core.size(); ++vertex) {
     const bool is_source = vertex >= into.terminals / 2 && vertex < into.terminals;
     if (in_core[vertex]) {
       into.core.push_back(vertex);
-    } else if (needed[vertex] && !is_source) {
+    } else if (!is_source) {
       into.descent.push_back(vertex);
-      for (const Slot other : into.up[vertex]) needed[other] = true;
     }
   }
 }
@@ -119,7 +120,7 @@ void plan_sweeps(const std::vector<bool>& in_core, Slots zones, Hierarchy& into)
 }  // namespace
 
 Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& no_through,
-                     Slots zones, Index widest) {
+                     Index widest) {
   const Slot vertices = number_vertices(links, no_through, *this);
   const SlotLists linked = SlotLists::grouped(vertices, [&](auto put) {
     for (const auto [tail, head] : links) {
@@ -127,16 +128,11 @@ Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& n
     }
   });
   const std::vector<bool> in_core = contract(linked, widest, *this);
-  tails.reserve(2 * edges());
-  for (Slot vertex = 0; vertex < vertices; ++vertex) {
-    for (const Slot other : up[vertex]) {
-      tails.push_back(vertex);
-      tails.push_back(other);
-    }
-  }
+  lower.reserve(edges());
+  for (Slot vertex = 0; vertex < vertices; ++vertex) lower.resize(up.first[vertex + 1], vertex);
   below = SlotLists::grouped(vertices, [&](auto put) {
     for (Slot edge = up.first[terminals]; edge < edges(); ++edge) {
-      if (!in_core[tails[2 * Index{edge}]]) put(up.items[edge], edge);
+      if (!in_core[lower[edge]]) put(up.items[edge], edge);
     }
   });
   for (const auto [tail, head] : links) {
@@ -145,7 +141,7 @@ Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& n
         up.first[low] + to_slot(std::ranges::lower_bound(up[low], high) - up[low].begin());
     arc_of_link.push_back(tail == head ? no_slot : 2 * edge + (low == sink[head] ? 1 : 0));
   }
-  plan_sweeps(in_core, zones, *this);
+  plan_sweeps(in_core, *this);
 }
 
 }  // namespace poise

@@ -23,28 +23,29 @@ struct LinkEnds {
 /// A node that cannot be crossed is two vertices, a source and a sink, below all the others.
 struct Hierarchy {
   Hierarchy() = default;
-  /// Searches will end only at `zones`. `widest` is the most neighbours outside the core.
-  Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& no_through, Slots zones,
-            Index widest);
+  /// `widest` is the most neighbours outside the core.
+  Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& no_through, Index widest);
 
   [[nodiscard]] Index edges() const { return up.items.size(); }
 
   /// The vertices at which routes leave each node, and reach it.
   std::vector<Slot> source;
   std::vector<Slot> sink;
+  /// The node that each vertex stands for.
+  std::vector<Slot> nodes;
   /// The number of vertices that stand for nodes that cannot be crossed.
   Slot terminals = 0;
   /// Each vertex's higher neighbours, in order. An edge is a position in `up.items`.
   SlotLists up;
-  /// Edge e has two arcs: 2e climbs and 2e + 1 descends. These are the vertices that arcs leave.
-  std::vector<Slot> tails;
+  /// Edge e has two arcs: 2e climbs and 2e + 1 descends. This is its lower vertex.
+  std::vector<Slot> lower;
   /// For each vertex, the edges to its lower neighbours that were taken out.
   SlotLists below;
   /// The arc of each link; none for a link from a node to itself.
   std::vector<Slot> arc_of_link;
   /// In rising order.
   std::vector<Slot> core;
-  /// The vertices outside the core from which a zone can be reached by descending, in rising order.
+  /// The vertices outside the core that a search descends to, in rising order.
   std::vector<Slot> descent;
 };
 

@@ -41,8 +41,9 @@ RoadModel::RoadModel(const RoadNetwork& network, std::span<const Trips> trips, P
     if (node(closed) != no_slot) no_through[node(closed)] = true;
   }
   // Taking out a vertex with more neighbours pays only if enough searches share the work.
-  hierarchy = Hierarchy(links, no_through, zones, std::clamp<Index>(2 * searches, 32, 256));
+  hierarchy = Hierarchy(links, no_through, std::clamp<Index>(2 * searches, 32, 256));
   heed_interrupt();
+  add_arcs();
   add_pairs(trips);
 }
 
@@ -100,6 +101,18 @@ Index RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> tr
   return starts.size();
 }
 
+void RoadModel::add_arcs() {
+  arcs.reserve(links.size());
+  for (const auto [tail, head] : links) {
+    arcs.push_back({hierarchy.source[tail], hierarchy.sink[head]});
+  }
+  entering = SlotLists::grouped(hierarchy.up.size(), [&](auto put) {
+    for (Slot link = 0; link < links.size(); ++link) {
+      if (links[link].tail != links[link].head) put(arcs[link].head, link);
+    }
+  });
+}
+
 void RoadModel::add_pairs(std::span<const Trips> trips) {
   const SlotLists entries = SlotLists::grouped(nodes.size(), [&](auto put) {
     for (Slot k = 0; k < trips.size(); ++k) {
@@ -129,7 +142,7 @@ void RoadModel::add_pairs(std::span<const Trips> trips) {
         demand[pair] += trips[k].demand;
       } else {
         pair = to_slot(demand.size());
-        destinations.items.push_back(destination);
+        destinations.items.push_back(hierarchy.sink[destination]);
         demand.push_back(trips[k].demand);
       }
     }
@@ -149,9 +162,8 @@ double RoadModel::search_batch(Index k, RouteSearch& search) const {
   search.run(batch(k));
   CarefulSum least;
   for (Index lane = 0; lane < batch(k).size(); ++lane) {
-    for_each_pair(k * batch_size + lane, [&](Slot destination, double trips) {
-      least.add(trips * search.distance(lane, destination));
-    });
+    for_each_pair(k * batch_size + lane,
+                  [&](Slot sink, double trips) { least.add(trips * search.distance(lane, sink)); });
   }
   if (!std::isfinite(least.value())) refuse_stranded(search);
   return least.value();
@@ -163,9 +175,9 @@ void RoadModel::refuse_stranded(RouteSearch& search) const {
   double stranded = 0;
   for (Index origin = 0; origin < origins.size(); ++origin) {
     if (origin % batch_size == 0) search.run(batch(origin / batch_size));
-    for_each_pair(origin, [&](Slot destination, double trips) {
-      if (search.distance(origin % batch_size, destination) < infinity) return;
-      const Trips entry{id(origins[origin]), id(destination), trips};
+    for_each_pair(origin, [&](Slot sink, double trips) {
+      if (search.distance(origin % batch_size, sink) < infinity) return;
+      const Trips entry{id(origins[origin]), id(hierarchy.nodes[sink]), trips};
       if (pairs++ == 0 ||
           std::tie(entry.origin, entry.destination) < std::tie(first.origin, first.destination)) {
         first = entry;

@@ -27,12 +27,20 @@ struct RoadModel {
     return batches() * hierarchy.edges() + 64 * demand.size();
   }
 
-  /// Calls `visit(destination, demand)` for each pair of an origin.
+  /// The vertex that an origin's routes leave.
+  [[nodiscard]] Slot source(Index origin) const { return hierarchy.source[origins[origin]]; }
+
+  /// Calls `visit(sink, demand)` for each pair of an origin, with the vertex that it must reach.
   template <class Visit>
   void for_each_pair(Index origin, const Visit& visit) const {
     for (Slot pair = destinations.first[origin]; pair < destinations.first[origin + 1]; ++pair) {
       visit(destinations.items[pair], demand[pair]);
     }
+  }
+
+  /// Writes the demand of each pair of an origin at its vertex.
+  void place_demand(Index origin, Out arriving) const {
+    for_each_pair(origin, [&](Slot sink, double trips) { arriving[sink] = trips; });
   }
 
   /// Searches from a batch, and returns what its trips would pay on the cheapest routes. Refuses
@@ -50,17 +58,21 @@ struct RoadModel {
   std::vector<Slot> zones;
   /// The nodes that trips leave, neighbours together.
   std::vector<Slot> origins;
-  /// A list for each origin. A pair is a position in its items, and in `demand`.
+  /// A list of vertices for each origin. A pair is a position in its items, and in `demand`.
   SlotLists destinations;
   Vector demand;
   double total_demand = 0;
   double intrazonal_demand = 0;
   Hierarchy hierarchy;
+  /// The vertices at the ends of each link, and the links into each vertex.
+  std::vector<LinkEnds> arcs;
+  SlotLists entering;
   int threads;
 
  private:
   void add_links(const RoadNetwork& network, Principle principle);
   Index add_zones(const RoadNetwork& network, std::span<const Trips> trips);
+  void add_arcs();
   void add_pairs(std::span<const Trips> trips);
   [[nodiscard]] std::string name(NodeId id) const;
   [[noreturn]] void refuse_stranded(RouteSearch& search) const;

@@ -23,10 +23,10 @@ class RouteSweep::Passes {
         model_(problem.model()),
         concave_(std::ranges::any_of(model_.perceived, &Delay::concave)),
         router_(model_, earlier),
-        waves_(earlier.origins.empty() ? waves_for(model_) : 1),
+        waves_(earlier.bushes.empty() ? waves_for(model_) : 1),
         flows_(model_.links.size()),
-        costs_(costs_at(model_.perceived,
-                        earlier.origins.empty() ? flows_ : router_.link_flows({}))) {}
+        costs_(
+            costs_at(model_.perceived, earlier.bushes.empty() ? flows_ : router_.link_flows({}))) {}
 
   Work step(double target) {
     target = std::max(target, 12 * epsilon);
@@ -56,12 +56,7 @@ class RouteSweep::Passes {
 
   std::optional<Routes> routes() && {
     if (!loaded()) return std::nullopt;
-    Routes routes{std::move(router_.book()), {}};
-    std::ranges::sort(routes.origins, {}, &RoutesFrom::origin);
-    for (const auto [tail, head] : model_.links) {
-      routes.link_ends.emplace_back(model_.id(tail), model_.id(head));
-    }
-    return routes;
+    return published(model_, std::move(router_.book()));
   }
 
   void visit(Fields& fields) {
@@ -114,9 +109,12 @@ class RouteSweep::Passes {
   }
 
   bool survey(double target) {
-    // A pair is offered a new route only if it saves a fair share of the gap.
-    const double margin = std::max({4 * epsilon, 0.05 * target, gap_ < 1 ? 0.1 * gap_ : 0});
-    if (!router_.survey(costs_, margin)) return false;
+    // A new way is offered only if it saves a fair share of the gap. Most small savings vanish
+    // once the trips with large ones have balanced the same links.
+    const double margin = std::max({4 * epsilon, 0.05 * target, gap_ < 1 ? 0.03 * gap_ : 0});
+    const double excess = careful_dot(costs_, flows_) * std::min(gap_, 0.3);
+    const double saving = 0.15 * excess / static_cast<double>(model_.demand.size() + 1);
+    if (!router_.survey(costs_, {margin, saving})) return false;
     pass_ = {.least = router_.least_total_cost()};
     pass_.gap = pass_.fraction(careful_dot(costs_, flows_) - pass_.least);
     return true;

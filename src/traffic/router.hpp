@@ -1,12 +1,12 @@
 #pragma once
 
+#include "traffic/bush_editor.hpp"
 #include "traffic/route_book.hpp"
-#include "traffic/route_editor.hpp"
 #include "traffic/workers.hpp"
 
 namespace poise {
 
-/// Keeps the routes of every pair, and does the parts of a pass that go origin by origin. Batches
+/// Keeps the bush of every origin, and does the parts of a pass that go origin by origin. Batches
 /// of origins are shared among threads, and no result depends on how.
 class Router final {
  public:
@@ -25,10 +25,10 @@ class Router final {
   /// These two do a short stretch of their work, and return whether it was the last. Call them with
   /// the same arguments until then.
   ///
-  /// `load` puts each pair that has no route on its cheapest. `survey` finds the `forks` among the
-  /// routes held and the cheapest, if that saves more than the fraction `margin` of their cost.
+  /// `load` puts each pair that has no route on a cheap one. `survey` finds the `forks` among the
+  /// routes held and those that are cheaper.
   bool load(Batches batches, In costs);
-  bool survey(In costs, double margin);
+  bool survey(In costs, Worthwhile worthwhile);
 
   /// What the latest survey found: the forks, and the cost of all trips on the cheapest routes.
   [[nodiscard]] const Forks& forks() const { return forks_; }
@@ -41,13 +41,12 @@ class Router final {
  private:
   struct Desk {
     Desk(const RoadModel& model, const Shortcuts& shortcuts)
-        : search(shortcuts), editor(model.links, model.nodes.size()) {}
+        : search(shortcuts), cheapest(model, search), finder(model, cheapest), editor(model) {}
 
     RouteSearch search;
-    RouteEditor editor;
-    Vector savings;
-    std::vector<Branch> offers;
-    std::vector<Route> routes;
+    CheapestPath cheapest;
+    ForkFinder finder;
+    BushEditor editor;
   };
 
   /// What a survey found for one batch.
@@ -61,16 +60,11 @@ class Router final {
   [[nodiscard]] Index count(Batches batches) const;
   template <class Job>
   bool advance(Batches batches, In costs, const Job& job);
-  Slots cheapest_route(Desk& desk, Index lane, Slot destination) const;
-  void load_origin(Index origin, Desk& desk);
-  double measure_savings(Index batch, In costs, double margin, Desk& desk) const;
-  void survey_batch(Index batch, In costs, double margin, Desk& desk);
   bool reroute_origin(Index origin, const Allotment& allotment, Desk& desk);
 
   const RoadModel& model_;
   RouteBook book_;
   Shortcuts shortcuts_;
-  double cheapest_link_ = 0;
   Workers<Desk> workers_;
   Index done_ = 0;
   std::vector<Findings> findings_;

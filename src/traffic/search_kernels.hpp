@@ -9,11 +9,11 @@
 namespace poise {
 
 /// How many origins are searched from at once, one in each lane.
-inline constexpr Index batch_size = 8;
+inline constexpr Index batch_size = 16;
 
-template <class T>
+/// A vertex's distance from each of them.
 struct alignas(64) PerOrigin {
-  std::array<T, batch_size> lane;
+  std::array<double, batch_size> lane;
 };
 
 struct SearchKernels {
@@ -23,29 +23,21 @@ struct SearchKernels {
   struct Edges {
     const std::uint32_t* first;
     const std::uint32_t* upper;
-    const std::uint32_t* tails;
+    const std::uint32_t* lower;
   };
 
-  /// Each vertex's distance from each origin, and the last arc of the way there. Only a vertex that
-  /// is `reached` has a distance before the descent.
-  struct Labels {
-    PerOrigin<double>* distance;
-    PerOrigin<std::int64_t>* arc;
-    const std::uint8_t* reached;
-  };
-
-  /// Lowers the `cost` of each arc to that of the cheapest way through lower vertices. `way` then
-  /// gets the edges from the vertex in between to the lower end, in its high half, and to the upper
-  /// end. `scratch` has room for each vertex.
+  /// Lowers the `cost` of each arc to that of the cheapest way through lower vertices. `scratch`
+  /// has room for each vertex.
   void (*shorten)(Edges edges, Vertices below_first, const std::uint32_t* below, double* cost,
-                  std::int64_t* way, std::uint32_t* scratch);
+                  std::uint32_t* scratch);
 
   /// Relaxes the arcs that climb from `vertices`, in order.
-  void (*climb)(Edges edges, const double* cost, Vertices vertices, Labels labels);
+  void (*climb)(Edges edges, const double* cost, Vertices vertices, PerOrigin* distance);
 
   /// Relaxes the arcs that descend to `vertices`, from the last to the first, and says whether any
-  /// distance fell.
-  bool (*descend)(Edges edges, const double* cost, Vertices vertices, Labels labels);
+  /// distance fell. Only a vertex that is `reached` has a distance beforehand.
+  bool (*descend)(Edges edges, const double* cost, Vertices vertices, const std::uint8_t* reached,
+                  PerOrigin* distance);
 
   static const SearchKernels baseline, avx2;
 };

@@ -4,11 +4,20 @@
 #include "core/vectors.hpp"
 #include "poise/core/digest.hpp"
 #include "poise/core/interrupt.hpp"
-#include "traffic/road_model.hpp"
+#include "traffic/bush_editor.hpp"
 #include "traffic/workers.hpp"
 
 namespace poise {
 namespace {
+
+struct Loader {
+  Loader(const RoadModel& model, const Shortcuts& shortcuts)
+      : search(shortcuts), cheapest(model, search), editor(model) {}
+
+  RouteSearch search;
+  CheapestPath cheapest;
+  BushEditor editor;
+};
 
 class LinkFlows final : public Set {
  public:
@@ -18,17 +27,15 @@ class LinkFlows final : public Set {
 
   [[nodiscard]] double violation(In x) const override {
     const RoadModel& model = *model_;
-    const std::vector<Slot>& source = model.hierarchy.source;
-    const std::vector<Slot>& sink = model.hierarchy.sink;
     Vector surplus(model.hierarchy.up.size());
     for (Index link = 0; link < x.size(); ++link) {
-      surplus[source[model.links[link].tail]] -= x[link];
-      surplus[sink[model.links[link].head]] += x[link];
+      surplus[model.arcs[link].tail] -= x[link];
+      surplus[model.arcs[link].head] += x[link];
     }
     for (Index origin = 0; origin < model.origins.size(); ++origin) {
-      model.for_each_pair(origin, [&](Slot destination, double demand) {
-        surplus[source[model.origins[origin]]] += demand;
-        surplus[sink[destination]] -= demand;
+      model.for_each_pair(origin, [&](Slot sink, double demand) {
+        surplus[model.source(origin)] += demand;
+        surplus[sink] -= demand;
       });
     }
     const Survey found = survey(surplus);
@@ -49,20 +56,18 @@ class LinkFlows final : public Set {
     Shortcuts shortcuts(model.hierarchy);
     shortcuts.price(g);
     Vector least(model.batches());
-    Vector arc_flows(2 * model.hierarchy.edges());
-    Workers<RouteSearch>(model.threads)
-        .accumulate(
-            least.size(), arc_flows,
-            [&](Index batch, RouteSearch& search, Out flows) {
-              least[batch] = model.search_batch(batch, search);
-              for (Index lane = 0; lane < model.batch(batch).size(); ++lane) {
-                model.for_each_pair(batch * batch_size + lane, [&](Slot zone, double demand) {
-                  search.trace(lane, zone, [&](Slot arc) { flows[arc] += demand; });
-                });
-              }
-            },
-            shortcuts);
-    shortcuts.unload(arc_flows, y);
+    Vector flows(dim());
+    const auto load = [&](Index batch, Loader& loader, Out sums) {
+      least[batch] = model.search_batch(batch, loader.search);
+      for (Index lane = 0; lane < model.batch(batch).size(); ++lane) {
+        Bush tree;
+        loader.cheapest.from(batch * batch_size + lane, g);
+        loader.editor.complete(batch * batch_size + lane, tree, loader.cheapest);
+        add_link_flows(tree, sums);
+      }
+    };
+    Workers<Loader>(model.threads).accumulate(least.size(), flows, load, model, shortcuts);
+    copy(flows, y);
     return careful_sum(least);
   }
 
@@ -197,7 +202,7 @@ Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_
     for (Index lane = 0; lane < origins.size(); ++lane) {
       double* cell = &table[(first + lane) * count];
       for (const Slot zone : nodes)
-        *cell++ = zone == origins[lane] ? 0 : search.distance(lane, zone);
+        *cell++ = zone == origins[lane] ? 0 : search.distance(lane, model.hierarchy.sink[zone]);
     }
   };
   Workers<RouteSearch> workers(model.threads);

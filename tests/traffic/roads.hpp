@@ -104,11 +104,11 @@ inline void expect_sound_routes(const TrafficExample& example, const TrafficResu
   const auto& [network, trips] = example;
   Vector flows(network.links.size());
   std::map<std::pair<NodeId, NodeId>, double> carried;
-  for (const RoutesFrom& from : result.routes.value().origins) {
-    for (const Route& route : from.routes) {
+  for (const Bush& from : result.routes.value().bushes) {
+    for (const Route& route : result.routes->of(from)) {
       std::set<NodeId> seen{from.origin};
       NodeId node = from.origin;
-      for (const Index link : from.links_of(route)) {
+      for (const Index link : route.links) {
         ASSERT_EQ(network.links[link].from, node);
         EXPECT_TRUE(node == from.origin || std::ranges::count(network.no_through, node) == 0);
         node = network.links[link].to;

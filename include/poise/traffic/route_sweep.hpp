@@ -8,8 +8,8 @@
 
 namespace poise {
 
-/// The default method for traffic. It keeps a few routes for each pair. A pass finds the cheapest
-/// routes, pools the pairs whose routes part in the same way, and balances each pool's branches.
+/// The default method for traffic. It keeps a `Bush` for each origin. A pass finds the cheapest
+/// routes, pools the origins whose routes part in the same way, and balances each pool's branches.
 /// No pass raises the objective.
 class RouteSweep final : public Method {
  public:

@@ -8,32 +8,38 @@
 
 namespace poise {
 
+/// The flows of the trips from one origin. They form no cycle, and at most nodes they arrive by a
+/// single link, so this is far smaller than a list of the routes.
+struct Bush {
+  struct Arrival {
+    NodeId destination = 0;
+    double demand = 0;
+  };
+
+  NodeId origin = 0;
+  /// Positions in the network's links. Those into one node stand together, from the least flow to
+  /// the most, and before any that leave it.
+  std::vector<std::uint32_t> links = {};
+  Vector flows = {};
+  std::vector<Arrival> arrivals = {};
+};
+
 struct Route {
   NodeId destination = 0;
   double flow = 0;
-  /// Where its links lie in those of its `RoutesFrom`.
-  std::uint32_t start = 0;
-  std::uint32_t size = 0;
-};
-
-/// The routes in use from one origin. Those to one destination stand together.
-struct RoutesFrom {
-  NodeId origin = 0;
-  std::vector<Route> routes = {};
-  /// Positions in the network's links. Some stretches may belong to no route.
-  std::vector<std::uint32_t> links = {};
-
   /// In the order of travel.
-  [[nodiscard]] std::span<const std::uint32_t> links_of(const Route& route) const {
-    return {links.data() + route.start, route.size};
-  }
+  std::vector<std::uint32_t> links = {};
 };
 
 /// Route flows that add up to link flows. At an equilibrium many different ones do.
 struct Routes {
-  std::vector<RoutesFrom> origins;
-  /// The two nodes of each link, by which a changed network can tell its links in these routes.
+  /// One for each origin, in rising order.
+  std::vector<Bush> bushes;
+  /// The two nodes of each link, by which a changed network can tell its links in these bushes.
   std::vector<std::pair<NodeId, NodeId>> link_ends;
+
+  /// Takes one of the bushes apart into few routes, in the order of its arrivals.
+  [[nodiscard]] std::vector<Route> of(const Bush& bush) const;
 };
 
 }  // namespace poise

@@ -14,9 +14,9 @@ from poise._arguments import checked
 from poise._files import PathLike
 from poise._progress import ProgressOption, reporting
 from poise._result import build_result
-from poise._traffic.records import ROUTE, Network, as_bytes
+from poise._traffic.records import Network, as_bytes
 from poise._traffic.result import Details, TrafficResult
-from poise._traffic.routes import Routes
+from poise._traffic.routes import Bushes, Routes
 
 
 @checked
@@ -118,9 +118,7 @@ def assign_traffic(
         )
     zone_ids, routes = fields.pop("zones").view(np.int64), fields.pop("routes")
     if routes is not None:
-        routes = Routes(
-            routes[0].view(ROUTE), routes[1].view(np.uint32), network.ends(), network.nodes
-        )
+        routes = Routes(Bushes.from_library(routes, network.ends()), network.nodes)
     fields.update(
         system_optimum=bool(system_optimum),
         toll_factor=network.toll_factor,

@@ -18,6 +18,8 @@ Label = int | str
 LINK_VALUES = ("free_flow_time", "capacity", "b", "power", "length", "toll")
 LINK = np.dtype([("from", "i8"), ("to", "i8"), *((name, "f8") for name in LINK_VALUES)])
 TRIPS = np.dtype([("origin", "i8"), ("destination", "i8"), ("demand", "f8")])
+BUSH = np.dtype([("origin", "i8"), ("links", "i8"), ("arrivals", "i8")])
+ARRIVAL = np.dtype([("destination", "i8"), ("demand", "f8")])
 ROUTE = np.dtype(
     [("origin", "i8"), ("destination", "i8"), ("flow", "f8"), ("start", "i8"), ("size", "i8")]
 )

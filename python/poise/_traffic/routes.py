@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,23 +13,56 @@ from numpy.typing import NDArray
 from poise import _core
 from poise._arrays import Array
 from poise._files import PathLike, replacing
-from poise._traffic.records import ROUTE, Ids, Label, Nodes, Records, as_bytes
+from poise._text import reading
+from poise._traffic.records import ARRIVAL, BUSH, ROUTE, Ids, Label, Nodes, Records, as_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
     import scipy.sparse
 
 _FORMAT = 1
+_KINDS = (BUSH, np.dtype("u4"), np.dtype("f8"), ARRIVAL, np.dtype("i8"))
+
+
+class Bushes(NamedTuple):
+    """The flows from each origin, one after another, and the two nodes of each link."""
+
+    sizes: Records
+    links: Records
+    flows: Array
+    arrivals: Records
+    ends: Ids
+
+    @classmethod
+    def from_library(cls, parts: tuple[Records, ...], ends: Ids) -> Bushes:
+        return cls._make(map(np.ndarray.view, (*parts, ends), _KINDS))
+
+    def for_library(self) -> _core.Bushes:
+        return _core.Bushes(*map(as_bytes, self))
 
 
 class Routes:
     """The routes in use, by origin. Their flows add up to the link flows.
 
     At an equilibrium many different sets of route flows do, and this is one with few routes.
+    They are listed on first use.
     """
 
-    def __init__(self, routes: Records, links: NDArray[np.uint32], ends: Ids, nodes: Nodes) -> None:
-        self._routes, self._links, self._ends, self._nodes = routes, links, ends, nodes
+    def __init__(self, bushes: Bushes, nodes: Nodes) -> None:
+        self._bushes, self._ends, self._nodes = bushes, bushes.ends, nodes
+
+    @cached_property
+    def _listed(self) -> tuple[Records, Records]:
+        routes, links = self._bushes.for_library().listed()
+        return routes.view(ROUTE), links.view(np.uint32)
+
+    @property
+    def _routes(self) -> Records:
+        return self._listed[0]
+
+    @property
+    def _links(self) -> Records:
+        return self._listed[1]
 
     def __len__(self) -> int:
         return len(self._routes)
@@ -95,52 +129,49 @@ class Routes:
         import json
 
         about = json.dumps({"format": _FORMAT, "labels": self._nodes.labels}).encode()
-        arrays = {"routes": self._routes, "links": self._links, "ends": self._ends}
         with replacing(Path(path)) as file:
-            np.savez(file, about=np.frombuffer(about, np.uint8), **arrays)  # type: ignore[arg-type]
+            np.savez(file, about=np.frombuffer(about, np.uint8), **self._bushes._asdict())
 
     @classmethod
     def load(cls, path: PathLike) -> Routes:
         """Read what `save` wrote."""
         import json
 
-        try:
-            with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as saved:
-                about = json.loads(saved["about"].tobytes())
-                newer = about["format"] > _FORMAT
-                if not newer:
-                    loaded = cls(
-                        saved["routes"], saved["links"], saved["ends"], Nodes(about["labels"])
-                    )
-                    loaded._check()
-        except OSError as error:
-            raise ValueError(f"{path}: cannot read it: {error.strerror or error}") from None
-        except Exception:  # NumPy passes on whatever zipfile and its own parser raise
-            raise ValueError(
-                f"{path}: the file is damaged, or not saved routes; write one with --save "
-                "(routes.save in Python)"
-            ) from None
+        with reading(Path(path)), Path(path).open("rb") as file:
+            try:
+                with np.load(file, allow_pickle=False) as saved:
+                    about = json.loads(saved["about"].tobytes())
+                    newer = about["format"] > _FORMAT
+                    if not newer:
+                        bushes = Bushes(*(saved[name] for name in Bushes._fields))
+                        loaded = cls(bushes, Nodes(about["labels"]))
+                        loaded._check()
+            except Exception:  # NumPy passes on whatever zipfile and its own parser raise
+                raise ValueError(
+                    f"{path}: the file is damaged, or not saved routes; write one with --save "
+                    "(routes.save in Python)"
+                ) from None
         if newer:
             raise ValueError(f"{path}: a newer poise saved these routes; upgrade poise")
         return loaded
 
     def _check(self) -> None:
-        routes, links, ends, labels = self._routes, self._links, self._ends, self._nodes.labels
-        layout = [(array.dtype, array.shape[1:]) for array in (routes, links, ends)]
-        expected = [(ROUTE, ()), (np.dtype("u4"), ()), (np.dtype("i8"), (2,))]
-        if layout != expected or len(links) < len(routes) or links.max(initial=0) >= len(ends):
+        sizes, links, _, arrivals, ends = self._bushes
+        shapes = (len(sizes),), (sizes["links"].sum(),), links.shape, (sizes["arrivals"].sum(),)
+        layout = list(zip(_KINDS, (*shapes, (len(ends), 2)), strict=True))
+        if [(a.dtype, a.shape) for a in self._bushes] != layout or (links >= len(ends)).any():
             raise ValueError
-        ids = np.concatenate([ends.ravel(), routes["origin"], routes["destination"]])
+        ids = np.concatenate([ends.ravel(), sizes["origin"], arrivals["destination"]])
+        labels = self._nodes.labels
         if labels is not None and not (
             all(isinstance(label, str) or abs(label) < 2**63 for label in labels)
             and 0 <= ids.min() <= ids.max() < len(labels[:])
         ):
             raise ValueError
 
-    def _for_library(self, nodes: Nodes) -> _core.EarlierRoutes:
-        """The routes under the ids of other `nodes`."""
-        routes = self._routes.copy()
-        for end in ("origin", "destination"):
-            routes[end] = nodes.ids_from(self._nodes, routes[end])
+    def _for_library(self, nodes: Nodes) -> _core.Bushes:
+        """The bushes to start from, under the ids of other `nodes`."""
+        sizes = self._bushes.sizes.copy()
+        sizes["origin"], sizes["arrivals"] = nodes.ids_from(self._nodes, sizes["origin"]), 0
         ends = nodes.ids_from(self._nodes, self._ends)
-        return _core.EarlierRoutes(as_bytes(routes), as_bytes(self._links), as_bytes(ends))
+        return self._bushes._replace(sizes=sizes, ends=ends).for_library()
