@@ -1,6 +1,8 @@
 // The inner loop of the reader of tables: rows of plain numbers into an array.
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <utility>
 
 #include "tensor.hpp"
 
@@ -11,8 +13,10 @@ constexpr std::ptrdiff_t longest_number = 4096;
 
 class RowParser {
  public:
-  /// A space as the `delimiter` stands for any run of blanks.
-  RowParser(char delimiter, char decimal) : delimiter_(delimiter), decimal_(decimal) {}
+  /// A space as the `delimiter` stands for any run of blanks. A cell that is one of the `missing`
+  /// words, in any letter case, is NaN. If there are any, so is one past the end of its row.
+  RowParser(char delimiter, char decimal, std::span<const std::string> missing)
+      : delimiter_(delimiter), decimal_(decimal), missing_(missing) {}
 
   /// Whether the row has a number at each of `places`, which rise. With no places, whether it has
   /// as many numbers as `values`, and nothing else.
@@ -52,34 +56,49 @@ class RowParser {
   // After `read`, which has passed any blanks.
   bool pass_delimiter() {
     if (delimiter_ == ' ') return at_[-1] == ' ' || at_[-1] == '\t';
-    if (at_ == end_ || *at_ != delimiter_) return false;
+    if (at_ == end_) return !missing_.empty();
+    if (*at_ != delimiter_) return false;
     ++at_;
     return true;
   }
 
   bool read(double& value) {
     pass_blanks();
-    if (end_ - at_ > 1 && at_[0] == '+' && at_[1] != '-') ++at_;
-    const auto [next, error] = std::from_chars(at_, end_, value);
-    if (error != std::errc() || next[-1] == ')' || next - at_ >= longest_number) return false;
+    const bool plus = end_ - at_ > 1 && at_[0] == '+' && at_[1] != '-';
+    const auto [next, error] = std::from_chars(at_ + (plus ? 1 : 0), end_, value);
+    if (error != std::errc()) return read_missing(value);
+    if (next[-1] == ')' || next - at_ > longest_number) return false;
     at_ = next;
     pass_blanks();
     return true;
   }
 
+  bool read_missing(double& value) {
+    const char* const start = std::exchange(at_, std::find(at_, end_, delimiter_));
+    const auto same = [](char c, char lower) {
+      return (c >= 'A' && c <= 'Z' ? c + 32 : c) == lower;
+    };
+    value = NAN;
+    return std::ranges::any_of(missing_, [&](const std::string& word) {
+      return std::equal(start, at_, word.begin(), word.end(), same);
+    });
+  }
+
   char delimiter_;
   char decimal_;
+  std::span<const std::string> missing_;
   std::string copy_;
   const char* at_ = nullptr;
   const char* end_ = nullptr;
 };
 
 bool parse_rows(const nb::typed<nb::list, nb::str>& rows, char delimiter, char decimal,
-                const std::vector<Index>& places, const ArrayLike& matrix) {
+                const std::vector<Index>& places, const std::vector<std::string>& missing,
+                const ArrayLike& matrix) {
   const Tensor table(matrix, "the matrix");
   const Index width = table.view().size() / std::max<Index>(rows.size(), 1);
   if (!places.empty() && (places.size() != width || delimiter == ' ')) return false;
-  RowParser parser(delimiter, decimal);
+  RowParser parser(delimiter, decimal, missing);
   for (Index k = 0; k < rows.size(); ++k) {
     if (k % 64 == 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
     std::string_view row;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/dispatch.hpp"
 #include "core/vectors.hpp"
 #include "poise/core/interrupt.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 
 constexpr double tolerance = 1e-8;
 constexpr int most_steps = 200;
+constexpr Index band_size = 192;
 
 // A symmetric positive definite matrix, by the rows of its lower triangle.
 class Cholesky {
@@ -24,6 +26,7 @@ class Cholesky {
   explicit Cholesky(Index n) : n_(n), entries_(n * n) {}
 
   double& at(Index i, Index j) { return entries_[i * n_ + j]; }
+  Block<double> block() { return {entries_.data(), n_, n_, n_}; }
 
   // Experts that repeat others leave pivots that are all rounding, which the floor replaces.
   void factor() {
@@ -70,24 +73,27 @@ double safe_length(In x, In change) {
 
 class InteriorPoint {
  public:
-  InteriorPoint(const ErrorColumns& errors, const ForecastLoss& loss)
+  InteriorPoint(Block<const double> errors, const ForecastLoss& loss)
       : errors_(errors),
         loss_(loss),
         slopes_(loss.slopes()),
-        n_(errors.experts()),
+        n_(errors.columns),
         weights_(n_),
-        above_(slopes_ ? errors.rounds : 0),
+        above_(slopes_ ? errors.rows : 0),
         below_(above_),
-        mixed_(errors.rounds),
-        u_(errors.rounds),
-        curvature_(errors.rounds, 2),
+        mixed_(errors.rows),
+        u_(errors.rows),
+        curvature_(errors.rows, 2),
         gradient_(n_),
+        gradient_drift_(n_),
+        share_(n_),
+        weighted_(band_size * n_),
         gram_(n_) {
     fill(weights_.value, 1 / static_cast<double>(n_));
-    fill(weights_.multiplier, static_cast<double>(errors.rounds));
-    apply(weights_.value, mixed_);
+    fill(weights_.multiplier, static_cast<double>(errors.rows));
+    in_bands([&](Range band) { apply(band, weights_.value); });
     if (!slopes_) {
-      form_gram();
+      in_bands([&](Range band) { add_to_gram(band); });
       return;
     }
     const double width = slopes_->upper - slopes_->lower;
@@ -98,17 +104,25 @@ class InteriorPoint {
     }
   }
 
-  // The current weights, with the bound that the current slopes give by weak duality.
+  // The current weights, with the bound that the current slopes give by weak duality. The same pass
+  // over the errors sets up the next step.
   FixedMix certify() {
     FixedMix mix{.weights = weights_.value};
     scale(1 / sum(mix.weights), mix.weights, mix.weights);
-    apply(mix.weights, mixed_);
+    mu_ = next_mu();
+    fill(gradient_, 0);
+    fill(gradient_drift_, 0);
+    if (slopes_) gram_ = Cholesky(n_);
+    in_bands([&](Range band) {
+      apply(band, mix.weights);
+      for (Index t = band.start; t < band.start + band.size; ++t) {
+        u_[t] = slopes_ ? std::max(slopes_->upper - above_.multiplier[t], slopes_->lower)
+                        : loss_.slope(mixed_[t]);
+      }
+      add_product(band, u_, gradient_);
+      if (slopes_) linearize_slopes(band);
+    });
     mix.loss = mean_loss(loss_, mixed_);
-    for (Index t = 0; t < u_.size(); ++t) {
-      u_[t] = slopes_ ? std::max(slopes_->upper - above_.multiplier[t], slopes_->lower)
-                      : loss_.slope(mixed_[t]);
-    }
-    for (Index i = 0; i < n_; ++i) gradient_[i] = dot(column(i), u_);
     const double linear = survey(gradient_).least / static_cast<double>(u_.size());
     mix.lower_bound = slopes_ ? linear : linear - mix.loss;
     return mix;
@@ -116,16 +130,9 @@ class InteriorPoint {
 
   // Must follow `certify`.
   void step() {
-    double products = 0;
-    for (const Pairs* pairs : {&weights_, &above_, &below_}) {
-      products += dot(pairs->value, pairs->multiplier);
-    }
-    // A long last step shows that the path is easy to follow here.
-    const double centring = std::clamp((1 - length_) * (1 - length_), 0.1, 0.5);
-    const double mu = centring * products / static_cast<double>(n_ + 2 * above_.value.size());
-    if (slopes_) linearize_slopes(mu);
-    find_weights_change(mu);
-    if (slopes_) find_slopes_change(mu);
+    add_scaled(gradient_, 1, gradient_drift_, gradient_);
+    find_weights_change();
+    if (slopes_) find_slopes_change();
 
     double primal = 1;
     double dual = 1;
@@ -143,47 +150,68 @@ class InteriorPoint {
   }
 
  private:
-  // Every pass over the errors comes through here.
-  [[nodiscard]] In column(Index expert) const {
-    heed_interrupt();
-    return errors_.of(expert);
+  [[nodiscard]] double next_mu() const {
+    double products = 0;
+    for (const Pairs* pairs : {&weights_, &above_, &below_}) {
+      products += dot(pairs->value, pairs->multiplier);
+    }
+    // A long last step shows that the path is easy to follow here.
+    const double centring = std::clamp((1 - length_) * (1 - length_), 0.1, 0.5);
+    return centring * products / static_cast<double>(n_ + 2 * above_.value.size());
   }
 
-  void apply(In weights, Out result) const {
-    fill(result, 0);
-    for (Index i = 0; i < n_; ++i) add_scaled(result, weights[i], column(i), result);
+  // Every pass over the errors comes through here, by bands of rounds that stay in the cache.
+  template <class Visit>
+  void in_bands(const Visit& visit) const {
+    for (Index start = 0; start < errors_.rows; start += band_size) {
+      heed_interrupt();
+      visit(Range{start, std::min(band_size, errors_.rows - start)});
+    }
   }
 
-  // E' diag(curvature) E, by blocks of rounds that stay in the cache.
-  void form_gram() {
-    gram_ = Cholesky(n_);
-    Vector weighted(512);
-    for (Range block; block.start < u_.size(); block.start += block.size) {
-      block.size = std::min(weighted.size(), u_.size() - block.start);
-      for (Index i = 0; i < n_; ++i) {
-        const In errors = block.of(column(i));
-        for (Index t = 0; t < block.size; ++t)
-          weighted[t] = errors[t] * curvature_[block.start + t];
-        for (Index j = 0; j <= i; ++j) gram_.at(i, j) += dot(block.of(errors_.of(j)), weighted);
-      }
+  void apply(Range band, In weights) {
+    products_.dot_rows(errors_.rows_in(band), 0, weights.data(), &mixed_[band.start], nullptr);
+  }
+
+  void add_product(Range band, In slopes, Out total) {
+    products_.add_rows(errors_.rows_in(band), 0, &slopes[band.start], share_.data(), nullptr);
+    add_scaled(total, 1, share_, total);
+  }
+
+  // The band's share of E' diag(curvature) E, in panels that cover little above the diagonal.
+  void add_to_gram(Range band) {
+    const Block<const double> errors = errors_.rows_in(band);
+    const Block<double> weighted{weighted_.data(), band.size, n_, n_};
+    for (Index t = 0; t < band.size; ++t) {
+      const double weight = -curvature_[band.start + t];
+      std::transform(errors.row(t), errors.row(t) + n_, weighted.row(t),
+                     [=](double error) { return weight * error; });
+    }
+    constexpr Index panel_size = 36;
+    for (Index start = 0; start < n_; start += panel_size) {
+      const Range panel{start, std::min(panel_size, n_ - start)};
+      const Range left{0, start + panel.size};
+      products_.subtract_product(gram_.block().rows_in(panel).columns_in(left),
+                                 errors.columns_in(panel), true,
+                                 weighted.columns_in(left).read_only());
     }
   }
 
   // Newton's model of the change in a slope is drift + curvature * (change in the error). The
   // drift is kept in `below_.multiplier_change`, which is that change once it is complete.
-  void linearize_slopes(double mu) {
+  void linearize_slopes(Range band) {
     Vector& drift = below_.multiplier_change;
-    for (Index t = 0; t < u_.size(); ++t) {
+    for (Index t = band.start; t < band.start + band.size; ++t) {
       const double up = 1 / above_.multiplier[t];
       const double down = 1 / below_.multiplier[t];
       curvature_[t] = 1 / (above_.value[t] * up + below_.value[t] * down);
-      drift[t] = curvature_[t] * (mixed_[t] - mu * (up - down));
+      drift[t] = curvature_[t] * (mixed_[t] - mu_ * (up - down));
     }
-    for (Index i = 0; i < n_; ++i) gradient_[i] += dot(column(i), drift);
-    form_gram();
+    add_product(band, drift, gradient_drift_);
+    add_to_gram(band);
   }
 
-  void find_weights_change(double mu) {
+  void find_weights_change() {
     const Vector& w = weights_.value;
     const Vector& z = weights_.multiplier;
     Vector& change = weights_.change;
@@ -192,7 +220,7 @@ class InteriorPoint {
     const double nu = dot(w, gradient_);
     for (Index i = 0; i < n_; ++i) {
       system.at(i, i) += z[i] / w[i];
-      change[i] = mu / w[i] - (gradient_[i] - nu);
+      change[i] = mu_ / w[i] - (gradient_[i] - nu);
     }
     system.factor();
     system.solve(change);
@@ -200,23 +228,24 @@ class InteriorPoint {
     system.solve(per_nu);
     add_scaled(change, -sum(change) / sum(per_nu), per_nu, change);
     for (Index i = 0; i < n_; ++i) {
-      weights_.multiplier_change[i] = Pairs::partner_change(mu, w[i], change[i], z[i]);
+      weights_.multiplier_change[i] = Pairs::partner_change(mu_, w[i], change[i], z[i]);
     }
   }
 
-  void find_slopes_change(double mu) {
-    apply(weights_.change, mixed_);
+  void find_slopes_change() {
+    in_bands([&](Range band) { apply(band, weights_.change); });
     for (Index t = 0; t < u_.size(); ++t) {
       below_.multiplier_change[t] += curvature_[t] * mixed_[t];
       above_.multiplier_change[t] = -below_.multiplier_change[t];
       for (Pairs* side : {&above_, &below_}) {
-        side->change[t] = Pairs::partner_change(mu, side->multiplier[t], side->multiplier_change[t],
-                                                side->value[t]);
+        side->change[t] = Pairs::partner_change(mu_, side->multiplier[t],
+                                                side->multiplier_change[t], side->value[t]);
       }
     }
   }
 
-  const ErrorColumns& errors_;
+  const ProductKernels& products_ = kernels<ProductKernels>();
+  Block<const double> errors_;
   const ForecastLoss& loss_;
   std::optional<Interval> slopes_;
   Index n_;
@@ -227,7 +256,11 @@ class InteriorPoint {
   Vector u_;
   Vector curvature_;
   Vector gradient_;
+  Vector gradient_drift_;
+  Vector share_;
+  Vector weighted_;
   Cholesky gram_;
+  double mu_ = 0;
   double length_ = 1;
 };
 
@@ -240,12 +273,14 @@ double mean_loss(const ForecastLoss& loss, In errors) {
   return total / static_cast<double>(errors.size());
 }
 
-FixedMix best_mix(ErrorColumns errors, const ForecastLoss& loss) {
-  const double unit = norm(errors.values) / std::sqrt(static_cast<double>(errors.values.size()));
+FixedMix best_mix(Errors errors, const ForecastLoss& loss) {
+  const Out values(errors.data, errors.rows * errors.columns);
+  const double unit = norm(values) / std::sqrt(static_cast<double>(values.size()));
+  heed_interrupt();
   if (unit > 0) {
-    for (double& error : errors.values) error /= unit;
+    for (double& error : values) error /= unit;
   }
-  InteriorPoint method(errors, loss);
+  InteriorPoint method(errors.read_only(), loss);
   FixedMix best = method.certify();
   double lower = std::max(best.lower_bound, 0.0);
   const double rounding = loss(16 * epsilon) + loss(-16 * epsilon);

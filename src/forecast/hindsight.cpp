@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/buffer.hpp"
 #include "core/vectors.hpp"
 #include "forecast/best_mix.hpp"
 #include "learners/expert_kernels.hpp"
@@ -36,18 +37,21 @@ Roll call_roll(const ForecastTable& table) {
   return roll;
 }
 
-ErrorColumns errors_of(const ForecastTable& table, const Roll& roll) {
-  const Index rounds = roll.rounds.size();
-  ErrorColumns errors{Vector(rounds * roll.experts.size()), rounds};
-  for (Index k = 0; k < rounds; ++k) {
+// Fills in the errors, and returns each expert's mean loss.
+Vector measure(const ForecastTable& table, const Roll& roll, const ForecastLoss& loss,
+               Errors errors) {
+  Vector losses(errors.columns);
+  for (Index k = 0; k < errors.rows; ++k) {
     if (k % 256 == 0) heed_interrupt();
     const Index t = roll.rounds[k];
-    for (Index j = 0; j < roll.experts.size(); ++j) {
+    for (Index j = 0; j < errors.columns; ++j) {
       const double error = table.targets[t] - table.forecasts[t * table.experts + roll.experts[j]];
-      errors.values[j * rounds + k] = std::isnan(error) ? roll.uniform_errors[k] : error;
+      errors.row(k)[j] = std::isnan(error) ? roll.uniform_errors[k] : error;
+      losses[j] += loss(errors.row(k)[j]);
     }
   }
-  return errors;
+  for (double& total : losses) total /= static_cast<double>(errors.rows);
+  return losses;
 }
 
 }  // namespace
@@ -56,15 +60,16 @@ std::optional<Hindsight> hindsight(const ForecastTable& table, const ForecastLos
   table.check();
   const Roll roll = call_roll(table);
   if (roll.rounds.empty()) return std::nullopt;
-  ErrorColumns errors = errors_of(table, roll);
+  const Index experts = roll.experts.size();
+  const Buffer<double> memory = make_buffer<double>(roll.rounds.size() * experts);
+  const Errors errors{memory.get(), roll.rounds.size(), experts, experts};
 
-  Vector losses(roll.experts.size());
-  for (Index j = 0; j < losses.size(); ++j) losses[j] = mean_loss(loss, errors.of(j));
+  const Vector losses = measure(table, roll, loss, errors);
   const Index best = argmin(losses);
   Hindsight found{mean_loss(loss, roll.uniform_errors), roll.experts[best], losses[best], {}};
   if (losses.size() > most_mixed_experts) return found;
 
-  FixedMix mix = best_mix(std::move(errors), loss);
+  FixedMix mix = best_mix(errors, loss);
   // The search stays inside the simplex, so it only comes near an expert that is best alone.
   if (losses[best] <= mix.loss) {
     fill(mix.weights, 0);

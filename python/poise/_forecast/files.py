@@ -23,9 +23,8 @@ from poise._tables.numbers import (
     parse_number,
     plain_numbers,
 )
-from poise._tables.rows import Row, Table, columns_at, decimal_mark
+from poise._tables.rows import Row, Rows, Table, columns_at, decimal_mark
 
-_ABSENT_CELL = re.compile(f"{SEPARATOR}(?:NA|N/A|#N/A|NULL|null|None)?(?={SEPARATOR}|$)")
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|average|mean", re.IGNORECASE)
 _NOT_AMOUNTS = re.compile("|".join([".*/.*", *TRUTH]), re.IGNORECASE)  # 2024/01 is a month
 _BLOCK_ROWS = 2048
@@ -73,9 +72,11 @@ def _located(table: Table, row: Row) -> Iterator[None]:
         raise table.error(row, str(error)) from None
 
 
-def _without_notes(table: Table) -> list[Row]:
-    below = list(itertools.dropwhile(_is_note, table.rows))
-    body = list(itertools.dropwhile(_is_note, reversed(below)))[::-1]
+def _without_notes(table: Table) -> Rows:
+    rows = table.rows
+    start = sum(1 for _ in itertools.takewhile(_is_note, rows))
+    notes_below = sum(1 for _ in itertools.takewhile(_is_note, reversed(rows)))
+    body = rows[start : len(rows) - notes_below]
     if body and _SUMMARY.fullmatch(label := body[-1].cell(0)):
         raise table.error(body[-1], f"the row {label!r} sums up the others; remove it")
     return body
@@ -91,7 +92,7 @@ def _is_amount(cell: str) -> bool:
     return number and not _NOT_AMOUNTS.fullmatch(cell)
 
 
-def _describe(names: list[str], body: list[Row]) -> list[roles.Column]:
+def _describe(names: list[str], body: Rows) -> list[roles.Column]:
     samples: list[list[str]] = [[] for _ in names]
     wanting = list(range(len(names)))
     for row in body:
@@ -113,35 +114,24 @@ class _Reader:
     """Reads the columns at `places` as numbers, with NaN for a missing one."""
 
     def __init__(
-        self, table: Table, names: list[str], places: list[int], body: list[Row], mark: str | None
+        self, table: Table, names: list[str], places: list[int], body: Rows, mark: str | None
     ) -> None:
         self._table, self._names, self._places, self._body = table, names, places, body
-        numbers = (Row(row.line, SEPARATOR.join(self._cells(row))) for row in body)
-        self._decimal = decimal_mark(table, numbers, mark)
+        self._decimal = decimal_mark(table, body, mark, places)
 
     def read(self) -> Array:
         starts = range(0, len(self._body), _BLOCK_ROWS)
         return np.concatenate([self._block(self._body[k : k + _BLOCK_ROWS]) for k in starts])
 
-    def _padded(self, row: Row) -> str:
-        return row.text + SEPARATOR * (len(self._names) - row.width)
-
-    def _cells(self, row: Row) -> list[str]:
-        cells = self._padded(row).split(SEPARATOR)
-        return [cells[j].strip() for j in self._places]
-
-    def _block(self, rows: list[Row]) -> Array:
-        plain = [SEPARATOR + self._padded(row).replace("\n", " ") for row in rows]
-        for fill in (False, True):
-            texts = [_ABSENT_CELL.sub(SEPARATOR + "nan", text) for text in plain] if fill else plain
-            values = plain_numbers(texts, self._decimal, [j + 1 for j in self._places])
-            if values is not None and not np.isinf(values).any():
-                return values
+    def _block(self, rows: Rows) -> Array:
+        values = plain_numbers(rows.texts, self._decimal, self._places, gaps=True)
+        if values is not None and not np.isinf(values).any():
+            return values
         return np.array([self._row(row) for row in rows])
 
     def _row(self, row: Row) -> list[float]:
-        places = zip(self._places, self._cells(row), strict=True)
-        return [self._number(row, j, cell) for j, cell in places]
+        cells = row.cells + [""] * (len(self._names) - row.width)
+        return [self._number(row, j, cells[j]) for j in self._places]
 
     def _number(self, row: Row, j: int, cell: str) -> float:
         if cell.lower() in MISSING:

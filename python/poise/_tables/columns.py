@@ -13,8 +13,8 @@ import numpy as np
 
 from poise._arrays import Array
 from poise._tables.headers import fit_header, read_headed
-from poise._tables.numbers import SEPARATOR, parse_finite, plain_numbers
-from poise._tables.rows import Row, Table, columns_at, decimal_mark
+from poise._tables.numbers import parse_finite, plain_numbers
+from poise._tables.rows import Table, decimal_mark
 
 Names = Mapping[str, Sequence[str]]
 """For each column, the other names that it goes by."""
@@ -50,8 +50,7 @@ class Columns:
         where = f"{source}:{header.line}"
         _places(header.cells, wanted, required, where)
         self._places = _places(fit_header(header, self._table).cells, wanted, required, where)
-        cells = columns_at(self._table.rows, list(self._places.values()))
-        self._cells = dict(zip(self._places, cells, strict=True))
+        self._cells: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self._table.rows if self._table else self._source)
@@ -108,6 +107,8 @@ class Columns:
 
     def _column(self, name: str) -> list[str]:
         if self._table:
+            if name not in self._cells:
+                self._cells[name] = self._table.rows.column(self._places[name])
             return self._cells[name]
         values = self._source.iloc[:, self._places[name]].to_numpy(object, na_value="")
         return [str(value).strip() for value in values]
@@ -117,13 +118,11 @@ class Columns:
         """One column's 4,5 shows what another's 25.900 means, so all are looked at."""
         if not self._table:
             return self._decimal or "."
-        texts = map(SEPARATOR.join, zip(*self._cells.values(), strict=True))
-        rows = (Row(row.line, text) for row, text in zip(self._table.rows, texts, strict=True))
-        return decimal_mark(self._table, rows, self._decimal)
+        return decimal_mark(self._table, self._table.rows, self._decimal, [*self._places.values()])
 
     def _plain_numbers(self, name: str) -> Array | None:
         if self._table:
-            values = plain_numbers(cells, self._mark) if all(cells := self._cells[name]) else None
+            values = plain_numbers(self._table.rows.texts, self._mark, [self._places[name]])
             return None if values is None else values.ravel()
         column = self._source.iloc[:, self._places[name]]
         plain = column.dtype.kind in "biuf"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from poise._tables.numbers import SEPARATOR
-from poise._tables.rows import TITLE_ROWS, HeadingCounter, Row, Table, read_lines, split_lines
+from poise._tables.rows import TITLE_ROWS, HeadingCounter, Row, Rows, Table, read_lines, split_lines
 from poise._text import reading
 
 _MOST_CELLS_PER_CELL_WRITTEN = 100
@@ -38,7 +38,7 @@ def fit_header(header: Row, body: Table) -> Row:
     """The header with a cell above each column. Refuses rows whose cells could be misplaced."""
     if not body.rows:
         raise body.error(header, "there are no rows below the header; add some")
-    widths = [text.count(SEPARATOR) + 1 for _, text in body.rows]
+    widths = body.rows.widths
     # R writes no heading above its row numbers, nor does pandas between spaces.
     if max(widths) == header.width + 1 and _is_numbered(body.rows):
         header = Row(header.line, SEPARATOR + header.text)
@@ -47,16 +47,19 @@ def fit_header(header: Row, body: Table) -> Row:
         raise body.error(
             header, f"the header has {width} cells, which the rows do not fill; cut it"
         )
-    for row, found in zip(body.rows, widths, strict=True):
-        if found > width:
-            remedy = "name every column, and quote any cell that holds the separator"
-        elif found < width and body.delimiter == " ":
-            remedy = "spaces do not show which is missing, so write NA there, or use commas"
-        else:
-            continue
-        raise body.error(row, f"the row has {found} cells, but the header has {width}; {remedy}")
+    spaced = body.delimiter == " "
+    if max(widths) > width or (spaced and min(widths) < width):
+        k = next(k for k, n in enumerate(widths) if n > width or (spaced and n < width))
+        remedy = (
+            "name every column, and quote any cell that holds the separator"
+            if widths[k] > width
+            else "spaces do not show which is missing, so write NA there, or use commas"
+        )
+        raise body.error(
+            body.rows[k], f"the row has {widths[k]} cells, but the header has {width}; {remedy}"
+        )
     return header
 
 
-def _is_numbered(rows: list[Row]) -> bool:
+def _is_numbered(rows: Rows) -> bool:
     return any(all(row.cell(0) == str(k) for k, row in enumerate(rows, first)) for first in (0, 1))

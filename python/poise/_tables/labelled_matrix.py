@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +20,7 @@ from poise._tables.numbers import (
     parse_finite,
     plain_numbers,
 )
-from poise._tables.rows import Row, Table, decimal_mark, is_workbook, split_lines
+from poise._tables.rows import Row, Rows, Table, decimal_mark, is_workbook, split_lines
 from poise._tables.titles import without_title
 
 _SAMPLE_LINES = 2 * SAMPLE
@@ -67,8 +66,7 @@ def _any_matrix(
     if not body:
         raise ValueError(f"{table.path}: found no numbers; give a table with one in every cell")
 
-    first = [row.cell(0) for row in body]
-    width = max(row.width for row in body)
+    first, width = body.column(0), max(body.widths)
     if not any(map(is_numeric, body[-1].cells)):
         raise table.error(body[-1], "this line has no numbers; fill them in, or remove the line")
     if decimal is None and (width, table.delimiter) in ((1, " "), (2, ",")):
@@ -127,7 +125,7 @@ def _plain_matrix(
     return sample._replace(values=values) if np.isfinite(values).all() else None
 
 
-def _check_commas(table: Table, body: list[Row], lines: list[str]) -> None:
+def _check_commas(table: Table, body: Rows, lines: list[str]) -> None:
     """One column with decimal commas is just like two columns of whole numbers."""
     if table.delimiter == " ":
         commas = (row for row in body if "," in row.text)
@@ -152,18 +150,16 @@ def _check_no_totals(table: Table, row: Row, label: str, names: list[str] | None
 
 
 def _parse(
-    table: Table, body: list[Row], width: int, index: bool, decimal: str | None, infinite: bool
+    table: Table, body: Rows, width: int, index: bool, decimal: str | None, infinite: bool
 ) -> Array:
-    def numbers(rows: list[Row]) -> Iterator[Row]:
-        return (Row(r.line, r.text.partition(SEPARATOR)[2]) if index else r for r in rows)
-
-    mark = decimal_mark(table, numbers(body), decimal)
+    if index:
+        body = Rows(body.lines, [text.partition(SEPARATOR)[2] for text in body.texts])
+    mark = decimal_mark(table, body, decimal)
     words = INFINITIES if infinite else {}
     blocks, size = [], _BLOCK_CELLS // width + 1
     for start in range(0, len(body), size):
-        rows = list(numbers(body[start : start + size]))
-        texts = [row.text for row in rows]
-        block = plain_numbers(texts, mark) if all(texts) else None
+        rows = body[start : start + size]
+        block = plain_numbers(rows.texts, mark) if all(rows.texts) else None
         if block is None or block.shape != (len(rows), width) or not np.isfinite(block).all():
             block = np.array(
                 [_parse_row(table, r, k, width, mark, words) for k, r in enumerate(rows, start)]

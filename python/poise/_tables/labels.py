@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from poise._tables.numbers import TRUTH, is_numeric, is_text, parse_finite
-from poise._tables.rows import Row, Table
+from poise._tables.rows import Row, Rows, Table
 
 SAMPLE = 8
 """How many rows and columns of numbers a first row or column is compared with."""
@@ -31,10 +31,10 @@ def title_hint(row: Row) -> str:
     return f"if the title ends on this line, use --skip {row.line} (skip= in Python)"
 
 
-def has_header(table: Table, rows: list[Row], lines: list[str], index: bool | None) -> bool:
+def has_header(table: Table, rows: Rows, lines: list[str], index: bool | None) -> bool:
     top = rows[0].header_cells
     corner, rest = top[0], top[1:]
-    below = [row.cell(0) for row in rows[1:]]
+    below = rows[1:].column(0)
     if not below:
         return not any(map(is_numeric, top))
     labelled = all(map(is_text, below)) if index is None else index
@@ -73,9 +73,8 @@ def has_header(table: Table, rows: list[Row], lines: list[str], index: bool | No
     )
 
 
-def has_index(table: Table, body: list[Row], lines: list[str], names: list[str] | None) -> bool:
-    first = [row.cell(0) for row in body]
-    width = max(row.width for row in body)
+def has_index(table: Table, body: Rows, lines: list[str], names: list[str] | None) -> bool:
+    first, width = body.column(0), max(body.widths)
     if width == 1:
         return False
     if (any(first) and not any(map(is_numeric, first))) or (names is not None and not names[0]):
@@ -108,9 +107,7 @@ def check_lone_label(table: Table, row: Row, label: str, option: str) -> None:
         )
 
 
-def _check_no_second_header(
-    table: Table, rows: list[Row], lines: list[str], labelled: bool
-) -> None:
+def _check_no_second_header(table: Table, rows: Rows, lines: list[str], labelled: bool) -> None:
     """A title may have about as many cells as a header, and stand above one that holds numbers."""
     top, below = rows[:2]
     snug = top.width == below.width and top.line + 1 == below.line and table.delimiter != " "
@@ -170,7 +167,7 @@ class _Edge(NamedTuple):
         return None
 
 
-def _first_row(rows: list[Row], lines: list[str], delimiter: str | None, labelled: bool) -> _Edge:
+def _first_row(rows: Rows, lines: list[str], delimiter: str | None, labelled: bool) -> _Edge:
     top = rows[0].cells
     inner = [row.cells[labelled : labelled + SAMPLE] for row in rows[1:SAMPLE]]
     ends = [lines[row.line - 1].rstrip().endswith('"') for row in rows[:2]]
@@ -184,7 +181,7 @@ def _corner(cell: str, below: Row) -> str:
 
 
 def _first_column(
-    body: list[Row],
+    body: Rows,
     lines: list[str],
     delimiter: str | None,
     first: list[str],

@@ -79,19 +79,25 @@ def parse_finite(cell: str, decimal: str) -> float | None:
 
 
 def plain_numbers(
-    rows: list[str], decimal: str, places: Sequence[int] = (), delimiter: str = SEPARATOR
+    rows: list[str],
+    decimal: str,
+    places: Sequence[int] = (),
+    delimiter: str = SEPARATOR,
+    gaps: bool = False,
 ) -> Array | None:
     """Rows of joined cells, or the cells at `places`, as a matrix; None unless each is plain.
 
     It is many times faster than `parse_number`, which knows other forms and finds the cell at
-    fault. Unlike that, it reads nan and inf.
+    fault. Unlike that, it reads nan and inf. With `gaps`, a missing cell is NaN.
     """
     rising = sorted(set(places))
     width = len(rising) or len(rows[0].split(None if delimiter == " " else delimiter))
-    if width == 0 or width * len(rows) > sum(map(len, rows)):
+    if width == 0 or (not places and width * len(rows) > sum(map(len, rows))):
         return None
     values = np.empty((len(rows), width))
-    if not _core.parse_rows(rows, delimiter, decimal, rising, values):
+    if not _core.parse_rows(
+        rows, delimiter, decimal, rising, list(MISSING) if gaps else [], values
+    ):
         return None
     return values if rising == list(places) else values[:, np.searchsorted(rising, places)]
 

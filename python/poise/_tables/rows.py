@@ -5,10 +5,11 @@ from __future__ import annotations
 import csv
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from operator import contains, itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 from poise._tables.numbers import SEPARATOR, AmbiguousMarkError, find_decimal_mark, is_number
 from poise._text import open_text
@@ -55,10 +56,39 @@ class Row(NamedTuple):
         return self.text.count(SEPARATOR) + 1
 
 
+class Rows(Sequence[Row]):
+    """Rows as two lists. Work on a long table goes through those, and makes no `Row`."""
+
+    def __init__(self, lines: list[int], texts: list[str]) -> None:
+        self.lines, self.texts = lines, texts
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @overload
+    def __getitem__(self, k: int) -> Row: ...
+    @overload
+    def __getitem__(self, k: slice) -> Rows: ...
+    def __getitem__(self, k: int | slice) -> Row | Rows:
+        if isinstance(k, slice):
+            return Rows(self.lines[k], self.texts[k])
+        return Row(self.lines[k], self.texts[k])
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(Row, self.lines, self.texts)
+
+    @cached_property
+    def widths(self) -> list[int]:
+        return [count + 1 for count in map(str.count, self.texts, itertools.repeat(SEPARATOR))]
+
+    def column(self, j: int) -> list[str]:
+        return columns_at(self, [j])[0]
+
+
 class Table(NamedTuple):
     path: Path
     delimiter: str | None
-    rows: list[Row]
+    rows: Rows
     """Without empty rows, empty cells at the end of a row, or empty columns on the left."""
 
     def error(self, row: Row, message: str) -> ValueError:
@@ -92,41 +122,51 @@ def split_lines(
 ) -> Table:
     """`decimal` and `headings`, where they are known, help to find the delimiter."""
     if is_workbook(path):
-        return Table(path, None, _tidy(enumerate(lines, 1), None))
+        return Table(path, None, _tidy(lines, None))
     delimiter = _delimiter_of_header(lines, headings) or _delimiter_of_numbers(lines, decimal)
-    rows = _tidy(_text_rows(path, lines, delimiter), delimiter)
+    rows = _tidy(_joined(path, lines, delimiter), delimiter)
     return Table(path, delimiter, _with_gaps(rows, lines) if delimiter == " " else rows)
 
 
-def decimal_mark(table: Table, rows: Iterable[Row], given: str | None) -> str:
-    """The mark that the caller has `given`, or else the one that these rows of numbers use."""
+def decimal_mark(
+    table: Table, rows: Rows, given: str | None, places: list[int] | None = None
+) -> str:
+    """The mark that is `given`, or else the one that these rows use, or their cells at `places`."""
     if given not in (None, ".", ","):
         raise ValueError(f"decimal is {given!r}; it must be '.' or ','")
-    if given or (table.delimiter != ";" and not any("," in text for _, text in table.rows)):
+    if given or (table.delimiter != ";" and not _any_has(",", table.rows.texts)):
         return given or "."
-    numbers = list(rows)
+    texts = (
+        list(map(SEPARATOR.join, zip(*columns_at(rows, places), strict=True)))
+        if places
+        else rows.texts
+    )
     try:
-        return find_decimal_mark([row.text for row in numbers], table.delimiter)
+        return find_decimal_mark(texts, table.delimiter)
     except AmbiguousMarkError as doubt:
         k, cell = doubt.args
         raise table.error(
-            numbers[k],
+            rows[k],
             f"the mark in {cell} may be decimal or group thousands; "
             "name the decimal mark with --decimal . or --decimal , (decimal= in Python)",
         ) from None
 
 
-def columns_at(rows: list[Row], places: list[int]) -> list[list[str]]:
+def columns_at(rows: Rows, places: list[int]) -> list[list[str]]:
     """The cells of some columns; blank where a row ends before them."""
     columns: list[list[str]] = [[] for _ in places]
     width = max(places, default=0) + 1
     padding = SEPARATOR * width
     for start in range(0, len(rows) if places else 0, _BLOCK_ROWS):
-        texts = rows[start : start + _BLOCK_ROWS]
-        block = [(text + padding).split(SEPARATOR, width) for _, text in texts]
+        texts = rows.texts[start : start + _BLOCK_ROWS]
+        block = [(text + padding).split(SEPARATOR, width) for text in texts]
         for column, j in zip(columns, places, strict=True):
             column += map(str.strip, map(itemgetter(j), block))
     return columns
+
+
+def _any_has(mark: str, texts: list[str]) -> bool:
+    return any(map(contains, texts, itertools.repeat(mark)))
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Any:
@@ -177,13 +217,16 @@ def _delimiter_of_numbers(lines: list[str], decimal: str | None) -> str:
     return " " if plain and numbers > counts.get(best, 0) else best
 
 
-def _text_rows(path: Path, lines: list[str], delimiter: str) -> Iterator[tuple[int, str]]:
-    if not any('"' in line for line in lines):
-        if delimiter == " ":
-            yield from enumerate(map(SEPARATOR.join, map(str.split, lines)), 1)
-        else:
-            yield from enumerate((line.replace(delimiter, SEPARATOR) for line in lines), 1)
-        return
+def _joined(path: Path, lines: list[str], delimiter: str) -> Iterable[str]:
+    """For each line, the cells of the row that starts there, joined by SEPARATOR."""
+    if _any_has('"', lines):
+        return _unquoted(path, lines, delimiter)
+    if delimiter == " ":
+        return map(SEPARATOR.join, map(str.split, lines))
+    return map(str.replace, lines, itertools.repeat(delimiter), itertools.repeat(SEPARATOR))
+
+
+def _unquoted(path: Path, lines: list[str], delimiter: str) -> Iterator[str]:
     # A quote that is never closed would swallow the rest of the file, and so this last empty line.
     reader, start = _split([*lines, ""], delimiter), 1
     try:
@@ -191,42 +234,46 @@ def _text_rows(path: Path, lines: list[str], delimiter: str) -> Iterator[tuple[i
             if cells and reader.line_num > len(lines):
                 raise csv.Error("the file ends inside a quoted cell")
             # pandas writes "" for a missing value in a single column, unlike an empty row.
-            yield start, "NA" if cells == [""] and delimiter == " " else SEPARATOR.join(cells)
+            yield "NA" if cells == [""] and delimiter == " " else SEPARATOR.join(cells)
+            yield from [""] * (reader.line_num - start)
             start = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"{path}:{start}: {error}; look for a missing quote") from None
 
 
-def _with_gaps(rows: list[Row], lines: list[str]) -> list[Row]:
+def _with_gaps(rows: Rows, lines: list[str]) -> Rows:
     """Where one space follows every cell, as pandas writes them, two in a row enclose a blank."""
-    full = max((row.width for row in rows[len(rows) // 2 :]), default=0)
+    full = max(rows.widths[len(rows) // 2 :], default=0)
 
-    def restored(row: Row) -> Row:
-        line = lines[row.line - 1]
-        cells = next(csv.reader([line], delimiter=" ")) if len(line) < _MOST_QUOTED else []
-        return Row(row.line, SEPARATOR.join(cells)) if len(cells) == full else row
+    def restored(number: int, text: str, width: int) -> str:
+        if width >= full or len(line := lines[number - 1]) >= _MOST_QUOTED:
+            return text
+        cells = next(csv.reader([line], delimiter=" "))
+        return SEPARATOR.join(cells) if len(cells) == full else text
 
-    return [restored(row) if row.width < full else row for row in rows]
+    return Rows(rows.lines, list(map(restored, rows.lines, rows.texts, rows.widths)))
 
 
-def _is_labelled_row(rows: list[Row]) -> bool:
+def _is_labelled_row(rows: Rows) -> bool:
     """Whether the last row, which starts like a comment, is rather one with a label such as # 3."""
     cells = rows[-1].cells[1:]
     has_labels = len(rows) < 2 or not is_number(rows[-2].cell(0))
     return has_labels and any(map(is_number, cells))
 
 
-def _tidy(texts: Iterable[tuple[int, str]], delimiter: str | None) -> list[Row]:
+def _tidy(joined: Iterable[str], delimiter: str | None) -> Rows:
     # Between spaces an empty cell is quoted, and tells a whole row from one with a gap.
     padding = "" if delimiter == " " else SEPARATOR + " \t\n\xa0"
-    kept = [Row(line, text.rstrip(padding)) for line, text in texts if text and not text.isspace()]
-    while kept and kept[-1].is_comment and (delimiter == " " or not _is_labelled_row(kept)):
-        kept.pop()
+    texts = list(map(str.rstrip, joined, itertools.repeat(padding)))
+    filled = list(map(bool, map(str.strip, texts)))  # SEPARATOR counts as a space
+    texts = list(itertools.compress(texts, filled))
+    rows = Rows(list(itertools.compress(itertools.count(1), filled)), texts)
+    while rows and rows[-1].is_comment and (delimiter == " " or not _is_labelled_row(rows)):
+        del rows.lines[-1], texts[-1]
     # A title on its own does not count: it may stand to the left of the table. One row shows no
     # margin: its first number may be missing.
-    wide = (text for _, text in kept if SEPARATOR in text)
-    if len(kept) == 1 or not all(text.startswith(SEPARATOR) for text in wide):
-        return kept
-    indents = (len(row.text) - len(row.text.lstrip(SEPARATOR)) for row in kept if row.width > 1)
+    if len(texts) == 1 or not all(text[0] == SEPARATOR for text in texts if SEPARATOR in text):
+        return rows
+    indents = (len(text) - len(text.lstrip(SEPARATOR)) for text in texts if SEPARATOR in text)
     margin = SEPARATOR * min(indents, default=0)
-    return [Row(line, text.removeprefix(margin)) for line, text in kept]
+    return Rows(rows.lines, [text.removeprefix(margin) for text in texts])

@@ -5,17 +5,17 @@ from __future__ import annotations
 import itertools
 
 from poise._tables.numbers import is_numeric, is_text
-from poise._tables.rows import Row, Table
+from poise._tables.rows import Row, Rows, Table
 
 _SAMPLE_CELLS = 50
 
 
-def without_title(table: Table) -> list[Row]:
+def without_title(table: Table) -> Rows:
     """The rows from the header on, or from the numbers on if there is no header."""
     rows = table.rows
     last = next((row for row in reversed(rows) if any(map(is_numeric, row.cells))), None)
     if last is None:
-        return []
+        return rows[:0]
     layout = _Layout(last, table.delimiter == " ")
     pairs = enumerate(itertools.pairwise(rows))
     return rows[next((k for k, pair in pairs if not layout.is_title(*pair)), -1) :]
