@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from poise._result import Result
 
@@ -22,17 +23,21 @@ class ZeroSumResult(Result):
     """What the two players together could gain by changing their strategies."""
 
     def _value_line(self) -> str:
-        return (
-            f"Value {self._value_text()} to the row player, proved to lie in "
-            f"[{self.lower!r}, {self.upper!r}]."
-        )
-
-    def _value_text(self) -> str:
-        """Six digits or, with a large offset, all before the point and three more; if proved."""
-        width = self.upper - self.lower
         if self.lower <= 0 <= self.upper:
-            return "0" if self.converged else f"about {self.value:.1g}"
+            digits, value = 2, "0" if self.converged else f"about {self.value:.2g}"
+        else:
+            digits = self._shown_digits()
+            value = f"{self.value:.{digits}g}"
+        # Rounded outwards, the bounds stay bounds, and hold the value as it is shown.
+        lower, upper = (
+            f"{float(Context(digits, way).create_decimal(bound)):.{digits}g}"
+            for bound, way in ((self.lower, ROUND_FLOOR), (self.upper, ROUND_CEILING))
+        )
+        return f"Value {value} to the row player, proved to lie in [{lower}, {upper}]."
+
+    def _shown_digits(self) -> int:
+        """Six or, with a large offset, three after the point; at most one is not proved."""
+        width = self.upper - self.lower
         size = math.floor(math.log10(abs(self.value)))
         proved = size - math.floor(math.log10(width)) if width > 0 else 17
-        wanted = size + 4 if 3 <= size < 15 else 6
-        return f"{self.value:.{max(1, min(wanted, proved))}g}"
+        return max(1, min(size + 4 if 3 <= size < 15 else 6, proved + 1, 15))

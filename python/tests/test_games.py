@@ -1,6 +1,7 @@
 import csv
 import multiprocessing
 import pickle
+import re
 import subprocess
 import sys
 import tracemalloc
@@ -288,3 +289,14 @@ def test_public_games_give_their_value_or_a_refusal(data, folder):
             result = poise.solve_game(path)
             assert result.converged, path
             assert abs(result.value - float(case["value"])) <= float(case["tolerance"]), path
+
+
+@pytest.mark.parametrize("method", ["auto", "optimistic"])
+@pytest.mark.parametrize("offset", [0, 0.8, -1e4, 1e9, 1e17])
+def test_the_printed_bounds_hold_the_printed_value_and_the_true_one(method, offset):
+    result = poise.solve_game(
+        np.array([[3, -1], [-2, 1]]) * max(1, offset / 1e15) + offset, method=method
+    )
+    line = repr(result).splitlines()[0]
+    value, lower, upper = map(float, re.findall(r"-?\d[\d.e+-]*", line))
+    assert lower <= min(value, result.lower) and max(value, result.upper) <= upper

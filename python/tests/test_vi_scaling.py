@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.optimize
 import scipy.sparse as sp
 import scipy.special
 
@@ -138,3 +139,61 @@ def test_a_matrix_in_mixed_units_takes_as_few_calls_and_ends_on_its_bounds(stora
     assert result.calls <= 3 * solve(even).calls
     assert result.x[side != 0].tolist() == x[side != 0].tolist()
     np.testing.assert_allclose(result.x, x, atol=1e-4)
+
+
+@pytest.mark.parametrize("n", [80, 3000])
+def test_rows_and_columns_may_have_units_of_their_own(n):
+    rng = np.random.default_rng(n)
+    links = sp.coo_array((rng.random(3 * n), rng.integers(n, size=(2, 3 * n))), shape=(n, n))
+    even = links + links.T + 12 * sp.eye_array(n)
+    rows, columns = 10 ** rng.uniform(-3, 3, (2, n))
+    x = np.maximum(rng.normal(size=n), 0)
+    offset = (x == 0) - even @ x
+    matrix = sp.diags_array(rows) @ even @ sp.diags_array(columns)
+    result = poise.solve_lcp(matrix, rows * offset, max_calls=100)
+    assert result.converged
+    np.testing.assert_allclose(result.x * columns, x, atol=1e-5)
+
+
+@pytest.mark.parametrize("degree", [4, 5])
+def test_an_ill_conditioned_fit_ends_at_the_non_negative_least_squares(degree):
+    t = np.linspace(0, 10, 50)
+    V, y = np.vander(t, degree + 1), np.exp(t / 4)
+    for result in (
+        poise.solve_lcp(V.T @ V, -V.T @ y, 1e-6, max_calls=1000),
+        poise.solve_vi(
+            lambda x: V.T @ (V @ x - y), 0 * V[0], poise.Box(0, np.inf), tol=1e-6, max_calls=1000
+        ),
+    ):
+        assert result.converged
+        np.testing.assert_allclose(result.x, scipy.optimize.nnls(V, y)[0], atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_ill_conditioned_curved_problem_is_solved_from_inside_its_box(seed):
+    rng = np.random.default_rng(seed)
+    turn = np.linalg.qr(rng.normal(size=(20, 20)))[0]
+    twist = rng.normal(size=(20, 20))
+    matrix = turn * np.logspace(-3, 4, 20) @ turn.T + twist - twist.T
+    lower = rng.choice([-np.inf, -1, 0], 20)
+    upper = np.where(lower == 0, rng.choice([0, 2], 20), rng.choice([0.5, np.inf], 20))
+    x = np.clip(rng.normal(size=20), lower, upper)
+    pressure = (x == lower) * 1.0 - (x == upper)
+
+    def F(y):
+        assert (lower <= y).all() and (y <= upper).all()
+        return matrix @ (y - x) + np.arctan(y - x) / 10 + pressure
+
+    result = poise.solve_vi(F, np.zeros(20), poise.Box(lower, upper), max_calls=1000)
+    assert result.converged
+    np.testing.assert_allclose(result.x, x, atol=1e-6)
+
+
+def test_a_run_that_has_long_stood_still_is_not_told_to_go_on():
+    stuck = poise.solve_lcp([[1, 0], [0, 0]], [-1, -1e-6], max_calls=20_000)
+    assert not stuck.converged and "may be no solution" in stuck.summary
+
+
+def test_a_false_contraction_is_refused_by_that_name():
+    with pytest.raises(ValueError, match=r"contraction is 0\.5.*raise it"):
+        poise.fixed_point(lambda x: x - 1e-9 * (x - 5), [0.0], contraction=0.5)

@@ -1,5 +1,6 @@
 #include "poise/solve/result.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/check.hpp"
@@ -32,6 +33,24 @@ const Wording& wording(Status status) {
   return by_status.at(static_cast<Index>(status));
 }
 
+// Whether a long run's error fell by under a hundredth in the last nine tenths of its calls.
+bool is_stuck(const Result& result) {
+  const auto early = [&](const TracePoint& point) {
+    return 10 * point.calls <= result.calls &&
+           point.estimate.value_or(point.certificate.value_or(infinity)) <
+               1.01 * result.trace.back().estimate.value_or(result.certificate.value);
+  };
+  return result.calls >= 10'000 && std::ranges::any_of(result.trace, early);
+}
+
+std::string_view remedy(const Result& result) {
+  const bool limited = result.status == Status::call_limit || result.status == Status::time_limit;
+  return limited && is_stuck(result)
+             ? "The error stopped falling early on, so a higher limit may not help. There may be "
+               "no solution, or the problem may be ill-conditioned or not monotone."
+             : wording(result.status).remedy;
+}
+
 }  // namespace
 
 std::string_view name(Status status) { return wording(status).name; }
@@ -52,7 +71,8 @@ std::string Result::summary() const {
              calls == 1 ? " call, " : " calls, ", to_text(seconds, seconds < 100 ? 2 : 6), " s).");
   // The factor keeps a bound that is rounded to two digits a bound.
   if (distance_bound) {
-    text += concat("\nThe solution is within ", to_text(1.05 * *distance_bound, 2), " of x.");
+    text += concat("\nThe solution is within ", to_text(1.05 * *distance_bound, 2),
+                   " of x, if the problem's constants hold.");
   }
   if (regret) {
     text += concat("\nRegret ", to_text(regret->total, 4), " in ", regret->rounds, " rounds");
@@ -64,7 +84,7 @@ std::string Result::summary() const {
     }
     text += '.';
   }
-  if (!converged()) text += concat("\n", wording(status).remedy);
+  if (!converged()) text += concat("\n", remedy(*this));
   return text;
 }
 

@@ -4,17 +4,12 @@
 
 namespace poise {
 
-/// Scales s of at least 1 for which diag(s) M diag(s) has about the same largest entry in each pair
-/// of a row and its column (Ruiz, 2001). They are empty if M has that already. Scaling both sides
-/// alike keeps a monotone M monotone.
-Vector equilibrating_scales(const Matrix& matrix);
-
-/// A problem on a box, restated in the coordinates u = x / scales that its operator offers.
+/// A problem on a box, restated with the `Scales` that its operator offers.
 class Equilibrated final {
  public:
-  /// Null if the problem offers no scales. It must outlive the result.
+  /// Null for any other problem. It must outlive the result.
   static std::unique_ptr<const Equilibrated> of(const OperatorProblem& original);
-  Equilibrated(const OperatorProblem& original, Vector scales);
+  Equilibrated(const OperatorProblem& original, Scales scales);
 
   /// Its merits are at least the original's, since no scale is below 1.
   [[nodiscard]] const OperatorProblem& problem() const { return problem_; }
@@ -29,7 +24,7 @@ class Equilibrated final {
   [[nodiscard]] OperatorProblem restated() const;
 
   const OperatorProblem& original_;
-  Vector scales_;
+  Scales scales_;
   mutable Vector x_;
   mutable Vector f_;
   OperatorProblem problem_;

@@ -5,6 +5,7 @@
 #include "core/check.hpp"
 #include "core/random.hpp"
 #include "core/vectors.hpp"
+#include "poise/geometry/box.hpp"
 #include "vi/natural_map.hpp"
 
 namespace poise {
@@ -36,8 +37,12 @@ DiagonalProx OperatorProblem::diagonal_prox() const {
   return penalty_ ? penalty_->diagonally_on(over_) : diagonal_projection_onto(over_);
 }
 
-Vector OperatorProblem::scales() const {
-  return operator_.scales && !penalty_ ? operator_.scales() : Vector();
+std::optional<Scales> OperatorProblem::scales() const {
+  return operator_.scales ? operator_.scales() : std::nullopt;
+}
+
+const Box* OperatorProblem::plain_box() const {
+  return penalty_ ? nullptr : dynamic_cast<const Box*>(over_.get());
 }
 
 double OperatorProblem::residual(In x, In f, Out scratch) const {
@@ -144,8 +149,14 @@ double OperatorProblem::distance_bound(In x, In f, double mu, Index& calls) cons
   const double rounding = 2 * norm(error) + epsilon * (norm(x) + norm(f));
   add_scaled(w, -1, f, w);
   if (dot(w, move) + 1e3 * rounding * length < 0.5 * mu * length * length) {
+    const double found = dot(w, move) / (length * length);
+    if (operator_.displacement) {
+      refuse("the contraction is ", 1 - mu,
+             ", but the map multiplies the distance between two points by at least ",
+             to_text(1 - found, 12), "; raise it, or leave it out");
+    }
     refuse("mu is ", mu, ", but between two points F is monotone with a modulus of only ",
-           to_text(dot(w, move) / (length * length), 3), "; lower mu, or leave it out");
+           to_text(found, 3), "; lower mu, or leave it out");
   }
   add_scaled(w, -1, move, w);
   return length + (norm(w) + rounding) / mu;

@@ -5,7 +5,7 @@
 #include "poise/core/digest.hpp"
 #include "poise/geometry/box.hpp"
 #include "poise/vi/operator_problem.hpp"
-#include "vi/equilibrated.hpp"
+#include "vi/balance.hpp"
 
 namespace poise {
 
@@ -29,7 +29,7 @@ Operator affine_operator(const Matrix& matrix, In offset, int threads) {
                 matrix.multiply(x, product, {.magnitude = size, .threads = threads});
                 for (Index i = 0; i < size.size(); ++i) size[i] += std::abs((*q)[i]);
               },
-          .scales = [=] { return equilibrating_scales(matrix); },
+          .scales = [=] { return balance_operator(matrix); },
           .fingerprint = [=] { return Digest().add(matrix.fingerprint()).add_all(*q).value(); }};
 }
 

@@ -5,6 +5,7 @@
 #include "core/check.hpp"
 #include "core/random.hpp"
 #include "core/vectors.hpp"
+#include "vi/newton_search.hpp"
 #include "vi/noisy.hpp"
 #include "vi/rescaled_search.hpp"
 
@@ -41,6 +42,10 @@ class VIMethod::Impl {
     if (norm(x0) > 1e150) refuse("x0 is longer than 1e150; rescale the problem");
     if (memory > most_memory) refuse("memory is ", memory, "; the most is ", most_memory);
     if (restated_) x0_ = restated_->from_original(x0);
+    const Box* const box = problem_.plain_box();
+    if (box != nullptr && memory > 0 && x0.size() <= NewtonSearch::most_coordinates) {
+      newton_.emplace(*box, evaluator_);
+    }
   }
 
   Work step(double target) {
@@ -78,9 +83,11 @@ class VIMethod::Impl {
     Search::visit(fields.within("main"), main_, evaluator_, memory_, bounded());
     Search::visit(fields.within("plain"), plain_, evaluator_, 0, bounded());
     if (fields.present("rescaling", rescaled_.has_value())) fields.part("rescaled", rescaled());
+    if (newton_) fields.part("newton", *newton_);
+    fields("next_newton", next_newton_);
     fields("next_probes", next_probes_);
     fields("turn", turn_);
-    fields.require(start_ || !main_);
+    fields.require((start_ && evaluator_.best()) || !main_);
   }
 
  private:
@@ -131,6 +138,7 @@ class VIMethod::Impl {
   }
 
   std::optional<Status> advance(Search& main, double target) {
+    if (newton_ && take_newton_turn(*newton_, main)) return std::nullopt;
     if (time_to_rescale(main)) {
       rescaled().advance(target);
       return std::nullopt;
@@ -151,6 +159,20 @@ class VIMethod::Impl {
                            evaluator_.least_error() <= 1e-10 * std::min(start_->merit, 1.0);
     return exhausted || evaluator_.least_error() == 0 ? std::optional(Status::stalled)
                                                       : std::nullopt;
+  }
+
+  // Its tries come at doubling intervals, and one comes before the main search's failure stands.
+  bool take_newton_turn(NewtonSearch& newton, const Search& main) {
+    if (newton.active()) {
+      newton.advance();
+    } else if (evaluator_.calls() >= std::max(next_newton_, newton.worth_after()) ||
+               (next_newton_ == 0 && main.failure())) {
+      newton.start();
+    } else {
+      return false;
+    }
+    next_newton_ = 2 * evaluator_.calls();
+    return true;
   }
 
   bool time_to_rescale(const Search& main) {
@@ -181,6 +203,8 @@ class VIMethod::Impl {
   std::optional<Search> main_;
   std::optional<Search> plain_;
   std::optional<RescaledSearch> rescaled_;
+  std::optional<NewtonSearch> newton_;
+  Index next_newton_ = 0;
   Index next_probes_ = 0;
   Index turn_ = 0;
 };

@@ -86,6 +86,12 @@ TEST(SolveVi, ResumesToTheSameBitsInEachOfItsSearches) {
         return solve_vi(entropic, simplex->center(), simplex, {}, {.stop = stop});
       },
       {}, 60));
+  const Matrix ill_conditioned{{1, 1, 1}, {1, 1 + 1e-7, 1 - 1e-7}, {1, 1 - 1e-7, 1 + 2e-7}};
+  EXPECT_TRUE(resumes_exactly(
+      [&](const StopRule& stop) -> Result {
+        return solve_lcp(ill_conditioned, Vector{-1, -1 - 1e-6, -1 + 1e-7}, {.stop = stop});
+      },
+      {.tol = 1e-13}, 200));
   const auto no_root = [](In x, Out f) { f[0] = 2 + std::sin(x[0]); };
   EXPECT_TRUE(resumes_exactly(
       [&](const StopRule& stop) -> Result {

@@ -6,7 +6,14 @@
 
 namespace poise {
 
+class Box;
 class NaturalMap;
+
+/// Factors of at least 1 for which rows * F(columns * u) is about equally steep in each coordinate.
+struct Scales {
+  Vector rows;
+  Vector columns;
+};
 
 /// The F of a variational inequality.
 struct Operator {
@@ -17,9 +24,8 @@ struct Operator {
   Map magnitude = {};
   /// F is x - T(x) for a map T of the set into itself, and the residual is |F(x)|.
   bool displacement = false;
-  /// Optional: scales s of at least 1, such that s F(s u) is about equally steep in each coordinate
-  /// of u, or none if F is. On a box, F may then be called a rounding error outside it.
-  std::function<Vector()> scales = {};
+  /// Optional. If it gives any, F may be called a rounding error outside a box.
+  std::function<std::optional<Scales>()> scales = {};
   /// Optional: a `Digest` of the operator's data.
   std::function<std::uint64_t()> fingerprint = {};
 };
@@ -47,8 +53,9 @@ class OperatorProblem final : public Problem {
   void apply(In x, Out f) const { operator_.apply(x, f); }
   void prox(In point, double step, Out x) const { prox_(point, step, x); }
   [[nodiscard]] DiagonalProx diagonal_prox() const;
-  /// The operator's scales; none if it offers none, or if there is a penalty.
-  [[nodiscard]] Vector scales() const;
+  [[nodiscard]] std::optional<Scales> scales() const;
+  /// The set, if it is a box and there is no penalty; else null.
+  [[nodiscard]] const Box* plain_box() const;
 
   /// The natural residual at `x`, given f = F(x), with no allowance for rounding. It is infinite
   /// unless `f` is finite. `scratch` has twice their length.
