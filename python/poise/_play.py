@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -41,10 +41,24 @@ class Bound(NamedTuple):
         """Whether this is an upper bound on the dynamic regret of the one run."""
         return self.quantity == "dynamic regret" and self.upper and self.holds != "in_expectation"
 
-    def __str__(self) -> str:
+    @property
+    def claim(self) -> str:
         when = "" if self.holds == "always" else f", {self.holds.replace('_', ' ')}"
-        sign = "<=" if self.upper else ">="
-        return f"{self.name:<24}{self.quantity} {self.measured:.4g} {sign} {self.value:.4g}{when}"
+        return f"{'at most' if self.upper else 'at least'} {self.value:.4g} ({self.name}{when})"
+
+    def __str__(self) -> str:
+        return f"{self.quantity} {self.measured:.4g}: {self.claim}"
+
+
+def bound_lines(bounds: Iterable[Bound]) -> list[str]:
+    """Each quantity as measured, with what is promised of it, in 80 columns."""
+    lines: dict[str, list[str]] = {}
+    for bound in sorted(bounds, key=lambda bound: not bound.upper):
+        own = lines.setdefault(bound.quantity, [f"  {bound.quantity} {bound.measured:.4g}:"])
+        if len(own[-1]) + len(bound.claim) > 78:
+            own.append("     ")
+        own[-1] += f" {bound.claim},"
+    return [line for own in lines.values() for line in (*own[:-1], own[-1].rstrip(","))]
 
 
 class Regrets:
@@ -157,7 +171,7 @@ class Run(Regrets):
             f"Gaps: best {self.best.gap:.3g}, last {self.last.gap:.3g}, "
             f"average decision {self.average.gap:.3g}.",
             "Bounds that apply:",
-            *(f"  {bound}" for bound in self.report),
+            *bound_lines(self.report),
             "Left out:",
         ]
         by_reason: dict[str, list[str]] = {}

@@ -23,6 +23,7 @@ _WIDE_FONTS = (
     "Noto Sans Devanagari",
     "Noto Sans Thai",
 )
+_ANY_LEARNER = {"linearized", "theorem_4", "corollary_1"}
 
 
 def as_typed() -> dict[str, Any]:
@@ -32,11 +33,11 @@ def as_typed() -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "fontfamily": families}
 
 
-def plot_trace(result: Result, title: str) -> Figure:
-    """The certificate, and a learner's regret, against the calls made."""
+def plot_trace(result: Result, title: str, measure: str | None = None) -> Figure:
+    """The certificate, which `measure` may name, and a learner's regret, against the calls made."""
     figure = Figure(figsize=(7, 4.4), layout="constrained")
     axes = figure.subplots()
-    measure = result.certificate.measure.replace("_", " ")
+    measure = measure or result.certificate.measure.replace("_", " ")
     series: list[tuple[str, str, dict[str, Any]]] = [
         ("estimate", f"the method's estimate of the {measure}", {"color": "0.6"}),
         (
@@ -59,7 +60,7 @@ def plot_trace(result: Result, title: str) -> Figure:
             axes.plot(result.trace["calls"][known], np.maximum(values, floor), label=text, **style)
     if result.tolerance > 0:
         axes.axhline(result.tolerance, color="C2", linestyle="--", linewidth=1, label="tolerance")
-    axes.set(yscale="log", xlabel="calls of the operator", ylabel=measure)
+    axes.set(yscale="log", xlabel="calls (units of work)", ylabel=measure)
     axes.set_xscale("log" if result.calls > 100 else "linear")
     if result.calls <= 100:
         axes.set_xlim(0, result.calls + 1)
@@ -79,19 +80,22 @@ def plot_regrets(curves: dict[str, list[dict[str, Array]]], title: str) -> Figur
         stacked = {name: np.array([seed[name][:length] for seed in seeds]) for name in seeds[0]}
         rounds, regrets = stacked.pop("round")[0], stacked.pop("dynamic_regret")
         axes.plot(rounds, regrets.mean(axis=0), color=f"C{k}", label=learner)
-        axes.fill_between(
-            rounds, regrets.min(axis=0), regrets.max(axis=0), color=f"C{k}", alpha=0.1
-        )
+        if len(seeds) > 1:
+            band = regrets.min(axis=0), regrets.max(axis=0)
+            axes.fill_between(rounds, *band, color=f"C{k}", alpha=0.1, label="  range of the seeds")
         if not stacked:
             continue
         # The least bound is often attained, so it is drawn wide enough to show behind the regret.
-        # Bounds run from general to particular, and the last is the learner's own.
-        least, own = min(stacked, key=lambda name: stacked[name][:, -1].mean()), list(stacked)[-1]
-        styles: dict[str, dict[str, Any]] = {own: {"linestyle": "--", "linewidth": 1}}
-        styles[least] = {"linewidth": 6, "alpha": 0.25}
+        final = {name: bound[:, -1].mean() for name, bound in stacked.items()}
+        least = min(final, key=final.__getitem__)
+        styles: dict[str, dict[str, Any]] = {
+            least: {"label": f"  tightest bound: {least}", "linewidth": 6, "alpha": 0.25}
+        }
+        own = min(final.keys() - _ANY_LEARNER, key=lambda name: (final[name], name), default=least)
+        dashed = {"label": f"  this learner's own bound: {own}", "linestyle": "--", "linewidth": 1}
+        styles.setdefault(own, dashed)
         for name, style in styles.items():
-            bound = stacked[name].mean(axis=0)
-            axes.plot(rounds, bound, color=f"C{k}", label=f"  its bound: {name}", **style)
+            axes.plot(rounds, stacked[name].mean(axis=0), color=f"C{k}", **style)
     axes.set(xscale="log", xlabel="round", ylabel="dynamic regret")
     if any(seeds[0]["dynamic_regret"][-1] > 0 for seeds in curves.values()):
         axes.set_yscale("log", nonpositive="mask")

@@ -18,8 +18,8 @@ def test_prints_and_plots_regret_beside_bound(tmp_path, capsys):
     assert main(["play", "rotation", "--learner=greedy", "--learner=mann", f"--plot={plot}"]) == 0
     out = capsys.readouterr().out
     assert "regret: dynamic 1000," in out
-    assert "dynamic regret 2 <= 2" in out
-    assert "its bound: theorem_4" in plot.read_text()
+    assert "dynamic regret 2: at most 4 (linearized), at most 2 (theorem_4)" in out
+    assert "tightest bound: theorem_4" in plot.read_text()
 
 
 def test_noise_brings_several_seeds(capsys):

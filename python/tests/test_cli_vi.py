@@ -84,3 +84,11 @@ def test_small_complementarity_problems(solve, tmp_path, rows, answer):
         assert (status, result["status"]) == (1, "diverging")
     else:
         assert status == 0 and result["x"] == pytest.approx(answer, abs=1e-8)
+
+
+def test_a_long_solution_is_written_in_full(tmp_path, capsys):
+    np.savetxt(problem := tmp_path / "Mq.txt", np.c_[3 * np.eye(12), -np.ones(12)])
+    assert main(["vi", str(problem)]) == 0
+    assert "--solution" in capsys.readouterr().out
+    assert main(["vi", str(problem), "--solution", str(tmp_path / "x.csv")]) == 0
+    assert np.loadtxt(tmp_path / "x.csv", skiprows=1) == pytest.approx([1 / 3] * 12)

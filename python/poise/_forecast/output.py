@@ -29,6 +29,12 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
+def _expert(result: Combination, k: int) -> str:
+    """A bare number, as an array's columns have for names, would be read as one of the figures."""
+    name = result.experts[k]
+    return f"column {name}" if name.isdigit() else name
+
+
 def summary_lines(result: Combination) -> Iterator[str]:
     table, combiner = result.table, result.state.combiner
     yield (
@@ -47,7 +53,7 @@ def summary_lines(result: Combination) -> Iterator[str]:
 
     weights = combiner.weights
     order = [k for k in np.argsort(-weights, kind="stable") if weights[k] > 0]
-    shown = ", ".join(f"{result.experts[k]} {weights[k]:.3f}" for k in order[:_SHOWN])
+    shown = ", ".join(f"{_expert(result, k)} ({weights[k]:.3f})" for k in order[:_SHOWN])
     yield f"Next weights: {shown}" + f" and {len(order) - _SHOWN} more" * (len(order) > _SHOWN)
     for row in np.flatnonzero(np.isnan(table.targets) & ~np.isnan(result.predictions))[-_SHOWN:]:
         label = table.carried[0][1][row] if table.carried else ""
@@ -75,7 +81,7 @@ def _loss_lines(result: Combination) -> Iterator[str]:
 def _rivals(result: Combination, past: Hindsight) -> list[tuple[float, str]]:
     losses = [
         (past.uniform_loss, "uniform mix"),
-        (past.best_expert_loss, f"best expert in hindsight: {result.experts[past.best_expert]}"),
+        (past.best_expert_loss, f"best expert in hindsight: {_expert(result, past.best_expert)}"),
     ]
     if past.best_mix_loss is not None and past.best_mix_lower_bound is not None:
         doubt = past.best_mix_loss - past.best_mix_lower_bound

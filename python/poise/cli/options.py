@@ -24,7 +24,10 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("limits")
     group.add_argument("--max-seconds", type=float, metavar="S", help="default: 600")
     group.add_argument(
-        "--max-calls", type=count, metavar="N", help="evaluations of the operator; default: 1e6"
+        "--max-calls",
+        type=count,
+        metavar="N",
+        help="units of work, each about one pass over the problem; default: 1e6",
     )
     group.add_argument(
         "--threads", type=count, metavar="N", help="default: all; the result does not depend on it"

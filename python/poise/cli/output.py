@@ -24,7 +24,9 @@ _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 
 
-def report_solve(solve: Callable[[], Result], options: argparse.Namespace, title: str) -> int:
+def report_solve(
+    solve: Callable[[], Result], options: argparse.Namespace, title: str, measure: str | None = None
+) -> int:
     """Print and plot what `solve` finds, also if it is interrupted, and return the exit status."""
     try:
         result = solve()
@@ -34,7 +36,7 @@ def report_solve(solve: Callable[[], Result], options: argparse.Namespace, title
     if options.plot:
         from poise._plots import plot_trace
 
-        save_plot(plot_trace(result, title), options.plot)
+        save_plot(plot_trace(result, title, measure), options.plot)
     return 0 if result.converged else 1
 
 

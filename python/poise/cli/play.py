@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 import poise
 from poise import _core
 from poise._files import make_folder
+from poise._play import bound_lines
 from poise._seeds import play_seeds
 from poise._text import printable
 from poise.cli import executor, options as shared, output
@@ -41,7 +42,7 @@ def add_to(commands: shared.Commands) -> None:
         action="append",
         metavar="NAME[:STEP]",
         help=f"may be repeated: {', '.join(_core.learner_names())}. STEP is a number, 1/sqrt(n), "
-        "1/n, or the name of the bound that prescribes it. Default: the one that diagnose advises",
+        "1/n, or the name of the bound that prescribes it. Default: the advice of diagnose",
     )
     parser.add_argument(
         "--rounds", type=shared.count, default=1000, metavar="N", help="default: 1000"
@@ -81,6 +82,7 @@ class _Comparison:
         lines = [f"{printable(self.problem)}: {', '.join(known) or 'no constants declared'}"]
         for learner, runs in self.runs.items():
             lines += ["", *_describe(learner, runs)]
+        lines += ["", "docs/theory.md states each bound, and docs/continuous.md the constants."]
         if self.status != "finished":
             lines += ["", f"Stopped short: {self.status.replace('_', ' ')}."]
         return "\n".join(lines)
@@ -103,10 +105,12 @@ def _describe(learner: str, runs: list[dict[str, Any]]) -> list[str]:
     for run in runs:
         for fields in run["report"]:
             by_name.setdefault(fields["name"], []).append(poise.Bound(**fields))
+    means = []
     for bounds in by_name.values():
         value = statistics.fmean(bound.value for bound in bounds)
         measured = statistics.fmean(bound.measured for bound in bounds)
-        lines.append(f"  {bounds[0]._replace(value=value, measured=measured)}")
+        means.append(bounds[0]._replace(value=value, measured=measured))
+    lines += bound_lines(means)
     if not runs[0]["bounds"]:
         lines.append(f"  no bound on the regret: {runs[0]['left_out']['linearized']}")
     return lines
@@ -126,19 +130,23 @@ def _learner(spec: str, x0: ArrayLike | None, problem: poise.Problem, _seed: int
     return _core.make_learner(name, problem.over, _step(text, problem), x0)
 
 
-def _advised(problem: poise.Problem, spoilt: bool) -> str:
+def _advised(problem: poise.Problem, spoilt: bool) -> dict[str, str]:
+    """The learner, under a label that has fewer digits."""
     if spoilt:
-        return "mirror-descent:1/sqrt(n)"
+        return {"mirror-descent:1/sqrt(n)": "mirror-descent:1/sqrt(n)"}
     advice = poise.diagnose(problem)
-    return advice.learner + (f":{advice.step.size!r}" if advice.step else "")
+    if not advice.step:
+        return {advice.learner: advice.learner}
+    return {f"{advice.learner}:{advice.step.size:.4g}": f"{advice.learner}:{advice.step.size!r}"}
 
 
 def _play_all(
     problem: poise.Problem, x0: ArrayLike | None, options: argparse.Namespace, into: _Comparison
 ) -> None:
-    specs = dict.fromkeys(options.learner or [_advised(problem, options.noise or options.bias)])
+    specs = {spec: spec for spec in options.learner or ()}
+    specs = specs or _advised(problem, options.noise or options.bias)
     feedback = {"noise": options.noise, "bias": options.bias}
-    for spec in specs:  # one round each, so that a misfit is refused before any real work
+    for spec in specs.values():  # one round each, so that a misfit is refused before any real work
         try:
             poise.play(problem, _learner(spec, x0, problem, 0), 1, **feedback)
         except ValueError as error:
@@ -151,7 +159,7 @@ def _play_all(
     count = options.seeds or (5 if options.noise > 0 else 1)
     folder = options.folder and make_folder(options.folder)
     with executor.opened(options.executor) as pool:
-        for spec in specs:
+        for label, spec in specs.items():
             seeds = range(options.seed, options.seed + count)
             make, left = partial(_learner, spec, x0), deadline - time.monotonic()
             try:
@@ -162,7 +170,7 @@ def _play_all(
                     seeds,
                     pool,
                     max_seconds=left,
-                    checkpoint=folder and folder / quote(spec.lower(), safe=":()"),
+                    checkpoint=folder and folder / quote(label.lower(), safe=":()"),
                     progress=True,
                     **feedback,
                 )
@@ -170,7 +178,7 @@ def _play_all(
             except poise.Interrupted as interrupted:
                 runs, into.status = interrupted.result, "interrupted"
             if runs:
-                into.runs[spec] = runs
+                into.runs[label] = runs
             if into.status != "finished":
                 return
 

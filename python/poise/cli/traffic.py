@@ -115,7 +115,7 @@ def run(options: argparse.Namespace) -> int:
         _write(result, options)
         return result
 
-    return output.report_solve(solve, options, title=options.net.name)
+    return output.report_solve(solve, options, options.net.name, measure="relative gap")
 
 
 def _write(result: poise.TrafficResult, options: argparse.Namespace) -> None:

@@ -18,6 +18,8 @@ from poise.cli import options as shared, output
 _SET_FORMS = (
     "orthant, space, box:LOWER,UPPER, box:FILE, ball[:RADIUS], simplex[:TOTAL] or polyhedron:FILE"
 )
+_MOST_SHOWN = 10  # entries of x
+
 Reader = Callable[..., Any]
 
 
@@ -58,14 +60,17 @@ def add_to(commands: shared.Commands) -> None:
         "--memory", type=shared.count, metavar="N", help="past points that acceleration keeps"
     )
     shared.add_limits(parser)
-    shared.add_output(parser, plot="draw the residual against work")
+    shared.add_output(parser, plot="draw the residual against work").add_argument(
+        "--solution", type=Path, metavar="OUT.csv", help="write x as one column, in full"
+    )
     shared.add_table_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
     inputs = [options.matrix, options.vector, Path(options.over.partition(":")[2])]
-    output.check_paths(options, inputs)
+    output.check_paths(options, inputs, [options.solution])
+    from poise._tables.csv_output import write_csv
     from poise._tables.matrix_files import read_matrix, read_vector
 
     table_options = shared.table_options(options)
@@ -84,12 +89,21 @@ def run(options: argparse.Namespace) -> int:
             "one and a VECTOR, or one with q as an extra last column"
         )
     over = _set(options.over, matrix.shape[0], read)
-    keywords = shared.keywords(options, "matrix", "vector", "over", *table_options)
-    return output.report_solve(
-        lambda: poise.solve_lcp(matrix, offset, over=over, progress=True, **keywords),
-        options,
-        title=options.matrix.name,
-    )
+    keywords = shared.keywords(options, "matrix", "vector", "over", "solution", *table_options)
+
+    def solve() -> poise.Result:
+        try:
+            result = poise.solve_lcp(matrix, offset, over=over, progress=True, **keywords)
+        except poise.Interrupted as interrupted:
+            result = interrupted.result
+        if options.solution:
+            write_csv(options.solution, zip(["x", *result.x.tolist()]))
+        return result
+
+    status = output.report_solve(solve, options, title=options.matrix.name)
+    if len(offset) > _MOST_SHOWN and not (options.solution or options.json):
+        print("For all of x, add --solution OUT.csv or --json.")
+    return status
 
 
 def _dense(values: Any) -> Array:
