@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 
 import game_families
 import poise
+from cpu_timing import ms
 from game_families import Game
 from game_peers import PEERS, relative_gap
 
@@ -50,10 +51,6 @@ def best_peers(a: Game) -> list[tuple[float, str]]:
             for old, new in zip(best, times, strict=True)
         ]
     return best
-
-
-def ms(seconds: float) -> str:
-    return f"{1e3 * seconds:.0f}" if seconds > 0.01 else f"{1e3 * seconds:.2g}"
 
 
 def compare(games: dict[str, Game]) -> None:

@@ -137,10 +137,7 @@ Job bandit(const Sizes& sizes) {
 Job batch(const Sizes& sizes) {
   const Matrix theta = load("theta", sizes[0]);
   return [theta, n = sizes[0], weights = Vector(theta.values().size())]() mutable {
-    const Entropy entropy;
-    for (Index row = 0; row < theta.rows(); ++row) {
-      entropy.normalize(theta.line(row), Out(weights).subspan(row * n, n));
-    }
+    normalize_rows(Entropy(), theta.values(), n, weights);
   };
 }
 

@@ -14,6 +14,7 @@ import statistics
 import time
 
 import poise
+from cpu_timing import ms, timed
 
 TARGETS = (1e-4, 1e-6)
 GAMES = {
@@ -48,12 +49,6 @@ def decisions(leaves):
     return builder.build()
 
 
-def timed(job, clock=time.process_time):
-    start = clock()
-    result = job()
-    return clock() - start, result
-
-
 def time_poise(tree, target, method="auto", runs=5):
     """The median processor seconds to an exploitability, on one thread."""
     times = []
@@ -63,10 +58,6 @@ def time_poise(tree, target, method="auto", runs=5):
         )
         times.append(seconds if result.exploitability <= target else math.inf)
     return statistics.median(times)
-
-
-def ms(seconds):
-    return f"{1e3 * seconds:,.0f}" if seconds > 0.01 else f"{1e3 * seconds:.1f}"
 
 
 def peers(names, cap):

@@ -5,13 +5,13 @@ python benchmarks/vi_scale.py [--side 1000]
 
 import argparse
 import resource
-import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import scipy.sparse as sp
 
 import poise
+from cpu_timing import timed
 
 
 def grid_problem(side):
@@ -21,21 +21,13 @@ def grid_problem(side):
     return matrix, np.random.default_rng(0).normal(size=side * side)
 
 
-def cpu_seconds(work):
-    start = time.process_time()
-    outcome = work()
-    return time.process_time() - start, outcome
-
-
 def measure(side, memory):
     matrix, offset = grid_problem(side)
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     runs, products = [], []
     for _ in range(3):
-        products.append(cpu_seconds(lambda: [(matrix @ offset).size for _ in range(20)])[0] / 20)
-        seconds, result = cpu_seconds(
-            lambda: poise.solve_lcp(matrix, offset, memory=memory, threads=1)
-        )
+        products.append(timed(lambda: [(matrix @ offset).size for _ in range(20)])[0] / 20)
+        seconds, result = timed(lambda: poise.solve_lcp(matrix, offset, memory=memory, threads=1))
         runs.append(seconds)
     grown = 1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
     assert np.linalg.norm(np.minimum(result.x, matrix @ result.x + offset)) <= 1e-8

@@ -24,6 +24,7 @@
 #include "poise/games/tree_builder.hpp"
 #include "poise/geometry/ball.hpp"
 #include "poise/geometry/box.hpp"
+#include "poise/geometry/normalize_rows.hpp"
 #include "poise/geometry/potential.hpp"
 #include "poise/geometry/product.hpp"
 #include "poise/geometry/projection.hpp"

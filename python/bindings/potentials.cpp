@@ -1,32 +1,18 @@
 #include <algorithm>
 
 #include "callback.hpp"
-#include "poise/geometry/potential.hpp"
+#include "poise/geometry/normalize_rows.hpp"
 #include "tensor.hpp"
 
 namespace poise::python {
 namespace {
 
-// Writes the weights of each vector along theta's last axis, and their lambdas if there is room.
-// An `x` of one row serves for them all.
-void normalize_rows(const Potential& potential, const Tensor& theta, Out x, Out lambdas,
+// Normalises along the last axis.
+void normalize_into(const Potential& potential, const Tensor& theta, Out x, Out lambdas,
                     std::optional<double> guess) {
-  const In all = theta.view();
-  const Index n = theta.length(theta.dimensions() - 1);
   std::optional<nb::gil_scoped_release> released;
-  if (all.size() > 10'000) released.emplace();
-  for (Index row = 0; row * n < all.size(); ++row) {
-    const Range range{row * n, n};
-    try {
-      const Out weights = x.size() > n ? range.of(x) : x;
-      const Shift shift = guess ? potential.normalize(range.of(all), weights, *guess)
-                                : potential.normalize(range.of(all), weights);
-      if (!lambdas.empty()) lambdas[row] = potential.lambda(shift);
-    } catch (const InvalidArgument& error) {
-      if (theta.dimensions() == 1) throw;
-      throw InvalidArgument("in row " + std::to_string(row) + ", " + error.what());
-    }
-  }
+  if (x.size() > 10'000) released.emplace();
+  normalize_rows(potential, theta.view(), theta.length(theta.dimensions() - 1), x, lambdas, guess);
 }
 
 void check_rows(const Tensor& theta) {
@@ -39,7 +25,7 @@ Array normalize(const Potential& potential, const ArrayLike& given, std::optiona
   const Tensor theta(given, "theta");
   check_rows(theta);
   const Tensor x(theta, theta.dimensions());
-  normalize_rows(potential, theta, x.view(), {}, guess);
+  normalize_into(potential, theta, x.view(), {}, guess);
   return x.result();
 }
 
@@ -47,8 +33,8 @@ Array lambda_of(const Potential& potential, const ArrayLike& given) {
   const Tensor theta(given, "theta");
   check_rows(theta);
   const Tensor lambdas(theta, theta.dimensions() - 1);
-  Vector one_row(theta.length(theta.dimensions() - 1));
-  normalize_rows(potential, theta, one_row, lambdas.view(), {});
+  Vector weights(theta.view().size());
+  normalize_into(potential, theta, weights, lambdas.view(), {});
   return lambdas.result();
 }
 

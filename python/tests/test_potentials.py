@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import pickle
 
 import numpy as np
@@ -158,3 +159,42 @@ def test_a_long_sparse_projection_is_zero_elsewhere(near_top):
             poise.Euclidean().normalize(theta)
     with pytest.raises(ValueError, match="every entry"):
         poise.Euclidean().normalize(np.full(20_003, -np.inf))
+
+
+LARGE = [poise.Entropy(), poise.Tsallis(0.5), poise.Tsallis(0.7), poise.LogBarrier()]
+
+
+@pytest.mark.parametrize("potential", LARGE, ids=repr)
+@pytest.mark.parametrize("spread", [1, 300, 1e200])
+def test_a_long_vector_with_empty_stretches_is_normalised_as_its_few_entries(potential, spread):
+    rng = np.random.default_rng(0)
+    places, few = rng.choice(70_001, 60, replace=False), 1e9 + spread * rng.normal(size=60)
+    theta, expected = np.full(70_001, -np.inf), np.zeros(70_001)
+    theta[places], expected[places] = few, potential.normalize(few)
+    np.testing.assert_allclose(potential.normalize(theta), expected, rtol=1e-12, atol=1e-300)
+    assert potential.lambda_(theta) == pytest.approx(potential.lambda_(few), rel=1e-14)
+
+
+@pytest.mark.parametrize("potential", LARGE, ids=repr)
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_bad_entry_of_a_large_input_is_found_on_any_thread(potential, bad):
+    theta = np.zeros(200_000)
+    theta[[150_001, 190_000]] = bad
+    with pytest.raises(ValueError, match="at index 150001"):
+        potential.normalize(theta)
+    with pytest.raises(ValueError, match=r"in row 15000, .* at index 1;"):
+        potential.normalize(theta.reshape(-1, 10))
+    with pytest.raises(ValueError, match="every entry"):
+        potential.normalize(np.full(200_000, -np.inf))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("potential", LARGE, ids=repr)
+def test_large_inputs_give_the_same_bits_on_one_thread(potential):
+    theta = np.random.default_rng(1).normal(size=300_000)
+    x, rows = potential.normalize(theta), potential.normalize(theta.reshape(-1, 30))
+    np.testing.assert_allclose(x, potential.psi(theta + potential.lambda_(theta)), rtol=1e-9)
+    assert rows[9000].tolist() == potential.normalize(theta[270_000:270_030]).tolist()
+    # A forked child works on one thread.
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply(potential.normalize, (theta,)).tolist() == x.tolist()

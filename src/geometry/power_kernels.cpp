@@ -5,9 +5,30 @@
 #include "core/simd.hpp"
 #include "core/simd_math.hpp"
 #include "geometry/find_level.hpp"
+#include "geometry/share_out.hpp"
 
 namespace poise::POISE_ISA {
 namespace {
+
+// A long vector is shared between all processors, in parts that depend only on its size.
+class Parts {
+ public:
+  static constexpr Index most = 128;
+  static constexpr Index shortest = 1U << 16U;
+
+  explicit Parts(Index n) : n_(n), size_((n / most / 32 + 1) * 32) {}
+
+  [[nodiscard]] Index count() const { return (n_ + size_ - 1) / size_; }
+  /// Calls `visit(k, range)` for each.
+  void each(const auto& visit) const {
+    share_out(count(), 2 * n_, 0,
+              [&](Index k) { visit(k, Range{k * size_, min(size_, n_ - k * size_)}); });
+  }
+
+ private:
+  Index n_;
+  Index size_;
+};
 
 struct Exponential {
   template <Index N>
@@ -28,18 +49,44 @@ struct Logarithm {
   return map_in_step(x, [=](auto at) { return at.load(theta, -infinity) - top; }, Exponential());
 }
 
-// With exp, the first pass gives the root in closed form and every weight up to one factor.
-[[gnu::noinline]] Shift long_softmax(In theta, Out x) {
-  const double top = largest(theta.data(), theta.size());
-  // Summing by blocks keeps the rounding of a million equal terms from adding up.
+// Summing by blocks keeps the rounding of many equal terms from adding up.
+double weigh(In theta, double top, Out x) {
   constexpr Index block = 5000;
   double total = 0;
   for (Index first = 0; first < x.size(); first += block) {
     const Index size = min(block, x.size() - first);
     total += exponentiate(theta.data() + first, top, {x.data() + first, size});
   }
-  const double factor = 1 / total;
+  return total;
+}
+
+void rescale(Out x, double factor) {
   sweep(x.size(), [=](auto at) { at.store(x.data(), factor * at.load(x.data())); });
+}
+
+// With exp, the first pass gives the root in closed form and every weight up to one factor.
+[[gnu::noinline]] Shift plain_softmax(In theta, Out x) {
+  const double top = largest(theta.data(), theta.size());
+  const double factor = 1 / weigh(theta, top, x);
+  rescale(x, factor);
+  return {top, 0, factor};
+}
+
+// Each part is weighed from its own largest entry, while finding that has it in the cache.
+[[gnu::noinline]] Shift long_softmax(In theta, Out x) {
+  const Parts parts(x.size());
+  std::array<double, Parts::most> tops{};
+  std::array<double, Parts::most> totals{};
+  parts.each([&](Index k, Range part) {
+    tops[k] =
+        max(largest(theta.data() + part.start, part.size), std::numeric_limits<double>::lowest());
+    totals[k] = weigh(part.of(theta), tops[k], part.of(x));
+  });
+  const double top = largest(tops.data(), parts.count());
+  double total = 0;
+  for (Index k = 0; k < parts.count(); ++k) total += totals[k] * std::exp(tops[k] - top);
+  const double factor = total > 0 ? 1 / total : std::numeric_limits<double>::quiet_NaN();
+  parts.each([&](Index k, Range part) { rescale(part.of(x), factor * std::exp(tops[k] - top)); });
   return {top, 0, factor};
 }
 
@@ -87,7 +134,7 @@ Shift softmax(In theta, Out x) {
     case 3:
       return short_softmax<4>(theta, x);
     default:
-      return long_softmax(theta, x);
+      return x.size() < Parts::shortest ? plain_softmax(theta, x) : long_softmax(theta, x);
   }
 }
 
@@ -115,6 +162,10 @@ struct Exponent {
 // psi(e u_i), so these four numbers describe the sum near the level.
 struct Moments {
   double s0, s1, s2, s3;
+
+  Moments operator+(const Moments& other) const {
+    return {s0 + other.s0, s1 + other.s1, s2 + other.s2, s3 + other.s3};
+  }
 };
 
 // The series of psi about 0, as far as the cube.
@@ -168,12 +219,16 @@ class PowerSearch {
     const double start = guess == guess ? top + guess : lowest + (top - total / n);
     const double level =
         find_level(min(max(start, lowest), 0.0), 0, [this](double at) { return probe(at); });
-    write(level);
+    if (x_.size() < Parts::shortest) {
+      write(level, {0, x_.size()});
+    } else {
+      Parts(x_.size()).each([&](Index /*k*/, Range part) { write(level, part); });
+    }
     return {top, level};
   }
 
  private:
-  [[nodiscard]] auto dual_at(double level, Index first = 0) const {
+  [[nodiscard]] auto dual_at(double level, Index first) const {
     return [theta = theta_.data() + first, top = top_, level](auto at) {
       return (at.load(theta, -infinity) - top) + level;
     };
@@ -181,12 +236,13 @@ class PowerSearch {
 
   // For a general exponent this leaves the weights in x. Its three loops each fit the registers,
   // and a block stays in the nearest cache between them.
-  [[nodiscard]] Moments measure(double level) const {
+  [[nodiscard]] Moments measure(double level, Range part) const {
     constexpr Index block = 1024;
     const Exponent<Known> exponent = exponent_;
     Moments sums{};
-    for (Index first = 0; first < theta_.size(); first += block) {
-      const Index size = min(block, theta_.size() - first);
+    const Index end = part.start + part.size;
+    for (Index first = part.start; first < end; first += block) {
+      const Index size = min(block, end - first);
       double* const x = x_.data() + first;
       const auto dual = dual_at(level, first);
       if constexpr (Known == 0) {
@@ -206,14 +262,22 @@ class PowerSearch {
         s2 += weight * (u * u);
         s3 += (weight * u) * (u * u);
       });
-      sums = {sums.s0 + sum_of(s0), sums.s1 + sum_of(s1), sums.s2 + sum_of(s2),
-              sums.s3 + sum_of(s3)};
+      sums = sums + Moments{sum_of(s0), sum_of(s1), sum_of(s2), sum_of(s3)};
     }
     return sums;
   }
 
+  [[nodiscard, gnu::noinline]] Moments measure_by_parts(double level) const {
+    std::array<Moments, Parts::most> of_parts{};
+    Parts(x_.size()).each([&](Index k, Range part) { of_parts[k] = measure(level, part); });
+    Moments sums{};
+    for (const Moments& more : of_parts) sums = sums + more;
+    return sums;
+  }
+
   Probe probe(double level) {
-    const Moments sums = measure(level);
+    const Moments sums =
+        x_.size() < Parts::shortest ? measure(level, {0, x_.size()}) : measure_by_parts(level);
     measured_at_ = level;
     const double top_rate = exponent_.rate(level);
     const double e = newton_step(exponent_, sums.s0, sums.s1);
@@ -230,17 +294,18 @@ class PowerSearch {
     return {level + gauss_step(exponent_, sums, top_rate, e, -level), false};
   }
 
-  void write(double level) const {
+  void write(double level, Range part) const {
     const Exponent<Known> exponent = exponent_;
-    double* const x = x_.data();
+    double* const x = x_.data() + part.start;
     if constexpr (Known == 0) {
       const Cubic series(exponent.p());
-      sweep(x_.size(), [=, e = level - measured_at_, dual = dual_at(measured_at_)](auto at) {
-        const Doubles z = e * exponent.rate(dual(at));
-        at.store(x, at.load(x) + at.load(x) * z * (1 + z * (series.c2 + z * series.c3)));
-      });
+      sweep(part.size,
+            [=, e = level - measured_at_, dual = dual_at(measured_at_, part.start)](auto at) {
+              const Doubles z = e * exponent.rate(dual(at));
+              at.store(x, at.load(x) + at.load(x) * z * (1 + z * (series.c2 + z * series.c3)));
+            });
     } else {
-      sweep(x_.size(), [=, dual = dual_at(level)](auto at) {
+      sweep(part.size, [=, dual = dual_at(level, part.start)](auto at) {
         at.store(x, exponent.power(exponent.rate(dual(at))));
       });
     }

@@ -4,16 +4,10 @@
 #include <numbers>
 
 #include "core/check.hpp"
-#include "core/parallel.hpp"
 #include "core/vectors.hpp"
 #include "geometry/simplex_kernels.hpp"
 
 namespace poise {
-
-void share_out(BlockPass pass, Index blocks, Index entries, int threads) {
-  // An entry here costs a fraction of one in a product with a matrix.
-  parallel_split(blocks, entries / 4, threads, [&](Range some) { pass.run(pass.context, some); });
-}
 
 Simplex::Simplex(Index n, double total) : n_(n), total_(total) {
   if (n == 0) refuse("Simplex has n = 0; it needs at least one coordinate");

@@ -2,6 +2,7 @@
 
 #include "core/simd.hpp"
 #include "geometry/find_level.hpp"
+#include "geometry/share_out.hpp"
 
 namespace poise::POISE_ISA {
 namespace {
@@ -119,13 +120,10 @@ double top_while_clearing(In values, Out cleared) {
     const Index start = k == 0 ? 0 : k * size - skew;
     return Range{start, min((k + 1) * size - skew, n) - start};
   };
-  const auto visit = [&](Range some) {
-    for (Index k = some.start; k < some.start + some.size; ++k) {
-      tops[k] = top_while_clearing(block(k).of(point), block(k).of(nearest));
-    }
-  };
-  const auto run = [](const void* job, Range some) { (*static_cast<decltype(&visit)>(job))(some); };
-  share_out({run, &visit}, blocks, n, threads);
+  // An entry here costs a fraction of one in a product with a matrix.
+  share_out(blocks, n / 4, threads, [&](Index k) {
+    tops[k] = top_while_clearing(block(k).of(point), block(k).of(nearest));
+  });
   const double top = extent({tops.data(), blocks}).top;
   if (top != top) return project_whole(point, total, nearest);
   Index count = 0;

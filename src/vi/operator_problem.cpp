@@ -102,8 +102,8 @@ Certificate OperatorProblem::certificate_within(In x, In f, Vector error) const 
 
 // An operator in small units rounds less than x does, and a steep one, whose terms cancel at the
 // solution, rounds more. Its slope, measured at a point nearby, says by how much. An entry that
-// does not clearly respond earns no discount: rounding may be all that holds it still, as in x - (x
-// + 1) at x = 1e16.
+// does not clearly respond earns no discount: rounding may be all that holds it still, as it does
+// x - (x + 1) at x = 1e16.
 void OperatorProblem::scale_by_slope(In x, In f, Out error) const {
   Vector moved(x.size());
   Vector near(x.size());
