@@ -6,14 +6,13 @@ With `--peers`, PyNOL and SMPyBandits run beside them; both must be importable.
 from __future__ import annotations
 
 import argparse
-import time
 from functools import partial
 
 import numpy as np
 
 import poise
 import stream_families as families
-from cpu_timing import best_seconds
+from cpu_timing import best_seconds, timed
 
 METHODS = ("ml-poly", "multi-memory", "adahedge", "fixed-share")
 
@@ -24,11 +23,6 @@ def table(*headings):
 
 def row(*cells):
     print(f"| {' | '.join(c if isinstance(c, str) else f'{c:.3g}' for c in cells)} |", flush=True)
-
-
-def timed(job):
-    start = time.thread_time()
-    return job(), time.thread_time() - start
 
 
 def tracking(peers):
@@ -44,7 +38,7 @@ def tracking(peers):
     table("Total loss", *(f"d = {d}, {k} stages" for d, k in families.REGRESSIONS), "Rounds/s")
     for name, run in runs.items():
         streams = [families.regression(*shape, seed=1) for shape in families.REGRESSIONS]
-        losses, seconds = zip(*(timed(partial(run, *stream)) for stream in streams), strict=True)
+        seconds, losses = zip(*(timed(partial(run, *stream)) for stream in streams), strict=True)
         row(name, *losses, 10_000 / seconds[-1])
 
 
@@ -67,7 +61,7 @@ def bandits(peers):
         cells, seconds = [], []
         for flipping in (False, True):
             streams = (families.bernoulli_arms(seed, flipping).tolist() for seed in range(seeds))
-            regrets, times = zip(
+            times, regrets = zip(
                 *(timed(partial(run, s, k)) for k, s in enumerate(streams)), strict=True
             )
             cells.append(f"{np.mean(regrets):.0f} ± {np.std(regrets, ddof=1) / seeds**0.5:.0f}")

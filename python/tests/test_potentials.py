@@ -188,6 +188,10 @@ def test_a_bad_entry_of_a_large_input_is_found_on_any_thread(potential, bad):
         potential.normalize(np.full(200_000, -np.inf))
 
 
+def normalized(potential, theta):
+    return potential.normalize(theta)
+
+
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("potential", LARGE, ids=repr)
 def test_large_inputs_give_the_same_bits_on_one_thread(potential):
@@ -197,4 +201,4 @@ def test_large_inputs_give_the_same_bits_on_one_thread(potential):
     assert rows[9000].tolist() == potential.normalize(theta[270_000:270_030]).tolist()
     # A forked child works on one thread.
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply(potential.normalize, (theta,)).tolist() == x.tolist()
+        assert pool.apply(normalized, (potential, theta)).tolist() == x.tolist()
