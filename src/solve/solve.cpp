@@ -57,31 +57,29 @@ class Loop {
   Status run_to_end() {
     resumed_ = checkpoint_.open();
     std::optional<Status> status = resumed_ ? resume() : std::nullopt;
-    bool certified = status.has_value();
-    bool failed = false;
+    certified_ = status.has_value();
     if (!status) status = limit();
-    while (!status) {
-      if (checkpoint_.due()) checkpoint_.save();
-      const Work work = method_.step(promising());
-      certified = false;
-      result_.calls += work.calls;
-      estimate_ = work.estimate;
-      if (estimate_) lowest_ = std::min(lowest_, *estimate_);
-
-      if (work.failure) {
-        status = work.failure;
-        failed = true;
-      } else if (worth_certifying(work)) {
-        status = certify();
-        certified = true;
-      } else if (estimate_ && result_.calls >= next_trace_) {
-        trace(std::nullopt);
-      }
-      if (!status) status = limit();
-    }
+    while (!status) status = step();
     // An unbroken run would not make the certificate below, nor step a method that has failed.
-    if (!failed) checkpoint_.save();
-    return !certified && certify() == Status::converged ? Status::converged : *status;
+    if (!failed_) checkpoint_.save();
+    return !certified_ && certify() == Status::converged ? Status::converged : *status;
+  }
+
+  std::optional<Status> step() {
+    if (checkpoint_.due()) checkpoint_.save();
+    const Work work = method_.step(promising());
+    result_.calls += work.calls;
+    estimate_ = work.estimate;
+    lowest_ = std::min(lowest_, estimate_.value_or(infinity));
+    failed_ = work.failure.has_value();
+    certified_ = !failed_ && worth_certifying(work);
+    if (failed_) return work.failure;
+    if (certified_) {
+      if (const std::optional<Status> status = certify()) return status;
+    } else if (estimate_ && result_.calls >= next_trace_) {
+      trace(std::nullopt);
+    }
+    return limit();
   }
 
   // After an interrupt inside the caller's function, which may be slow. A point is certified only
@@ -223,6 +221,8 @@ class Loop {
 
   Result result_;
   bool resumed_ = false;
+  bool certified_ = false;  // since the last step
+  bool failed_ = false;
   double scale_;  // these two are the latest certificate's
   double floor_ = 0;
   double earlier_seconds_ = 0;  // before the checkpoint that this run goes on from
