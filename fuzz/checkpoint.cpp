@@ -151,7 +151,7 @@ void run(std::string_view input) {
       std::filesystem::temp_directory_path() / ("poise-fuzz-" + std::to_string(getpid()));
   static std::map<std::pair<Index, Index>, State> saved;
   const Index solver = take(input) % solvers.size();
-  const Index calls = take(input) % 64;
+  const Index calls = take(input) % 128;
   State& whole = saved[{solver, calls}];
   if (whole.fields.empty()) {
     std::filesystem::remove(path);

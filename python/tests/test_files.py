@@ -124,6 +124,7 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, text, words, options
         ('a,1,2\n"b,3,4\nc,5,6\n', ":2: .*missing quote"),
         ("1 2 3\n4  6\n7 8 9\n", ":2: row 2, column 2 is blank"),
         ("a,b,c\n1,2\n3,4\n", "header has 3 cells"),
+        ("5,\n,3\n", "is blank"),
         ("up,1,2\n,3,4\n", ":2: the row has no label"),
         (f"3,0.{'1' * 4095}\n", "at most 4096 characters"),
     ],

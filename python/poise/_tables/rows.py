@@ -270,10 +270,14 @@ def _tidy(joined: Iterable[str], delimiter: str | None) -> Rows:
     rows = Rows(list(itertools.compress(itertools.count(1), filled)), texts)
     while rows and rows[-1].is_comment and (delimiter == " " or not _is_labelled_row(rows)):
         del rows.lines[-1], texts[-1]
-    # A title on its own does not count: it may stand to the left of the table. One row shows no
-    # margin: its first number may be missing.
-    if len(texts) == 1 or not all(text[0] == SEPARATOR for text in texts if SEPARATOR in text):
+    return _without_margin(rows)
+
+
+def _without_margin(rows: Rows) -> Rows:
+    """A title may stand left of the table. In one row alone, the first number may be missing."""
+    outside = (text for text in rows.texts if text[0] != SEPARATOR)
+    if len(rows) == 1 or any(SEPARATOR in text or is_number(text.strip()) for text in outside):
         return rows
-    indents = (len(text) - len(text.lstrip(SEPARATOR)) for text in texts if SEPARATOR in text)
-    margin = SEPARATOR * min(indents, default=0)
-    return Rows(rows.lines, [text.removeprefix(margin) for text in texts])
+    indents = (len(text) - len(text.lstrip(SEPARATOR)) for text in rows.texts)
+    margin = SEPARATOR * min(filter(None, indents), default=0)
+    return Rows(rows.lines, [text.removeprefix(margin) for text in rows.texts])
