@@ -91,7 +91,7 @@ def _write_tree(nodes: int) -> str:
     return "a.efg"
 
 
-@case("read .efg", 100_000, "nodes")
+@case("read .efg", 500_000, "nodes")
 def extensive_form(size: int) -> Job:
     path = _write_tree(size)
     return lambda: load_game(path, encoding=None)
@@ -111,7 +111,7 @@ def link_table(size: int) -> Job:
     return lambda: list(map(Columns(Path("a.csv"), dict.fromkeys(names, ())).numbers, names))
 
 
-@case("`solve_game`, dense", 1_000_000, "cells")
+@case("`solve_game`, dense", 2_500_000, "cells")
 def dense_game(size: int) -> Job:
     payoffs = _square(size)
     return lambda: poise.solve_game(payoffs)
@@ -124,7 +124,7 @@ def sparse_game(size: int) -> Job:
     return lambda: poise.solve_game(payoffs, max_calls=200)
 
 
-@case("`solve_game`, tree, to 1e-4", 100_000, "nodes")
+@case("`solve_game`, tree, to 1e-4", 500_000, "nodes")
 def tree_game(size: int) -> Job:
     tree = poise.read_efg(_write_tree(size))
     return lambda: poise.solve_game(tree, tol=1e-4)
