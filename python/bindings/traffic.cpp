@@ -162,8 +162,13 @@ Keywords assign(const RoadNetwork& network, const Bytes& trips, bool system_opti
       .threads = threads,
       .stop = stop,
       .observer = observer_for(report)};
-  TrafficResult result =
-      without_gil(true, [&] { return assign_traffic(network, records<Trips>(trips), options); });
+  TrafficResult result;
+  try {
+    result = without_gil(true, [&] { return assign_traffic(network, records<Trips>(trips), options); });
+  } catch (const Interrupt&) {
+    PyErr_SetNone(PyExc_KeyboardInterrupt);
+    throw nb::python_error();
+  }
   Keywords fields = python::to_keywords(result);
   fields["flows"] = to_array(result.flows);
   fields["costs"] = to_array(result.costs);

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "core/check.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/learners/conditional_gradient.hpp"
 #include "poise/solve/play.hpp"
 #include "poise/traffic/route_sweep.hpp"
@@ -11,10 +12,19 @@
 namespace poise {
 namespace {
 
-Options solve_options(const TrafficOptions& options, double tol) {
-  StopRule stop = options.stop;
-  if (!stop.tol && !stop.atol) stop.tol = tol;
-  return {stop, options.observer};
+Options solve_options(const TrafficProblem& problem, const TrafficOptions& options, double tol) {
+  Options solving{options.stop, options.observer};
+  if (!solving.stop.tol && !solving.stop.atol) solving.stop.tol = tol;
+  if (!options.observer || !options.stop.checkpoint.empty()) return solving;
+  // Unlike an observer's refusal, an `Interrupt` does not wait for a certificate, nor for a first
+  // assignment to certify.
+  solving.observer = [&options, &model = problem.model()](const Progress& progress) {
+    if (options.observer(progress)) return true;
+    const bool slow_to_load = progress.calls == 0 && model.pass_work() > (1U << 23U);
+    if (!slow_to_load && !model.slow_to_search()) return false;
+    throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
+  };
+  return solving;
 }
 
 void by_routes(const TrafficProblem& problem, const TrafficOptions& options,
@@ -22,10 +32,11 @@ void by_routes(const TrafficProblem& problem, const TrafficOptions& options,
   const Routes none;
   RouteSweep method(problem, options.start != nullptr ? *options.start : none);
   static_cast<Result&>(result) =
-      solve(problem, method, solve_options(options, default_traffic_tol));
+      solve(problem, method, solve_options(problem, options, default_traffic_tol));
   // The routes are those of the last flows, which have the least objective. They take the place of
   // earlier flows with a smaller gap, unless that would lose the tolerance or a digit.
   if (Vector last = std::move(method.candidates().front().x); last != result.x) {
+    if (result.status == Status::interrupted && problem.model().slow_to_search()) return;
     const Certificate certificate = problem.certify(last);
     const double enough = result.converged() ? result.tolerance : 10 * result.certificate.value;
     if (certificate.value > enough) return;
@@ -39,7 +50,7 @@ Result by_learner(const TrafficProblem& problem, const TrafficOptions& options) 
   if (options.start != nullptr) refuse("start applies only to the method 'auto'; leave it out");
   ConditionalGradient learner(problem.set());
   Play play(problem, learner);
-  return solve(problem, play, solve_options(options, default_traffic_learner_tol));
+  return solve(problem, play, solve_options(problem, options, default_traffic_learner_tol));
 }
 
 }  // namespace

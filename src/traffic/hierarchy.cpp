@@ -2,12 +2,18 @@
 
 #include <Eigen/OrderingMethods>
 #include <algorithm>
+#include <memory>
 #include <utility>
 
+#include "core/abandonable.hpp"
 #include "core/check.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
+
+// So many vertices take a few milliseconds to order, or to take out.
+constexpr Slot many_vertices = 1U << 15U;
 
 // The nodes that can be crossed, in an order of approximate minimum degree, which adds few edges.
 std::vector<Slot> contraction_order(std::span<const LinkEnds> links,
@@ -21,20 +27,23 @@ std::vector<Slot> contraction_order(std::span<const LinkEnds> links,
       put(head, tail);
     }
   });
-  Eigen::SparseMatrix<char> pattern(nodes, nodes);
-  pattern.reserve(static_cast<Eigen::Index>(neighbours.items.size()));
+  const auto pattern = std::make_shared<Eigen::SparseMatrix<char>>(nodes, nodes);
+  pattern->reserve(static_cast<Eigen::Index>(neighbours.items.size()));
   std::vector<Slot> column;
   for (Slot node = 0; node < nodes; ++node) {
     column.assign(neighbours[node].begin(), neighbours[node].end());
     std::ranges::sort(column);
     column.erase(std::unique(column.begin(), column.end()), column.end());
-    pattern.startVec(node);
-    for (const Slot other : column) pattern.insertBack(other, node) = 1;
+    pattern->startVec(node);
+    for (const Slot other : column) pattern->insertBack(other, node) = 1;
   }
-  pattern.finalize();
-  Eigen::AMDOrdering<int>::PermutationType permutation;
-  Eigen::AMDOrdering<int>()(pattern.selfadjointView<Eigen::Lower>(), permutation);
-  std::vector<Slot> order(permutation.indices().begin(), permutation.indices().end());
+  pattern->finalize();
+  const auto permutation = std::make_shared<Eigen::AMDOrdering<int>::PermutationType>();
+  const auto find = [pattern, permutation] {
+    Eigen::AMDOrdering<int>()(pattern->selfadjointView<Eigen::Lower>(), *permutation);
+  };
+  nodes > many_vertices ? run_abandonable(find) : find();
+  std::vector<Slot> order(permutation->indices().begin(), permutation->indices().end());
   std::erase_if(order, [&](Slot node) { return no_through[node]; });
   return order;
 }
@@ -57,6 +66,7 @@ std::vector<bool> contract(const SlotLists& linked, Index widest, Hierarchy& int
     next[from] = std::exchange(handed[upper[edge]], from);
   };
   for (Slot vertex = 0; vertex < vertices; ++vertex) {
+    if (vertex % many_vertices == 0) heed_interrupt();
     const auto join = [&](Slot other) {
       if (std::exchange(seen_by[other], vertex) != vertex) upper.push_back(other);
     };
@@ -107,13 +117,25 @@ Slot number_vertices(std::span<const LinkEnds> links, const std::vector<bool>& n
 }
 
 void plan_sweeps(const std::vector<bool>& in_core, Hierarchy& into) {
+  into.search_work = into.edges();
   for (Slot vertex = 0; vertex < in_core.size(); ++vertex) {
     const bool is_source = vertex >= into.terminals / 2 && vertex < into.terminals;
     if (in_core[vertex]) {
       into.core.push_back(vertex);
+      into.search_work += 16 * into.up[vertex].size();
     } else if (!is_source) {
       into.descent.push_back(vertex);
     }
+  }
+}
+
+void plan_pricing(Hierarchy& into) {
+  Index work = 0;
+  for (Slot vertex = 0; vertex < into.below.size(); ++vertex) {
+    for (const Slot edge : into.below[vertex]) work += into.up.first[into.lower[edge] + 1] - edge;
+    if (work < (1U << 24U) && vertex + 1 < into.below.size()) continue;
+    into.pricing_stops.push_back(vertex + 1);
+    work = 0;
   }
 }
 
@@ -130,11 +152,13 @@ Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& n
   const std::vector<bool> in_core = contract(linked, widest, *this);
   lower.reserve(edges());
   for (Slot vertex = 0; vertex < vertices; ++vertex) lower.resize(up.first[vertex + 1], vertex);
+  heed_interrupt();
   below = SlotLists::grouped(vertices, [&](auto put) {
     for (Slot edge = up.first[terminals]; edge < edges(); ++edge) {
       if (!in_core[lower[edge]]) put(up.items[edge], edge);
     }
   });
+  heed_interrupt();
   for (const auto [tail, head] : links) {
     const auto [low, high] = std::minmax(source[tail], sink[head]);
     const Slot edge =
@@ -142,6 +166,7 @@ Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& n
     arc_of_link.push_back(tail == head ? no_slot : 2 * edge + (low == sink[head] ? 1 : 0));
   }
   plan_sweeps(in_core, *this);
+  plan_pricing(*this);
 }
 
 }  // namespace poise

@@ -47,6 +47,10 @@ struct Hierarchy {
   std::vector<Slot> core;
   /// The vertices outside the core that a search descends to, in rising order.
   std::vector<Slot> descent;
+  /// Pricing takes the vertices in stretches of a hundredth of a second or two, which end here.
+  std::vector<Slot> pricing_stops;
+  /// About how many edges a search visits.
+  Index search_work = 0;
 };
 
 }  // namespace poise

@@ -24,7 +24,15 @@ struct RoadModel {
 
   /// About how many edges, and links of routes, a pass over all origins visits.
   [[nodiscard]] Index pass_work() const {
-    return batches() * hierarchy.edges() + 64 * demand.size();
+    return batches() * hierarchy.search_work + 64 * demand.size();
+  }
+
+  /// How many batches a thread can search from in a hundredth of a second or two.
+  [[nodiscard]] Index stretch() const { return (1U << 23U) / (hierarchy.search_work + 1) + 1; }
+
+  /// Whether a search from all origins takes too long to wait for after an interrupt.
+  [[nodiscard]] bool slow_to_search() const {
+    return hierarchy.pricing_stops.size() + batches() / stretch() > 4;
   }
 
   /// The vertex that an origin's routes leave.

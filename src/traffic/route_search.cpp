@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "core/dispatch.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 namespace {
 
 SearchKernels::Edges edges_of(const Hierarchy& hierarchy) {
-  return {hierarchy.up.first.data(), hierarchy.up.items.data(), hierarchy.lower.data()};
+  return {hierarchy.up.first.data(), hierarchy.up.items.data(), hierarchy.lower.data(),
+          hierarchy.below.first.data(), hierarchy.below.items.data()};
 }
 
 constexpr PerOrigin unreached = [] {
@@ -26,8 +28,13 @@ void Shortcuts::price(In link_costs) {
     if (arc != no_slot) cost_[arc] = std::min(cost_[arc], link_costs[link]);
   }
   std::vector<Slot> scratch(hierarchy_.up.size());
-  kernels<SearchKernels>().shorten(edges_of(hierarchy_), hierarchy_.below.first,
-                                   hierarchy_.below.items.data(), cost_.data(), scratch.data());
+  Index start = 0;
+  for (const Index stop : hierarchy_.pricing_stops) {
+    if (start > 0) heed_interrupt();
+    kernels<SearchKernels>().shorten(edges_of(hierarchy_), {start, stop - start}, cost_.data(),
+                                     scratch.data());
+    start = stop;
+  }
 }
 
 RouteSearch::RouteSearch(const Shortcuts& shortcuts)

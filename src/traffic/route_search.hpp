@@ -11,7 +11,7 @@ class Shortcuts final {
   /// The hierarchy must outlive this.
   explicit Shortcuts(const Hierarchy& hierarchy) : hierarchy_(hierarchy) {}
 
-  /// No cost may be negative.
+  /// No cost may be negative. On a large network this heeds interrupts.
   void price(In link_costs);
 
  private:

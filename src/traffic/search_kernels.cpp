@@ -11,14 +11,13 @@ using Vertices = SearchKernels::Vertices;
 /// The cost of an edge's climbing arc, and of its descending one.
 using BothCosts [[gnu::vector_size(16)]] = double;
 
-void shorten(Edges edges, Vertices below_first, const std::uint32_t* below, double* cost,
-             std::uint32_t* edge_to) {
-  for (Index vertex = 0; vertex + 1 < below_first.size(); ++vertex) {
+void shorten(Edges edges, Range vertices, double* cost, std::uint32_t* edge_to) {
+  for (Index vertex = vertices.start; vertex < vertices.start + vertices.size; ++vertex) {
     for (auto edge = edges.first[vertex]; edge < edges.first[vertex + 1]; ++edge) {
       edge_to[edges.upper[edge]] = edge;
     }
-    for (auto k = below_first[vertex]; k < below_first[vertex + 1]; ++k) {
-      const Index near = below[k];
+    for (auto k = edges.below_first[vertex]; k < edges.below_first[vertex + 1]; ++k) {
+      const Index near = edges.below[k];
       const Index end = edges.first[edges.lower[near] + 1];
       const BothCosts near_cost{cost[2 * near + 1], cost[2 * near]};
       for (Index far = near + 1; far < end; ++far) {

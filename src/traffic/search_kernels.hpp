@@ -24,12 +24,13 @@ struct SearchKernels {
     const std::uint32_t* first;
     const std::uint32_t* upper;
     const std::uint32_t* lower;
+    const std::uint32_t* below_first;
+    const std::uint32_t* below;
   };
 
-  /// Lowers the `cost` of each arc to that of the cheapest way through lower vertices. `scratch`
-  /// has room for each vertex.
-  void (*shorten)(Edges edges, Vertices below_first, const std::uint32_t* below, double* cost,
-                  std::uint32_t* scratch);
+  /// Lowers the `cost` of the arcs above some `vertices` to that of the cheapest way through lower
+  /// vertices. `scratch` has room for each vertex.
+  void (*shorten)(Edges edges, Range vertices, double* cost, std::uint32_t* scratch);
 
   /// Relaxes the arcs that climb from `vertices`, in order.
   void (*climb)(Edges edges, const double* cost, Vertices vertices, PerOrigin* distance);

@@ -10,6 +10,27 @@
 namespace poise {
 namespace {
 
+// Calls `body(range)` for `batches` at a time, and heeds interrupts in between.
+template <class Body>
+void in_stretches(Index batches, Index at_once, const Body& body) {
+  for (Index first = 0; first < batches; first += at_once) {
+    if (first > 0) heed_interrupt();
+    body(Range{first, std::min(at_once, batches - first)});
+  }
+}
+
+// Calls `job(batch, search)` for each of so many batches, with searches at these costs.
+template <class Job>
+void search_batches(const RoadModel& model, In costs, Index batches, const Job& job) {
+  Shortcuts shortcuts(model.hierarchy);
+  shortcuts.price(costs);
+  Workers<RouteSearch> workers(model.threads);
+  in_stretches(batches, model.stretch() * static_cast<Index>(model.threads), [&](Range some) {
+    const auto next = [&](Index k, RouteSearch& search) { job(some.start + k, search); };
+    workers.run(some.size, next, shortcuts);
+  });
+}
+
 struct Loader {
   Loader(const RoadModel& model, const Shortcuts& shortcuts)
       : search(shortcuts), cheapest(model, search), editor(model) {}
@@ -66,7 +87,14 @@ class LinkFlows final : public Set {
         add_link_flows(tree, sums);
       }
     };
-    Workers<Loader>(model.threads).accumulate(least.size(), flows, load, model, shortcuts);
+    // The order of the sums follows the stretches, which therefore cannot follow the threads.
+    Workers<Loader> workers(model.threads);
+    in_stretches(least.size(), std::max<Index>(model.stretch() / 2, 2), [&](Range some) {
+      const auto next = [&](Index k, Loader& loader, Out sums) {
+        load(some.start + k, loader, sums);
+      };
+      workers.accumulate(some.size, flows, next, model, shortcuts);
+    });
     copy(flows, y);
     return careful_sum(least);
   }
@@ -106,16 +134,10 @@ class TravelCost final : public Loss {
 };
 
 double least_total_cost(const RoadModel& model, In costs) {
-  Shortcuts shortcuts(model.hierarchy);
-  shortcuts.price(costs);
   Vector least(model.batches());
-  Workers<RouteSearch>(model.threads)
-      .run(
-          least.size(),
-          [&](Index batch, RouteSearch& search) {
-            least[batch] = model.search_batch(batch, search);
-          },
-          shortcuts);
+  search_batches(model, costs, least.size(), [&](Index batch, RouteSearch& search) {
+    least[batch] = model.search_batch(batch, search);
+  });
   return careful_sum(least);
 }
 
@@ -190,13 +212,10 @@ Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_
   const RoadModel model(network, named, Principle::user_equilibrium, threads);
   std::vector<Slot> nodes;
   for (const NodeId zone : zones) nodes.push_back(model.node(zone));
-  Shortcuts shortcuts(model.hierarchy);
-  shortcuts.price(link_costs);
 
   Vector table(count * count);
-  Index done = 0;
   const auto skim = [&](Index batch, RouteSearch& search) {
-    const Index first = done + batch * batch_size;
+    const Index first = batch * batch_size;
     const Slots origins = Slots(nodes).subspan(first, std::min(batch_size, count - first));
     search.run(origins);
     for (Index lane = 0; lane < origins.size(); ++lane) {
@@ -205,11 +224,7 @@ Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_
         *cell++ = zone == origins[lane] ? 0 : search.distance(lane, model.hierarchy.sink[zone]);
     }
   };
-  Workers<RouteSearch> workers(model.threads);
-  for (constexpr Index at_once = 32 * batch_size; done < count; done += at_once) {
-    heed_interrupt();
-    workers.run((std::min(at_once, count - done) + batch_size - 1) / batch_size, skim, shortcuts);
-  }
+  search_batches(model, link_costs, (count + batch_size - 1) / batch_size, skim);
   return table;
 }
 

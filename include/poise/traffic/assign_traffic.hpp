@@ -29,7 +29,8 @@ struct TrafficResult : Result {
   /// it.
   Vector flows;
   Vector costs;
-  /// The certificate's value; see `TrafficProblem::certify`.
+  /// The certificate's value; see `TrafficProblem::certify`. After an interrupt on a network
+  /// that is slow to search, it is the method's estimate, and the certificate says so.
   double gap = 0;
   /// The sum over links of the integral of the cost. A user equilibrium makes it least.
   double beckmann = 0;
@@ -44,7 +45,8 @@ struct TrafficResult : Result {
   std::optional<Routes> routes;
 };
 
-/// Finds the flows at which no trip can lower its cost by changing its route.
+/// Finds the flows at which no trip can lower its cost by changing its route. On a large network,
+/// an observer that stops the first pass makes this throw an `Interrupt`.
 TrafficResult assign_traffic(const RoadNetwork& network, std::span<const Trips> trips,
                              const TrafficOptions& options = {});
 

@@ -38,7 +38,8 @@ class TrafficResult(Result):
     """What a trip pays on each link: its time, and any toll and distance in the same units."""
     gap: float
     """What all trips pay, over what they would on the cheapest routes at those costs, less 1. For a
-    system optimum these are marginal costs."""
+    system optimum these are marginal costs. After Ctrl-C on a very large network it is an estimate,
+    as `certificate.measure` then says."""
     beckmann: float
     """The sum over links of the integral of the cost. A user equilibrium makes it least."""
     total_cost: float
@@ -93,7 +94,7 @@ class TrafficResult(Result):
             f"{kind if self.converged else 'Unfinished assignment'} of {self.demand:,.10g} trips "
             f"between {len(self.zones):,} zones, on {len(self.flows):,} links.",
             *self._notes(),
-            f"Total cost {self.total_cost:,.10g}"
+            f"Total cost {self.total_cost:,.12g}"
             + (f", or {self.total_cost / self.demand:.6g} a trip" if self.demand else "")
             + f"; Beckmann objective {self.beckmann:,.12g}.",
             *self._busiest(),
