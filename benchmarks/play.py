@@ -63,7 +63,8 @@ def main() -> None:
     print(f"| d = 2000, H = I | {ours:.0f} | {products:.0f} product | {ours / products - 1:+.0%} |")
     ours, bare = (1e6 * t / 20_000 for t in best_seconds(callbacks(20_000)))
     print(
-        f"| callbacks, d = 10 | {ours:.2f} | {bare:.2f} four calls | +{(ours - bare) / 4:.2f} a call |"
+        f"| callbacks, d = 10 | {ours:.2f} | {bare:.2f} four calls "
+        f"| +{(ours - bare) / 4:.2f} a call |"
     )
 
 
