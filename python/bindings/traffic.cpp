@@ -164,7 +164,8 @@ Keywords assign(const RoadNetwork& network, const Bytes& trips, bool system_opti
       .observer = observer_for(report)};
   TrafficResult result;
   try {
-    result = without_gil(true, [&] { return assign_traffic(network, records<Trips>(trips), options); });
+    result =
+        without_gil(true, [&] { return assign_traffic(network, records<Trips>(trips), options); });
   } catch (const Interrupt&) {
     PyErr_SetNone(PyExc_KeyboardInterrupt);
     throw nb::python_error();
