@@ -48,6 +48,13 @@ std::vector<Slot> contraction_order(std::span<const LinkEnds> links,
   return order;
 }
 
+void end_neighbours(SlotLists& up) {
+  if (up.items.size() >= no_slot / 2) refuse("the network is too large; leave out minor roads");
+  std::sort(up.items.begin() + up.first.back(), up.items.end());
+  up.end_list();
+  if (up.size() % many_vertices == 0) heed_interrupt();
+}
+
 // Fills in the edges, given each vertex's higher neighbours by links, and says which vertices are
 // in the core. The neighbours of a vertex that is taken out are handed to the lowest of them, and
 // so on up, as in a symbolic Cholesky factorisation.
@@ -66,7 +73,6 @@ std::vector<bool> contract(const SlotLists& linked, Index widest, Hierarchy& int
     next[from] = std::exchange(handed[upper[edge]], from);
   };
   for (Slot vertex = 0; vertex < vertices; ++vertex) {
-    if (vertex % many_vertices == 0) heed_interrupt();
     const auto join = [&](Slot other) {
       if (std::exchange(seen_by[other], vertex) != vertex) upper.push_back(other);
     };
@@ -75,9 +81,7 @@ std::vector<bool> contract(const SlotLists& linked, Index widest, Hierarchy& int
     for (Slot from = handed[vertex]; from != no_slot; from = next[from]) {
       for (Slot edge = cursor[from]; edge < into.up.first[from + 1]; ++edge) join(upper[edge]);
     }
-    if (upper.size() >= no_slot / 2) refuse("the network is too large; leave out minor roads");
-    std::sort(upper.begin() + start, upper.end());
-    into.up.end_list();
+    end_neighbours(into.up);
     if (vertex < into.terminals) continue;
     if (!in_core[vertex] && upper.size() - start <= widest) {
       hand_on(vertex, start);

@@ -16,7 +16,7 @@ from poise._progress import ProgressOption, reporting
 from poise._result import build_result
 from poise._traffic.records import Network, as_bytes
 from poise._traffic.result import Details, TrafficResult
-from poise._traffic.routes import Bushes, Routes
+from poise._traffic.routes import Routes
 
 
 @checked
@@ -102,7 +102,8 @@ def assign_traffic(
         )
     network.no_through = sources.closed_nodes(network, demand, no_through, first_thru_node)
     _set_factors(network, toll_factor, distance_factor)
-    demand.trips["demand"] *= _factor(demand_factor, "demand_factor")
+    if (factor := _factor(demand_factor, "demand_factor")) != 1:
+        demand.trips["demand"] *= factor
     earlier = None if start is None else _routes_of(start)._for_library(network.nodes)
 
     with reporting(progress, stop) as report:
@@ -116,21 +117,19 @@ def assign_traffic(
             stop,
             report,
         )
-    zone_ids, routes = fields.pop("zones").view(np.int64), fields.pop("routes")
-    if routes is not None:
-        routes = Routes(Bushes.from_library(routes, network.ends()), network.nodes)
+    zone_ids = fields.pop("zones").view(np.int64)
     fields.update(
         system_optimum=bool(system_optimum),
         toll_factor=network.toll_factor,
         distance_factor=network.distance_factor,
         zones=network.nodes.labelled(zone_ids).tolist(),
-        details=Details(network, zone_ids, routes, threads or 0),
+        details=Details(network, zone_ids, fields.pop("routes"), threads or 0),
     )
     return build_result(TrafficResult, fields)
 
 
 def _factor(value: object, name: str) -> float:
-    if not (isinstance(value, Real) and 0 <= float(value) <= 1e50):
+    if not (isinstance(value, float | Real) and 0 <= float(value) <= 1e50):
         raise ValueError(f"{name} is {value!r:.60}; it must be a number from 0 to 1e50")
     return float(value)
 

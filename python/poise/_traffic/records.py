@@ -26,7 +26,7 @@ ROUTE = np.dtype(
 
 
 def as_bytes(records: Records) -> NDArray[np.uint8]:
-    return np.ascontiguousarray(records).reshape(-1).view(np.uint8)
+    return np.frombuffer(records.ravel(), np.uint8)
 
 
 @dataclass
@@ -81,8 +81,9 @@ class Network:
 
     @classmethod
     def from_library(cls, fields: dict[str, Any]) -> Network:
-        kinds: dict[str, Any] = {"links": LINK, "zones": np.int64, "no_through": np.int64}
-        return cls(**fields | {name: fields[name].view(kind) for name, kind in kinds.items()})
+        for name, kind in (("links", LINK), ("zones", np.int64), ("no_through", np.int64)):
+            fields[name] = np.frombuffer(fields[name], kind)
+        return cls(**fields)
 
     def ends(self) -> Ids:
         return np.column_stack([self.links["from"], self.links["to"]])

@@ -13,8 +13,8 @@ from poise import _core
 from poise._arrays import Array
 from poise._result import Result
 from poise._text import printable
-from poise._traffic.records import Ids, Label, Network, as_bytes
-from poise._traffic.routes import Routes
+from poise._traffic.records import Ids, Label, Network, Records, as_bytes
+from poise._traffic.routes import Bushes, Routes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +25,7 @@ _MOST_SHOWN = 5
 class Details(NamedTuple):
     network: Network
     zones: Ids
-    routes: Routes | None
+    bushes: tuple[Records, ...] | None
     threads: int
 
 
@@ -68,10 +68,13 @@ class TrafficResult(Result):
         network = self._details.network
         return network.nodes.labelled(network.links["to"])
 
-    @property
+    @cached_property
     def routes(self) -> Routes | None:
         """None if a learner played, and possibly if the run stopped short."""
-        return self._details.routes
+        network, _, parts, _ = self._details
+        if parts is None:
+            return None
+        return Routes(Bushes.from_library(parts, network.ends()), network.nodes)
 
     @cached_property
     def skims(self) -> Array:

@@ -44,11 +44,13 @@ def _read_tntp(
         with open_text(path, encoding) as text:
             return read(lambda: text.read(_BLOCK).encode(), name)
     # Only comments can hold anything but ASCII, so their encoding does not matter.
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:
         return read(lambda: file.read(_BLOCK), name)
 
 
 def _table_or_path(source: Any, name: str) -> Any:
+    if isinstance(source, Path):
+        return source
     if isinstance(source, str | os.PathLike):
         return Path(source)
     if not is_data_frame(source):
@@ -75,7 +77,7 @@ def load_demand(source: Any, matrix: bool, **options: Any) -> Demand:
     with reading(source):
         encoding = options["encoding"]
         if _is_tntp(source, encoding):
-            return Demand(_read_tntp(_core.read_tntp_trips, source, encoding).view(TRIPS))
+            return Demand(np.frombuffer(_read_tntp(_core.read_tntp_trips, source, encoding), TRIPS))
         return from_table(source, **options)
 
 
@@ -86,7 +88,7 @@ def built_in(name: Any) -> tuple[Network, Demand]:
             f"give the trips as well as the network, or name a built-in one: {', '.join(names)}"
         )
     network, trips = _core.built_in_network(str(name))
-    return Network.from_library(network), Demand(trips.view(TRIPS))
+    return Network.from_library(network), Demand(np.frombuffer(trips, TRIPS))
 
 
 def share_ids(network: Network, demand: Demand) -> None:
