@@ -27,32 +27,44 @@ def _system(states, inputs, seen):
     return a, rng.normal(size=(states, inputs)), np.eye(states)[:seen]
 
 
+def _lake(side):
+    return gymnasium.make("FrozenLake8x8-v1", desc=tasks.lake(side) if side > 8 else None)
+
+
 def _native_jobs():
     regulator = np.array(tasks.REGULATOR["A"]), np.array([tasks.REGULATOR["B"]]).T, np.eye(2)[:1]
     for name, (a, b, seen) in {
         "Regulator": regulator,
-        "Linear system, 10 states": _system(10, 2, 6),
-        "Linear system, 50 states": _system(50, 4, 40),
+        **{
+            f"Linear system, {shape[0]} states": _system(*shape)
+            for shape in ((10, 2, 6), (20, 3, 14), (50, 4, 40), (100, 4, 80), (200, 8, 160))
+        },
     }.items():
         system = poise.LinearQuadratic(a, b, R=0.1)
         gain = system.optimal_gain()
         memory = min(20, seen.shape[0] * b.shape[1])
         yield (
             name,
-            partial(poise.imitate, system, gain, seen, ridge=0),
+            partial(poise.imitate, system, gain, seen),
             partial(by_numpy.imitate_system, a, b, gain, seen, memory=memory),
         )
-    for name in ("FrozenLake8x8", "CliffWalking", "Taxi"):
-        env, mdp, expert, features, ridge = tasks.tabular_task(name)
-        table = by_numpy.Table(gymnasium.make(env), mdp.horizon)
+    tables = {name: tasks.tabular_task(name) for name in ("FrozenLake8x8", "CliffWalking", "Taxi")}
+    for name, env, features in (
+        ("20 x 20 lake", _lake(20), tasks.monomials(20, 20, 3)),
+        ("60 x 60 lake", _lake(60), tasks.monomials(60, 60, 2)),
+        ("Random table, 1000 states", tasks.RandomTable(1000), tasks.monomials(25, 40, 2)),
+    ):
+        mdp = poise.TabularMDP.from_gymnasium(env, 200)
+        tables[name] = tasks.TabularTask(env, mdp, mdp.optimal_actions(), features, 1e-3)
+    for name, (env, mdp, expert, features, ridge) in tables.items():
+        table = by_numpy.Table(gymnasium.make(env) if isinstance(env, str) else env, mdp.horizon)
         yield (
             name,
             partial(poise.imitate, mdp, expert, features, ridge=ridge),
             partial(by_numpy.imitate_table, table, expert, features, ridge),
         )
-    for side, knots in ((8, 4), (32, 12)):
-        lake = {"desc": tasks.lake(side)} if side > 8 else {}
-        env = gymnasium.make("FrozenLake8x8-v1", **lake)
+    for side, knots in ((8, 4), (32, 12), (64, 20)):
+        env = _lake(side)
         features = tasks.hats(side, side, knots)
         yield (
             f"Fitted Q, {side} x {side} lake",

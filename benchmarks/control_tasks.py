@@ -50,6 +50,22 @@ def lake(side):
     return ["".join(row) for row in cells]
 
 
+class RandomTable(gymnasium.Env):
+    """Each of four actions leads to three states drawn at random."""
+
+    def __init__(self, states):
+        rng = np.random.default_rng(states)
+        self.observation_space, self.action_space = map(gymnasium.spaces.Discrete, (states, 4))
+        self.initial_state_distrib = np.eye(1, states)[0]
+        self.P = {
+            s: {
+                a: [(1 / 3, t, rng.normal(), False) for t in rng.integers(states, size=3)]
+                for a in range(4)
+            }
+            for s in range(states)
+        }
+
+
 def taxi_features():
     """The row, the column and the present target, and whether the taxi is there, empty or full."""
     stands = [(0, 0), (0, 4), (4, 0), (4, 3)]
@@ -67,7 +83,7 @@ def latest(name):
 
 
 class TabularTask(NamedTuple):
-    env: str
+    env: str | gymnasium.Env
     mdp: poise.TabularMDP
     expert: np.ndarray
     features: np.ndarray

@@ -64,7 +64,7 @@ Matrix features_of(Index states) { return load("features", load("features").size
 
 Job imitation(const Sizes& sizes) {
   return [mdp = lake(sizes[0]), expert = load("expert"), features = features_of(sizes[0])] {
-    require(imitate(mdp, expert, features));
+    require(imitate(mdp, expert, features, {.ridge = 1e-3}));
   };
 }
 

@@ -149,7 +149,7 @@ def imitation(large):
     return Case(
         f"Imitation, {side**2:,} states",
         "NumPy with Anderson",
-        lambda: poise.imitate(mdp, expert, features).x,
+        lambda: poise.imitate(mdp, expert, features, ridge=1e-3).x,
         lambda: control_numpy.imitate_table(table, expert, features, 1e-3)[0],
         cpp=("imitation", side**2),
     )

@@ -78,6 +78,18 @@ void walk(std::optional<PolicyKind> imitating, const StopRule& stop) {
   }
 }
 
+// Two states, of which the second action leads to the second, which pays.
+void tabulate(const char* imitating, const StopRule& stop) {
+  const std::vector<MdpOutcome> ways{{0, 0, 0}, {0, 1, 1}, {1, 0, 0}, {1, 1, 1, 1, 1}};
+  const TabularMDP mdp(2, 2, ways, {1, 0}, 5);
+  const Matrix features = payoffs(2, 2);
+  if (imitating != nullptr) {
+    imitate(mdp, Vector{0, 1, 1, 0}, features, {.method = imitating, .stop = stop});
+  } else {
+    fitted_q(mdp, features, {.discount = 0.5, .stop = stop});
+  }
+}
+
 void learn(const char* method, const StopRule& stop) {
   solve_game(payoffs(3, 4), {.method = method, .stop = stop});
 }
@@ -115,6 +127,9 @@ constexpr auto solvers = std::to_array<Solver>({
     [](const StopRule& stop) { walk(PolicyKind::linear, stop); },
     [](const StopRule& stop) { walk(PolicyKind::softmax, stop); },
     [](const StopRule& stop) { walk(std::nullopt, stop); },
+    [](const StopRule& stop) { tabulate("auto", stop); },
+    [](const StopRule& stop) { tabulate("dagger", stop); },
+    [](const StopRule& stop) { tabulate(nullptr, stop); },
     [](const StopRule& stop) { track("mirror-prox", true, stop); },
     [](const StopRule& stop) { track("follow-the-leader", false, stop); },
 });

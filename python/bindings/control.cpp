@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "callback.hpp"
+#include "geometry.hpp"
 #include "poise/control/fitted_q.hpp"
 #include "poise/control/imitate.hpp"
 #include "poise/control/retrain.hpp"
@@ -12,12 +13,7 @@
 namespace poise::python {
 namespace {
 
-using MaybeArray = std::optional<ArrayLike>;
 using MaybeSet = std::optional<SetPtr>;
-
-Vector or_empty(const MaybeArray& values, const char* name) {
-  return values ? Numbers(*values, name).copy() : Vector();
-}
 
 nb::object to_tuple(const std::optional<Estimate>& estimate) {
   if (!estimate) return nb::none();
@@ -69,7 +65,6 @@ Keywords keywords_of(const FittedQResult& result) {
   fields["policy"] = Policy(result.policy);
   fields["fit"] = result.fit == FittedQFit::averager ? "averager" : "least-squares";
   fields["reward"] = to_tuple(result.reward);
-  fields["distance_bound"] = result.distance_bound;
   fields["dead_ends"] = result.dead_ends;
   return fields;
 }
@@ -123,32 +118,28 @@ void bind_models(nb::module_& module) {
       .def("cost", &LinearQuadratic::cost);
 }
 
-// A box of one coordinate serves for every coordinate.
 SetPtr set_for(const MaybeSet& over, Index n) {
-  if (!over) return std::make_shared<Box>(Vector(n, -infinity), Vector(n, infinity));
-  const auto* box = dynamic_cast<const Box*>(over->get());
-  if (box == nullptr || box->dim() != 1) return *over;
-  return std::make_shared<Box>(Vector(n, box->lower()[0]), Vector(n, box->upper()[0]));
+  return stretched(over.value_or(std::make_shared<Box>(Vector{-infinity}, Vector{infinity})), n);
 }
 
 void bind_retraining(nb::module_& module) {
   module.def(
       "retrain",
       [](nb::handle function, const ArrayLike& x0, const MaybeSet& over, const std::string& method,
-         std::optional<double> damping, const StopRule& stop, Index max_noisy_calls,
+         std::optional<double> damping, bool stability, const StopRule& stop, Index max_noisy_calls,
          nb::handle report) {
         const Callback callback(function, "the refit");
         const Vector start = Numbers(x0, "w0").copy();
         const RetrainResult result =
             retrain([&](In x, Out image) { callback.vector(image, x); }, start,
-                    {method, damping, set_for(over, start.size()), stop, max_noisy_calls,
+                    {method, damping, set_for(over, start.size()), stability, stop, max_noisy_calls,
                      observer_for(report)});
         const Keywords fields = refit_keywords(result);
         fields["stability"] = to_tuple(result.stability);
         fields["noise"] = result.noise;
         return fields;
       },
-      "refit"_a, "x0"_a, "over"_a.none(), "method"_a, "damping"_a.none(), "stop"_a,
+      "refit"_a, "x0"_a, "over"_a.none(), "method"_a, "damping"_a.none(), "stability"_a, "stop"_a,
       "max_noisy_calls"_a, "report"_a.none());
 
   nb::class_<Settle> settle(module, "Settle");
@@ -182,21 +173,29 @@ Keywords run_natively(const Work& work) {
 
 void bind_imitation(nb::module_& module) {
   const auto make = [](const std::string& method, std::optional<bool> softmax,
-                       std::optional<Index> rounds, double ridge, double mixing,
+                       std::optional<Index> rounds, std::optional<double> ridge, double mixing,
                        std::optional<double> damping, std::optional<double> step,
-                       const MaybeArray& x0, const StopRule& stop, nb::handle report) {
+                       const MaybeArray& x0, bool stability, const StopRule& stop,
+                       nb::handle report) {
     std::optional<PolicyKind> kind;
     if (softmax) kind = *softmax ? PolicyKind::softmax : PolicyKind::linear;
-    return ImitationOptions{method, kind,
-                            rounds, ridge,
-                            mixing, damping,
-                            step,   or_empty(x0, "x0"),
-                            stop,   observer_for(report)};
+    return ImitationOptions{method,
+                            kind,
+                            rounds,
+                            ridge,
+                            mixing,
+                            damping,
+                            step,
+                            to_vector(x0, "x0"),
+                            stability,
+                            stop,
+                            observer_for(report)};
   };
   using Given = const ImitationOptions&;
   nb::class_<ImitationOptions>(module, "ImitationOptions")
-      .def(nb::new_(make), "method"_a, "softmax"_a.none(), "rounds"_a.none(), "ridge"_a, "mixing"_a,
-           "damping"_a.none(), "step"_a.none(), "x0"_a.none(), "stop"_a, "report"_a.none())
+      .def(nb::new_(make), "method"_a, "softmax"_a.none(), "rounds"_a.none(), "ridge"_a.none(),
+           "mixing"_a, "damping"_a.none(), "step"_a.none(), "x0"_a.none(), "stability"_a, "stop"_a,
+           "report"_a.none())
       .def("on_table",
            [](Given options, const TabularMDP& mdp, const ArrayLike& expert,
               const Matrix& features) {
@@ -229,10 +228,10 @@ void bind_fitted_q(nb::module_& module) {
                           fit,
                           ridge,
                           temperature,
-                          or_empty(weights, "weights"),
+                          to_vector(weights, "weights"),
                           method,
                           damping,
-                          or_empty(x0, "x0"),
+                          to_vector(x0, "x0"),
                           stop,
                           observer_for(report)};
   };

@@ -222,7 +222,6 @@ Array outputs_of(const Policy& self, const ArrayLike& given) {
 
 void bind_policy(nb::module_& module) {
   nb::class_<Policy> policy(module, "Policy");
-  module.attr("FeaturePolicy") = policy;  // the name in older pickles
   policy
       .def(
           "__init__",

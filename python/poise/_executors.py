@@ -58,14 +58,3 @@ def _sending() -> Iterator[None]:
             f"this executor cannot send the work to its workers ({error!s:.200}); define your "
             "functions at the top of a module, or use Dask, which also sends lambdas"
         ) from error
-
-
-def import_extra(module: str, extra: str) -> Any:
-    from importlib import import_module
-
-    try:
-        return import_module(module)
-    except ImportError as error:
-        raise ImportError(
-            f"this needs {module}; install the extra with: pip install 'poise[{extra}]'"
-        ) from error

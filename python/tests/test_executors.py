@@ -45,7 +45,7 @@ def test_a_linear_policy_gets_back_only_sufficient_statistics():
 
     with Measuring(1) as pool:
         figures(pool)
-    assert sizes == {3 * (3 + 2) + 1}
+    assert sizes == {3 * (3 + 2 + 1) + 1}
 
 
 def test_processes_give_the_serial_bits_and_explain_what_they_cannot_be_sent():

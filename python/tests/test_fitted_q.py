@@ -1,5 +1,6 @@
-import pickle
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -261,7 +262,29 @@ def test_a_state_with_no_rows_of_its_own_is_pointed_out(fit):
     assert result.dead_ends == 1 and "1 state in which they show no action" in result.summary
 
 
-def test_a_policy_pickled_under_its_older_name_opens():
-    saved = pickle.dumps(poise.fitted_q(LOG, np.eye(2), 0.5).policy, protocol=2)
-    older = saved.replace(b"_core\nPolicy\n", b"_core\nFeaturePolicy\n")
-    assert older != saved and pickle.loads(older).weights == pytest.approx(Q)
+def test_a_log_goes_on_from_a_checkpoint_to_the_same_bits(tmp_path):
+    path = tmp_path / "run"
+    assert not poise.fitted_q(LOG, discount=0.5, max_calls=2, checkpoint=path).converged
+    pieced, whole = (poise.fitted_q(LOG, discount=0.5, checkpoint=at) for at in (path, None))
+    assert pieced.x.tolist() == whole.x.tolist()
+    assert pieced.residuals.tolist() == whole.residuals.tolist()
+    with pytest.raises(ValueError, match="another problem"):
+        poise.fitted_q(LOG, discount=0.6, checkpoint=path)
+
+
+@pytest.mark.parametrize("by_ctrl_c", [False, True])
+def test_a_table_that_is_stopped_keeps_its_refits(by_ctrl_c, tmp_path):
+    def stop(_):
+        raise KeyboardInterrupt
+
+    ring = poise.TabularMDP(np.roll(np.eye(100), 1, 1)[:, None], np.arange(100.0) / 100)
+    run = partial(poise.fitted_q, ring, discount=1 - 1e-6, method="greedy")
+    with pytest.raises(poise.Interrupted) if by_ctrl_c else nullcontext():
+        run(
+            checkpoint=tmp_path / "run",
+            **{"progress": stop} if by_ctrl_c else {"max_seconds": 0.02},
+        )
+    made = len(run(checkpoint=tmp_path / "run", max_calls=1).residuals)
+    assert 10 < made < 900_000
+    pieced = run(checkpoint=tmp_path / "run", max_calls=made + 100)
+    assert pieced.x.tolist() == run(max_calls=made + 100).x.tolist()

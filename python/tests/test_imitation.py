@@ -2,10 +2,12 @@ import os
 import pickle
 import subprocess
 import sys
+from functools import partial
 
 import gymnasium
 import numpy as np
 import pytest
+import scipy.stats
 from gymnasium import spaces
 
 import control_numpy as by_numpy
@@ -16,7 +18,7 @@ CART = ("CartPole-v1", cart_pole_expert, cart_pole_view)
 
 
 def regulate(**options):
-    return poise.imitate(poise.LinearQuadratic(**REGULATOR), features=[1, 0], ridge=0, **options)
+    return poise.imitate(poise.LinearQuadratic(**REGULATOR), features=[1, 0], **options)
 
 
 def on_table(name, **options):
@@ -25,7 +27,7 @@ def on_table(name, **options):
 
 
 def test_the_regulator_settles_where_greedy_cycles_and_dagger_sticks():
-    result = regulate()
+    result = regulate(stability=True)
     assert result.converged and result.calls <= 20
     assert -result.x[0] == pytest.approx(-0.0504544, abs=1e-7)
     returns = [result.reward, result.expert_reward, result.cloning_reward]
@@ -46,7 +48,7 @@ def test_the_regulator_settles_also_where_the_cloned_policy_overflows():
     assert result.converged and result.cloning_reward == -np.inf and result.reward > -10
 
 
-@pytest.mark.parametrize("horizon", [1, 2, 7, 64, 101])
+@pytest.mark.parametrize("horizon", [1, 2, 3, 6, 7, 64, 101])
 def test_a_linear_system_has_the_covariances_and_gain_that_numpy_finds(horizon):
     from scipy.linalg import solve_discrete_are
 
@@ -75,7 +77,7 @@ def test_a_linear_system_has_the_covariances_and_gain_that_numpy_finds(horizon):
     ],
 )
 def test_tabular_tasks_reach_the_equilibrium_that_numpy_finds(name, returns, size, verdict, dagger):
-    result = on_table(name)
+    result = on_table(name, stability=True)
     assert result.converged and result.gap < 1e-12 and result.gap.interval is None
     found = [result.expert_reward, result.cloning_reward, result.reward]
     assert found == pytest.approx(returns, rel=3e-4)
@@ -336,6 +338,97 @@ def test_repeated_features_and_a_moderate_offset_are_fitted():
         return np.r_[observation.astype(float) + 100, 1, 2, observation[2]]
 
     assert poise.imitate(*CART[:2], repeated, rounds=3, episodes=2, ridge=0).reward > 490
+
+
+@pytest.mark.parametrize("policy", ["linear", "softmax"])
+@pytest.mark.parametrize("constant", [lambda _: [1], lambda o: [o[0] > 0, o[0] <= 0]])
+def test_the_default_fit_on_samples_does_not_depend_on_units_or_origins(policy, constant):
+    def run(unit, origin):
+        def features(observation):
+            return np.r_[unit * (observation[1:].astype(float) + origin), constant(observation)]
+
+        return poise.imitate(*CART[:2], features, rounds=3, episodes=2, policy=policy)
+
+    plain, moved = run(1, 0), run(np.array([1e-4, 1, 1e5]), 10)
+    assert moved.reward == plain.reward == 500
+    for observation in np.random.default_rng(0).normal(0, 0.1, (5, 4)):
+        scores = plain.policy.scores(observation)
+        assert moved.policy.scores(observation) == pytest.approx(scores, rel=1e-3, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["FrozenLake8x8", "CliffWalking"])
+def test_the_default_ridge_on_a_table_is_the_plain_one_on_standardised_features(name):
+    env, mdp, expert, features, _ = tabular_task(name)
+    standard = np.c_[features[:, 0], scipy.stats.zscore(features[:, 1:])]
+    table = by_numpy.Table(gymnasium.make(env), mdp.horizon)
+    expected = by_numpy.imitate_table(table, expert, standard, 1e-3)[0].reshape(-1, mdp.actions)
+    # A constant may be of any size, or be repeated.
+    moved = np.c_[7 * features[:, 0], (features[:, 1:] + 20) / 1000, -features[:, 0]]
+    for given in (features, moved):
+        result = poise.imitate(mdp, expert, given)
+        assert result.converged
+        assert given @ result.policy.weights == pytest.approx(standard @ expected, abs=1e-5)
+
+
+def test_an_episode_that_flies_off_does_not_swamp_the_rest():
+    class Plant(gymnasium.Env):
+        observation_space = spaces.Box(-np.inf, np.inf, (2,), float)
+        action_space = spaces.Box(-np.inf, np.inf, (1,), float)
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            self.x = self.np_random.normal(size=2)
+            return self.x, {}
+
+        def step(self, action):
+            self.x = REGULATOR["A"] @ self.x + REGULATOR["B"] * action
+            self.x += self.np_random.normal(size=2)
+            return self.x, 0, False, False, {}
+
+    gain = poise.LinearQuadratic(**REGULATOR).optimal_gain()
+    result = poise.imitate(Plant(), lambda x: -gain @ x, lambda x: x[:1], 20, horizon=50)
+    assert result.x == pytest.approx([0.05], abs=0.04)
+
+
+def random_walks(side, shuffled):
+    """A slippery torus, whose states are numbered by rows or at random."""
+    rng = np.random.default_rng(side)
+    names = rng.permutation(side**2) if shuffled else np.arange(side**2)
+    grid, table = names.reshape(side, side), np.zeros((side**2, 3, side**2))
+    for shift in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+        table[grid, :, np.roll(grid, shift, (0, 1))] += rng.random((side, side, 3))
+    return table / table.sum(2, keepdims=True), rng.normal(size=(side**2, 3)), names
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+@pytest.mark.parametrize(("side", "horizon"), [(2, 1), (7, 30), (13, 30), (4, 2000)])
+def test_a_return_is_that_of_the_backward_recursion(side, horizon, shuffled):
+    table, rewards, names = random_walks(side, shuffled)
+    policy = np.random.default_rng(0).dirichlet(np.ones(3), side**2)
+    values = np.zeros(side**2)
+    for _ in range(horizon):
+        values[names[-1]] = 0
+        values = (policy * (rewards + table @ values)).sum(1)
+    mdp = poise.TabularMDP(table, rewards, names[0], horizon, [names[-1]])
+    assert mdp.expected_return(policy) == pytest.approx(values[names[0]], rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"method": "dagger", "mixing": 0.5}]
+    + [{"method": name} for name in ("greedy", "mirror-descent")],
+)
+@pytest.mark.parametrize("run", [regulate, partial(on_table, "CliffWalking")])
+def test_an_exact_run_goes_on_from_a_checkpoint_to_the_same_bits(run, options, tmp_path):
+    saving = options | {"checkpoint": tmp_path / "run"}
+    run(max_seconds=0, **saving)
+    for rounds in (2, 5, 40, 40):
+        pieced, whole = run(rounds=rounds, **saving), run(rounds=rounds, **options)
+        assert pieced.x.tolist() == whole.x.tolist() and pieced.status == whole.status
+        assert pieced.rounds["gap"].tolist() == whole.rounds["gap"].tolist()
+        assert (pieced.reward, pieced.cloning_reward) == (whole.reward, whole.cloning_reward)
+    with pytest.raises(ValueError, match="another problem"):
+        run(checkpoint=tmp_path / "run", method="damped")
 
 
 def test_episodes_that_are_all_alike_do_not_claim_certainty():

@@ -1,8 +1,8 @@
 #include "control/covariances.hpp"
 
-#include <bit>
 #include <cmath>
 
+#include "control/feature_rows.hpp"
 #include "core/check.hpp"
 #include "core/vectors.hpp"
 
@@ -44,20 +44,34 @@ Vector transpose_of(In matrix, Index columns) {
 }
 
 Covariances::Covariances(const LinearQuadratic& system, Poll poll)
-    : system_(system), poll_(std::move(poll)), mean_(system.a_.size()), scratch_(mean_) {}
-
-void Covariances::add_sandwich(double factor, In turned, In s, Out out) {
-  const Index n = system_.states();
-  if (poll_ && n > 32) poll_();
-  fill(scratch_, 0);
-  add_product(1, s, turned, n, scratch_);
-  add_product(factor, turned, scratch_, n, out, true);
+    : system_(system),
+      poll_(std::move(poll)),
+      mean_(system.a_.size()),
+      side_(padded(system.states())) {
+  // Rows that lie a large power of two apart would evict each other from the cache.
+  if (side_ % 64 == 0) side_ += 4;
+  Out room = aligned(room_, 6 * side_ * side_);
+  for (Out* matrix : {&sum_, &noise_, &tail_, &turned_, &other_, &scratch_}) {
+    *matrix = room.first(side_ * side_);
+    room = room.subspan(side_ * side_);
+  }
 }
 
-Vector Covariances::closed_loop_turned(In gain) const {
+void Covariances::sandwich(double factor, In turned, In s, In base, Out out) {
+  if (poll_ && side_ > 32) poll_();
+  const auto multiply = kernels<RowKernels>().multiply_squares;
+  multiply(side_, 1, s.data(), turned.data(), nullptr, false, scratch_.data());
+  multiply(side_, factor, turned.data(), scratch_.data(), base.data(), true, out.data());
+}
+
+void Covariances::close_loop(In gain, Out turned) const {
+  const Index n = system_.states();
   Vector loop = system_.a_;
-  add_product(-1, system_.b_, gain, system_.states(), loop);
-  return transpose_of(loop, system_.states());
+  add_product(-1, system_.b_, gain, n, loop);
+  fill(turned, 0);
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j < n; ++j) turned[j * side_ + i] = loop[i * n + j];
+  }
 }
 
 double Covariances::input_cost(In gain) const {
@@ -68,64 +82,78 @@ double Covariances::input_cost(In gain) const {
   return dot(weighted, spread);
 }
 
-bool Covariances::sum_by_steps(In turned, In other, double share) {
-  Vector now = system_.start_;
-  Vector next;
-  mean_ = now;
+bool Covariances::sum_by_steps(double share) {
+  Vector now(sum_.begin(), sum_.end());
   for (Index step = 1; step < system_.horizon(); ++step) {
-    if (!(norm(mean_) < largest)) return false;
+    if (!(norm(sum_) < largest)) return false;
     if (poll_ && step % 64 == 0) poll_();
-    next = system_.noise_;
-    add_sandwich(1 - share, turned, now, next);
-    add_sandwich(share, other, now, next);
-    std::swap(now, next);
-    add_scaled(mean_, 1, now, mean_);
+    sandwich(1 - share, turned_, now, noise_, tail_);
+    sandwich(share, other_, now, tail_, now);
+    add_scaled(sum_, 1, now, sum_);
   }
   return true;
 }
 
-// After m steps, with M the closed loop: `power` is M^m, `noise` the covariance that the noise has
-// built up, and `mean_` the sum of the first m covariances. Each bit of the horizon doubles m, and
-// may add 1.
-bool Covariances::sum_by_doubling(In turned) {
-  const Index n = system_.states();
-  Vector power(turned.begin(), turned.end());
-  Vector noise = system_.noise_;
-  Vector next;
-  mean_ = system_.start_;
-  double steps = 1;
-  const auto multiply_power = [&](In by) {
-    next.assign(n * n, 0);
-    add_product(1, power, by, n, next);
-    std::swap(power, next);
+// With L(X) = M X M' for the closed loop M, the sum is that of L^k (U + (steps - 1 - k) V) over
+// k < steps, plus L^steps Z. U is `sum_`, V `noise_` and Z `tail_`. Taking the terms in pairs gives
+// a sum of the same form with half the steps and M squared, and an odd one moves into Z.
+bool Covariances::sum_by_halving() {
+  // No entry of a covariance is larger than its trace.
+  const auto bounded = [&](In matrix) {
+    double trace = 0;
+    for (Index i = 0; i < matrix.size(); i += side_ + 1) trace += matrix[i];
+    return trace < largest;
   };
-  for (Index bit = std::bit_floor(system_.horizon()) / 2; bit > 0; bit /= 2) {
-    if (!(norm(mean_) < largest)) return false;
-    add_sandwich(1, power, mean_, mean_);
-    add_scaled(mean_, steps, noise, mean_);
-    steps *= 2;
-    if (bit > 1) {
-      add_sandwich(1, power, noise, noise);
-      multiply_power(power);
+  bool has_tail = false;
+  for (Index steps = system_.horizon(); steps > 0;) {
+    if (!bounded(sum_) || (has_tail && !bounded(tail_))) return false;
+    if (steps % 2 == 1 || steps == 2) {
+      if (has_tail) {
+        sandwich(1, turned_, tail_, sum_, tail_);
+      } else {
+        copy(sum_, tail_);
+      }
+      has_tail = true;
+      add_scaled(sum_, 1, noise_, sum_);
+      --steps;
+      continue;
     }
-    if ((system_.horizon() & bit) == 0) continue;
-    next = system_.start_;
-    add_scaled(next, steps++, system_.noise_, next);
-    add_sandwich(1, turned, mean_, next);
-    std::swap(mean_, next);
-    if (bit == 1) continue;
-    next = system_.noise_;
-    add_sandwich(1, turned, noise, next);
-    std::swap(noise, next);
-    multiply_power(turned);
+    if (std::equal(sum_.begin(), sum_.end(), noise_.begin())) {
+      sandwich(1, turned_, sum_, sum_, other_);
+      add_scaled(other_, 1, noise_, sum_);
+      scale(2, other_, noise_);
+    } else {
+      sandwich(1, turned_, sum_, sum_, sum_);
+      add_scaled(sum_, 1, noise_, sum_);
+      sandwich(1, turned_, noise_, noise_, noise_);
+      scale(2, noise_, noise_);
+    }
+    steps /= 2;
+    square_loop();
   }
+  std::swap(sum_, tail_);
   return true;
+}
+
+void Covariances::square_loop() {
+  kernels<RowKernels>().transpose(side_, turned_.data(), scratch_.data());
+  kernels<RowKernels>().multiply_squares(side_, 1, scratch_.data(), turned_.data(), nullptr, false,
+                                         other_.data());
+  std::swap(turned_, other_);
 }
 
 double Covariances::follow(In gain, In other, double share) {
-  const bool whole = share > 0 && share < 1
-                         ? sum_by_steps(closed_loop_turned(gain), closed_loop_turned(other), share)
-                         : sum_by_doubling(closed_loop_turned(share == 0 ? gain : other));
+  const Index n = system_.states();
+  for (const auto& [term, matrix] :
+       {std::pair(In(system_.start_), sum_), {system_.noise_, noise_}}) {
+    fill(matrix, 0);
+    restride(term, n, matrix, side_, n);
+  }
+  const bool mixed = share > 0 && share < 1;
+  close_loop(share < 1 ? gain : other, turned_);
+  if (mixed) close_loop(other, other_);
+  const bool whole = mixed ? sum_by_steps(share) : sum_by_halving();
+  restride(sum_.first(n * side_), side_, mean_, n, n);
   scale(1 / static_cast<double>(system_.horizon()), mean_, mean_);
   if (!whole) return infinity;
   double cost = dot(system_.q_, mean_);

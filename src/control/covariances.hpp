@@ -1,6 +1,6 @@
 #pragma once
 
-#include "control/cholesky_factor.hpp"
+#include "control/row_kernels.hpp"
 #include "poise/control/linear_quadratic.hpp"
 
 namespace poise {
@@ -17,6 +17,8 @@ class Covariances final {
  public:
   /// The system must outlive this.
   explicit Covariances(const LinearQuadratic& system, Poll poll = {});
+  Covariances(const Covariances&) = delete;
+  Covariances& operator=(const Covariances&) = delete;
 
   /// Follows `gain`, or at each step with chance `share` the `other`. Returns the cost. If the
   /// state explodes, that is infinite, and `mean` covers the steps before it would overflow, which
@@ -25,18 +27,22 @@ class Covariances final {
   [[nodiscard]] In mean() const { return mean_; }
 
  private:
-  /// out += factor m s m', for a symmetric s; `turned` is m'.
-  void add_sandwich(double factor, In turned, In s, Out out);
-  [[nodiscard]] Vector closed_loop_turned(In gain) const;
+  /// out = base + factor m s m', for a symmetric s; `turned` is m'. `out` may be `s` or `base`.
+  void sandwich(double factor, In turned, In s, In base, Out out);
+  void close_loop(In gain, Out turned) const;
   [[nodiscard]] double input_cost(In gain) const;
-  /// Each returns whether it reached the horizon.
-  bool sum_by_steps(In turned, In other, double share);
-  bool sum_by_doubling(In turned);
+  /// Each leaves the sum in `sum_`, and returns whether it reached the horizon.
+  bool sum_by_steps(double share);
+  bool sum_by_halving();
+  void square_loop();
 
   const LinearQuadratic& system_;
   Poll poll_;
   Vector mean_;
-  Vector scratch_;
+  // Square matrices of this many rows, padded with zeros, in one room.
+  Index side_;
+  Vector room_;
+  Out sum_, noise_, tail_, turned_, other_, scratch_;
 };
 
 }  // namespace poise

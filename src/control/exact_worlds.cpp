@@ -36,7 +36,7 @@ class TabularWorld final : public ImitationWorld {
       : expert_(expert),
         actions_(mdp.actions()),
         kind_(lesson.policy),
-        ridge_(lesson.ridge),
+        ridge_(lesson.ridge.plain()),
         poll_(lesson.poll),
         features_(features, mdp.states()),
         scores_(features_, actions_),
@@ -63,6 +63,11 @@ class TabularWorld final : public ImitationWorld {
       objective_ =
           std::make_unique<SquaredError>(features_.columns(), actions_, lesson.ridge, poll_);
     }
+    if (!lesson.ridge.standardised) return;
+    // Every state counts alike in the ridge, which then is the same for all policies.
+    fill(distribution_, 1 / static_cast<double>(mdp.states()));
+    weigh_by_distribution();
+    objective_->standardise(poll_);
   }
 
   Objective& objective() override { return *objective_; }
@@ -79,11 +84,15 @@ class TabularWorld final : public ImitationWorld {
       add_scaled(policy_, expert_share, expert_, policy_);
     }
     const double reward = occupancy_.follow(policy_, distribution_);
-    objective_->restore(kind_ == PolicyKind::softmax ? distribution_ : moments());
+    weigh_by_distribution();
     return {reward};
   }
 
  private:
+  void weigh_by_distribution() {
+    objective_->restore(kind_ == PolicyKind::softmax ? distribution_ : moments());
+  }
+
   const Vector& moments() {
     const Index columns = features_.columns();
     moments_.assign(SquaredError::moment_count(columns, actions_), 0);
@@ -122,7 +131,7 @@ class LinearWorld final : public ImitationWorld {
         expert_(dense_entries(gain, {system.inputs(), n_}, "the expert's gain")),
         seen_(dense_entries(features, {count_, n_}, "the matrix of features")),
         covariances_(system, lesson.poll),
-        objective_(count_, system.inputs(), lesson.ridge, lesson.poll),
+        objective_(count_, system.inputs(), {lesson.ridge.plain()}, lesson.poll),
         gain_(expert_.size()),
         moments_(objective_.summary().size()) {
     Vector rows = seen_;
@@ -132,7 +141,7 @@ class LinearWorld final : public ImitationWorld {
   }
 
   Objective& objective() override { return objective_; }
-  Vector survey_features() override { return objective_.feature_sizes(count_); }
+  Vector survey_features() override { return objective_.feature_sizes(); }
 
   Estimate visit(In weights, double expert_share, Index /*round*/) override {
     fill(gain_, 0);

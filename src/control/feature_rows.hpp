@@ -15,7 +15,7 @@ class FeatureRows final {
   [[nodiscard]] Index columns() const { return columns_; }
   [[nodiscard]] In values() const { return values_; }
   [[nodiscard]] ChosenRows choose(std::span<const Index> rows) const {
-    return {{starts_, indices_, values_}, rows};
+    return {{starts_, indices_, values_}, rows, columns_};
   }
 
   void append(In row);

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "control/cholesky_factor.hpp"
 #include "control/feature_rows.hpp"
+#include "core/cholesky_factor.hpp"
 
 namespace poise {
 

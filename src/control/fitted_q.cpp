@@ -7,6 +7,7 @@
 #include "control/q_refit.hpp"
 #include "control/samples.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/digest.hpp"
 
 namespace poise {
 namespace {
@@ -74,11 +75,26 @@ void write_report(FittedQResult& result, const FittedQOptions& options) {
   if (!result.converged()) result.report += concat("\n", remedy(result, options));
 }
 
+std::uint64_t fingerprint_of(const QRefit::Data& data, const FeatureRows& features, FittedQFit fit,
+                             const FittedQOptions& options) {
+  const SparseView rows = features.choose({}).matrix;
+  const Vector numbers{options.discount, options.ridge, options.temperature.value_or(0),
+                       options.damping.value_or(0)};
+  Digest digest;
+  digest.add(data.transitions.fingerprint()).add_all(data.rewards).add_all(data.weights);
+  digest.add(data.explored != nullptr ? data.explored->fingerprint() : 0);
+  digest.add_all(rows.starts).add_all(rows.indices).add_all(rows.values);
+  digest.add(static_cast<Index>(fit)).add_all(numbers).add_all(options.method).add_all(options.x0);
+  return digest.value();
+}
+
 // `mdp`, if there is one, gives the policy's return.
 FittedQResult solve_q(const QRefit::Data& data, FeatureRows features, const TabularMDP* mdp,
                       const FittedQOptions& options, RefitClock& clock) {
   const Index n = features.columns() * data.actions;
   const FittedQFit fit = choose_fit(features, data.actions, options);
+  const std::uint64_t fingerprint =
+      clock.saves() ? fingerprint_of(data, features, fit, options) : 0;
   QRefit refit(data, std::move(features), fit, options, clock.poll());
   Vector start = options.x0.empty() ? Vector(n) : options.x0;
   refit.units().multiply(start);
@@ -89,7 +105,8 @@ FittedQResult solve_q(const QRefit::Data& data, FeatureRows features, const Tabu
   const Survey rewards = survey(data.rewards);
   const double largest = std::max(rewards.most, -rewards.least);
   const double unit = largest > 0 ? largest / std::clamp(largest, 1.0, 1000.0) : 1;
-  const RefitRules rules{.patient = contracts, .scale = unit};
+  const RefitRules rules{
+      .patient = contracts, .exact = true, .scale = unit, .fingerprint = fingerprint};
 
   FittedQResult result{play_refits(refit, *learner, clock, rules)};
   refit.units().divide(result.x);

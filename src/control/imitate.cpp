@@ -6,6 +6,7 @@
 #include "control/journal.hpp"
 #include "control/samples.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/digest.hpp"
 #include "poise/learners/response_learners.hpp"
 
 namespace poise {
@@ -17,6 +18,7 @@ struct Task {
   PolicyKind usual_policy = PolicyKind::linear;
   bool sampled = false;
   std::function<std::unique_ptr<ImitationWorld>(const Lesson&)> make_world;
+  std::function<Digest()> identity = {};
 };
 
 void check_method(const ImitationOptions& options, const ActionSpace& actions) {
@@ -47,14 +49,21 @@ void check_method(const ImitationOptions& options, const ActionSpace& actions) {
 
 Lesson lesson_for(const Task& task, const ImitationOptions& options) {
   check_method(options, task.actions);
-  Lesson lesson{.policy = options.policy.value_or(task.usual_policy), .ridge = options.ridge};
+  Lesson lesson{.policy = options.policy.value_or(task.usual_policy)};
   const bool softmax = lesson.policy == PolicyKind::softmax;
   if (softmax && !task.actions.is_discrete()) {
     refuse("a softmax policy needs finitely many actions; use a linear one");
   }
   // With no ridge, a softmax fit to an expert that it can match has no minimum.
-  if (softmax || options.ridge != 0)
-    check_positive(options.ridge, softmax ? "a softmax policy's ridge" : "a ridge other than 0");
+  if (options.ridge && (softmax || options.ridge != 0.0)) {
+    check_positive(*options.ridge, softmax ? "a softmax policy's ridge" : "a ridge other than 0");
+  }
+  // Least squares on +1 and -1 leaves large residuals, which rich features would chase.
+  const double usual_ridge = task.sampled && task.actions.is_discrete() && !softmax ? 3e-2 : 1e-3;
+  lesson.ridge = {options.ridge.value_or(usual_ridge), !options.ridge};
+  if (options.stability && (task.sampled || options.method != "auto")) {
+    refuse("stability needs an exact model and the default method; leave it out");
+  }
   const Index outputs = task.actions.outputs();
   if (task.features == 0 || std::max(task.features, outputs) > most_fitted_weights ||
       (softmax && task.features * outputs > most_fitted_weights)) {
@@ -207,32 +216,47 @@ class Imitation final {
       return make_refit_learner(method, options_.damping, over, start, true);
     }
     std::unique_ptr<Learner> leader = method == "auto"
-                                          ? balanced_leader(*loss_, start)
+                                          ? balanced_leader(loss_->objective(), start)
                                           : std::make_unique<FollowTheLeader>(over, start);
     if (options_.x0.empty()) leader->tell_loss(*loss_);
     return leader;
   }
 
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    if (options_.stop.checkpoint.empty()) return 0;
+    const Vector numbers{lesson_.policy == PolicyKind::softmax ? 1.0 : 0.0,
+                         options_.ridge.value_or(-1), options_.mixing, options_.damping.value_or(0),
+                         options_.step.value_or(0)};
+    return task_.identity().add_all(options_.method).add_all(numbers).add_all(options_.x0).value();
+  }
+
   void play() {
     const auto* settle = dynamic_cast<const Settle*>(learner_.get());
     const bool plain = settle == nullptr;
-    static_cast<RefitResult&>(result_) =
-        play_refits(*loss_, *learner_, clock_,
-                    {.give_last = plain, .patient = plain, .all_rounds = all_rounds_});
+    const RefitRules rules{.give_last = plain,
+                           .patient = plain,
+                           .all_rounds = all_rounds_,
+                           .exact = !task_.sampled,
+                           .fingerprint = fingerprint()};
+    static_cast<RefitResult&>(result_) = play_refits(*loss_, *learner_, clock_, rules);
     loss_->report_to(result_);
     if (!result_.cloning_reward) {
       result_.cloning_reward = result_.rounds.empty() ? result_.reward : result_.rounds[0].reward;
     }
     if (result_.reward && result_.reward->value == -infinity && !clock_.halted())
       result_.status = Status::non_finite;
-    if (plain || !result_.converged()) return;
+    if (options_.stability && !plain && result_.converged()) judge_stability(*settle);
+    if (clock_.halted() == Status::interrupted) result_.status = Status::interrupted;
+  }
+
+  void judge_stability(const Settle& settle) {
     const auto probe = [&](In x, Out refit) {
       loss_->query(x, 0);
       ++result_.calls;
       copy(loss_->refitted(), refit);
     };
-    clock_.attempt([&] { result_.stability = settle->stability(probe, most_probes); });
-    if (clock_.halted() == Status::interrupted) result_.status = Status::interrupted;
+    clock_.attempt(
+        [&] { result_.stability = settle.stability(probe, probes_after(result_.calls)); });
   }
 
   const Task& task_;
@@ -263,8 +287,12 @@ ImitationResult imitate(const RolloutSource& source, const RolloutOptions& rollo
 ImitationResult imitate(const TabularMDP& mdp, In expert, const Matrix& features,
                         const ImitationOptions& options) {
   const Task task{
-      ActionSpace::discrete(mdp.actions()), features.columns(), PolicyKind::softmax, false,
-      [&](const Lesson& lesson) { return tabular_world(mdp, expert, features, lesson); }};
+      ActionSpace::discrete(mdp.actions()),
+      features.columns(),
+      PolicyKind::softmax,
+      false,
+      [&](const Lesson& lesson) { return tabular_world(mdp, expert, features, lesson); },
+      [&] { return Digest().add(mdp.fingerprint()).add_all(expert).add(features.fingerprint()); }};
   return Imitation(task, options).run();
 }
 
@@ -272,8 +300,16 @@ ImitationResult imitate(const LinearQuadratic& system, const Matrix& gain, const
                         const ImitationOptions& options) {
   const Task task{
       ActionSpace::box(Vector(system.inputs(), -infinity), Vector(system.inputs(), infinity)),
-      features.rows(), PolicyKind::linear, false,
-      [&](const Lesson& lesson) { return linear_world(system, gain, features, lesson); }};
+      features.rows(),
+      PolicyKind::linear,
+      false,
+      [&](const Lesson& lesson) { return linear_world(system, gain, features, lesson); },
+      [&] {
+        return Digest()
+            .add(system.fingerprint())
+            .add(gain.fingerprint())
+            .add(features.fingerprint());
+      }};
   return Imitation(task, options).run();
 }
 

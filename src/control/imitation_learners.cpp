@@ -10,8 +10,6 @@
 namespace poise {
 namespace {
 
-Index side_of(In square) { return static_cast<Index>(std::lround(std::sqrt(square.size()))); }
-
 double trace_of(In square) {
   double total = 0;
   for (Index i = 0; i < square.size(); i += side_of(square) + 1) total += square[i];
@@ -27,8 +25,12 @@ Vector times(In square, In weights) {
 
 class BalancedLeader final : public ResponseLearner {
  public:
-  BalancedLeader(const ImitationLoss& loss, In x0)
-      : ResponseLearner(unbounded_set(x0.size()), x0), loss_(loss) {}
+  BalancedLeader(const Objective& objective, In x0)
+      : ResponseLearner(unbounded_set(x0.size()), x0),
+        objective_(objective),
+        center_(objective.means()),
+        usual_spreads_(spreads()),
+        usual_size_(objective.score_size()) {}
 
   void visit(Fields& fields) override {
     ResponseLearner::visit(fields);
@@ -36,14 +38,38 @@ class BalancedLeader final : public ResponseLearner {
   }
 
  private:
+  // Each feature's mean squared distance from the expert's mean.
+  [[nodiscard]] Vector spreads() const {
+    const Vector products = objective_.products();
+    Vector found = objective_.means();
+    for (Index j = 0; j < found.size(); ++j) {
+      found[j] = products[j * (found.size() + 1)] + center_[j] * (center_[j] - 2 * found[j]);
+    }
+    return found;
+  }
+
+  [[nodiscard]] double growth() const {
+    const Vector now = spreads();
+    Vector ratios;
+    for (Index j = 0; j < now.size(); ++j) {
+      const double usual = usual_spreads_[j];
+      if (usual > 1e-12 * center_[j] * center_[j]) ratios.push_back(now[j] / usual);
+    }
+    const double targets = std::pow(objective_.score_size() / usual_size_, 2);
+    return std::max({targets, ratios.empty() ? 1 : median(ratios), 1.0});
+  }
+
   void respond(Loss& loss, Minimizer& minimizer, Out next) override {
-    const double curvature = trace_of(loss_.curvature());
-    if (!std::isnormal(curvature)) return;
-    past_.add(loss, static_cast<double>(rounds() + 1) / curvature);
+    const double weight = static_cast<double>(rounds() + 1) / growth();
+    if (!std::isnormal(weight)) return;
+    past_.add(loss, weight);
     past_.minimize(loss, minimizer, next);
   }
 
-  const ImitationLoss& loss_;
+  const Objective& objective_;
+  Vector center_;
+  Vector usual_spreads_;
+  double usual_size_;
   PastLosses past_;
 };
 
@@ -53,12 +79,11 @@ class MetricMirror final : public Mirror {
   explicit MetricMirror(Vector metric) : metric_(std::move(metric)), n_(side_of(metric_)) {
     // A feature that the expert never met must still be free to move.
     const double floor = 1e-6 * trace_of(metric_) / static_cast<double>(n_);
-    factor_.reset(n_);
     for (Index i = 0; i < n_; ++i) {
       double& diagonal = metric_[i * n_ + i];
       diagonal += diagonal > 0 ? 1e-9 * diagonal : std::max(floor, 1e-100);
-      for (Index j = i; j < n_; ++j) factor_(i, j) = metric_[i * n_ + j];
     }
+    factor_.assign(metric_, n_);
     factor_.factor();
   }
 
@@ -107,8 +132,8 @@ double allowed_step(ImitationLoss& loss, const Mirror& mirror) {
 
 }  // namespace
 
-std::unique_ptr<Learner> balanced_leader(const ImitationLoss& loss, In x0) {
-  return std::make_unique<BalancedLeader>(loss, x0);
+std::unique_ptr<Learner> balanced_leader(const Objective& objective, In x0) {
+  return std::make_unique<BalancedLeader>(objective, x0);
 }
 
 std::unique_ptr<Learner> curved_descent(ImitationLoss& loss, In x0, const Vector& metric,

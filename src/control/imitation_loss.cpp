@@ -32,7 +32,7 @@ void ImitationLoss::gradient(In y, Out g) {
 
 Vector ImitationLoss::curvature() const {
   Vector matrix = objective().curvature();
-  const auto n = static_cast<Index>(std::lround(std::sqrt(matrix.size())));
+  const Index n = side_of(matrix);
   for (Index k = 0; !units_.plain() && k < matrix.size(); ++k) {
     matrix[k] /= units_.factor(k / n) * units_.factor(k % n);
   }
@@ -86,6 +86,29 @@ Certificate ImitationLoss::grade(In x) const {
   // short.
   if (last.round.expert_share > 0 || last.round.reward.value == -infinity) found.value = infinity;
   return found;
+}
+
+void ImitationLoss::visit(Fields& fields) {
+  Vector table;
+  for (const auto& [round, error, charged, certificate] : measured_) {
+    table.insert(table.end(), {charged ? 1.0 : 0.0, certificate, round.expert_share, round.residual,
+                               round.gap.value, round.reward.value});
+    table.insert(table.end(), round.weights.begin(), round.weights.end());
+  }
+  fields.growing("measured", table);
+  fields("rounds", rounds_);
+  if (!fields.loading()) return;
+  // The checkpoint has made a query by now, to tell whether it is of this problem.
+  const Index n = x_.size();
+  fields.require(table.size() % (6 + n) == 0);
+  measured_.clear();
+  for (In row = table; !row.empty(); row = row.subspan(6 + n)) {
+    const In weights = row.subspan(6, n);
+    measured_.push_back({{{weights.begin(), weights.end()}, row[2], row[3], {row[4]}, {row[5]}},
+                         {},
+                         row[0] != 0,
+                         row[1]});
+  }
 }
 
 Estimate ImitationLoss::dynamic_regret() const {

@@ -27,6 +27,8 @@ class ImitationLoss final : public Refit {
 
   [[nodiscard]] In refitted() const override { return fitted_; }
   [[nodiscard]] Certificate grade(In x) const override;
+  /// For an exact world.
+  void visit(Fields& fields) override;
 
   [[nodiscard]] Objective& objective() const { return world_.objective(); }
   [[nodiscard]] const WeightUnits& units() const { return units_; }

@@ -4,7 +4,9 @@
 
 #include "control/covariances.hpp"
 #include "core/check.hpp"
+#include "core/cholesky_factor.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/digest.hpp"
 #include "poise/core/interrupt.hpp"
 
 namespace poise {
@@ -12,11 +14,8 @@ namespace {
 
 CholeskyFactor shifted(In matrix, Index n, double shift) {
   CholeskyFactor factor;
-  factor.reset(n);
-  for (Index i = 0; i < n; ++i) {
-    for (Index j = i; j < n; ++j) factor(i, j) = matrix[i * n + j];
-    factor(i, i) += shift;
-  }
+  factor.assign(matrix, n);
+  for (Index i = 0; i < n; ++i) factor(i, i) += shift;
   return factor;
 }
 
@@ -96,6 +95,12 @@ Matrix LinearQuadratic::optimal_gain() const {
   }
   refuse("Riccati's equation does not settle, so no control may hold this system; ",
          "give the expert's gain yourself");
+}
+
+std::uint64_t LinearQuadratic::fingerprint() const {
+  Digest digest;
+  for (const Vector* term : {&a_, &b_, &q_, &r_, &noise_, &start_}) digest.add_all(*term);
+  return digest.add(horizon_).value();
 }
 
 double LinearQuadratic::cost(const Matrix& gain) const {

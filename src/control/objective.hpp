@@ -1,16 +1,16 @@
 #pragma once
 
-#include <cmath>
-
-#include "control/cholesky_factor.hpp"
+#include "control/ridge.hpp"
 #include "poise/problems/loss.hpp"
 
 namespace poise {
 
-/// The mean loss of a policy's weights on some examples, plus ridge |weights|^2 / 2. The weights
-/// are those of a `Policy`. Its data come through `restore`, so a query changes nothing.
+/// The mean loss of a policy's weights on some examples, plus a ridge. The weights are those of a
+/// `Policy`. Its data come through `restore`, so a query changes nothing.
 class Objective : public Loss {
  public:
+  Objective(Index features, RidgeTerms ridge) : ridge_(features, ridge) {}
+
   void query(In /*x*/, Index /*round*/) final {}
   [[nodiscard]] bool averages() const final { return true; }
   bool best_response(Out y) final {
@@ -21,20 +21,33 @@ class Objective : public Loss {
   /// Moves `y` to the minimiser, and returns how much lower the loss is there.
   virtual double minimize(Out y) = 0;
 
-  /// A features by features matrix that bounds the curvature in each output's weights.
-  virtual Vector curvature() = 0;
-
+  /// The examples' mean features, and the mean products of those, row by row.
+  [[nodiscard]] virtual Vector means() const = 0;
+  [[nodiscard]] virtual Vector products() const = 0;
   /// The size of the scores that fit the examples.
   [[nodiscard]] virtual double score_size() const { return 1; }
 
-  /// For each of the features, its root mean square beside that.
-  Vector feature_sizes(Index features) {
-    const Vector matrix = curvature();
-    Vector sizes(features);
-    for (Index j = 0; j < features; ++j)
-      sizes[j] = std::sqrt(matrix[j * (features + 1)]) / score_size();
-    return sizes;
+  /// A features by features matrix that bounds the curvature in each output's weights.
+  [[nodiscard]] Vector curvature() const;
+  /// For each feature, its root mean square beside the scores.
+  [[nodiscard]] Vector feature_sizes() const;
+
+  /// Makes a standardised ridge that of the present examples, until the next call.
+  void standardise(const Poll& poll) {
+    if (!ridge_.is_plain()) ridge_.standardise(means(), products(), poll);
   }
+  /// From now on, that happens at every `restore`.
+  void follow_examples() { follows_ = true; }
+
+ protected:
+  /// The most that the loss in a state bends with one score.
+  [[nodiscard]] virtual double most_bend() const { return 1; }
+  [[nodiscard]] Ridge& ridge() { return ridge_; }
+  [[nodiscard]] bool follows_examples() const { return follows_; }
+
+ private:
+  Ridge ridge_;
+  bool follows_ = false;
 };
 
 }  // namespace poise

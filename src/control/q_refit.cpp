@@ -90,7 +90,7 @@ void QRefit::factor_normal_equations() {
   for (Index start = 0; start < all.rows.size(); start += chunk) {
     if (start > 0) poll_();
     const auto rows = all.rows.subspan(start, std::min(chunk, all.rows.size() - start));
-    kernels<RowKernels>().spread_pairs({all.matrix, rows}, &weights_[start * width_], width_,
+    kernels<RowKernels>().spread_pairs(features_.choose(rows), &weights_[start * width_], width_,
                                        pairs.data());
   }
   const bool first = factors_.empty();

@@ -17,8 +17,10 @@ constexpr double most_growth = 1e15;
 
 struct Played {
   Vector x;
-  Certificate certificate;
+  Certificate certificate{.measure = Measure::residual};
   double residual = infinity;
+  /// By this run, and not read from a file.
+  bool measured = false;
 };
 
 class Rounds final : public Method {
@@ -48,6 +50,22 @@ class Rounds final : public Method {
     return {{rules_.give_last ? PointKind::last : PointKind::best, kept_.x}};
   }
 
+  void visit(Fields& fields) override {
+    fields("learner", learner_);
+    fields.part("refit", refit_);
+    fields.growing("residuals", residuals_);
+    fields.growing("kept", kept_.x);
+    fields("kept_residual", kept_.residual);
+    fields("kept_certificate", kept_.certificate.value);
+    fields("overflowed", overflowed_);
+    fields("first_size", first_size_);
+    fields("record", record_);
+    fields.index("record_at", record_at_, residuals_.size() + 1);
+    fields.require(kept_.x.empty() || kept_.x.size() == learner_.ask().size());
+    fields.require(kept_.x.empty() || !residuals_.empty());
+    if (fields.loading()) clock_.progress.calls = residuals_.size();
+  }
+
   /// The point to give if there is no time to measure another.
   [[nodiscard]] const Played& kept() const { return kept_; }
   Vector take_residuals() { return std::move(residuals_); }
@@ -64,7 +82,7 @@ class Rounds final : public Method {
     if (!(residual < 1e150)) residual = infinity;
     residuals_.push_back(residual);
     if (residual < infinity && (rules_.give_last || residual < kept_.residual)) {
-      kept_ = {x_, refit_.grade(x_), residual};
+      kept_ = {x_, refit_.grade(x_), residual, true};
     }
     ++clock_.progress.calls;
     clock_.progress.error = kept_.certificate.value;
@@ -116,21 +134,30 @@ class Rounds final : public Method {
 // Grades points on fresh data. It serves one solve, and has no loss of its own to give out.
 class RefitProblem final : public Problem {
  public:
-  RefitProblem(SetPtr over, Refit& refit, const Rounds& rounds, RefitClock& clock, double scale)
-      : over_(std::move(over)), refit_(refit), rounds_(rounds), clock_(clock), scale_(scale) {}
+  RefitProblem(SetPtr over, Refit& refit, const Rounds& rounds, RefitClock& clock, RefitRules rules)
+      : over_(std::move(over)), refit_(refit), rounds_(rounds), clock_(clock), rules_(rules) {}
 
   [[nodiscard]] const SetPtr& set() const override { return over_; }
-  [[nodiscard]] Traits traits() const override { return {.scale = scale_}; }
+  [[nodiscard]] Traits traits() const override { return {.scale = rules_.scale}; }
+  [[nodiscard]] std::uint64_t fingerprint() const override { return rules_.fingerprint; }
   [[nodiscard]] std::unique_ptr<Loss> make_loss() const override { return nullptr; }
 
   [[nodiscard]] Certificate certify(In x) const override {
     const Played& kept = rounds_.kept();
     const bool played = std::equal(x.begin(), x.end(), kept.x.begin(), kept.x.end());
     Certificate found{.measure = Measure::residual, .calls = 0};
-    clock_.attempt(
-        [&] { found = refit_.certify(x, played ? std::optional(kept.residual) : std::nullopt); });
+    const auto measure = [&] {
+      found = refit_.certify(x, played ? std::optional(kept.residual) : std::nullopt);
+    };
+    if (rules_.exact && played && kept.measured && kept.certificate.value < infinity) {
+      found = kept.certificate;
+      found.calls = 0;
+    } else if (!clock_.attempt(measure) && clock_.saves()) {
+      // A checkpoint would take the missing certificate for that of another problem.
+      throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
+    }
     clock_.progress.calls += found.calls;
-    found.scale = scale_;
+    found.scale = rules_.scale;
     return found;
   }
 
@@ -139,7 +166,7 @@ class RefitProblem final : public Problem {
   Refit& refit_;
   const Rounds& rounds_;
   RefitClock& clock_;
-  double scale_;
+  RefitRules rules_;
 };
 
 }  // namespace
@@ -166,20 +193,36 @@ bool MapRefit::best_response(Out y) {
 }
 
 RefitClock::RefitClock(const StopRule& stop, Observer observer)
-    : stop_(stop), observer_(std::move(observer)), watch_(stop.max_seconds, observer_) {
+    : stop_(stop),
+      observer_(std::move(observer)),
+      watch_(saves() ? infinity : stop.max_seconds, observer_) {
   if (!stop_.tol && !stop_.atol) stop_.tol = default_refit_tol;
 }
 
 void RefitClock::check() {
-  if (!halted_) halted_ = watch_.check(progress);
-  if (halted_) throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
+  if (!halted_ || (saves() && halted_ == Status::time_limit)) {
+    if (saves() && seconds() >= stop_.max_seconds) halted_ = Status::time_limit;
+    const std::optional<Status> status = watch_.check(progress);
+    if (!status) return;
+    halted_ = status;
+    halted_at_ = seconds();
+  }
+  if (saves() && seconds() < halted_at_ + 0.1) return;
+  throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
 }
 
 RefitResult play_refits(Refit& refit, Learner& learner, RefitClock& clock, RefitRules rules) {
   Rounds rounds(refit, learner, clock, rules);
-  const RefitProblem problem(learner.set(), refit, rounds, clock, rules.scale);
+  const RefitProblem problem(learner.set(), refit, rounds, clock, rules);
   RefitResult result;
-  static_cast<Result&>(result) = solve(problem, rounds, {.stop = clock.stop()});
+  try {
+    const auto goes_on = [&](const Progress& /*progress*/) { return !clock.halted(); };
+    static_cast<Result&>(result) = solve(problem, rounds, {clock.stop(), goes_on});
+  } catch (const Interrupt&) {
+    result.x.assign(learner.ask().begin(), learner.ask().end());
+    result.certificate.measure = Measure::residual;
+    result.calls = clock.progress.calls;
+  }
   if (!result.converged()) result.status = clock.halted().value_or(result.status);
   if (result.certificate.value == infinity && !rounds.kept().x.empty()) {
     result.x = rounds.kept().x;

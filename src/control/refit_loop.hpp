@@ -1,7 +1,7 @@
 // A learner plays a refit, under `solve`.
 #pragma once
 
-#include "control/cholesky_factor.hpp"
+#include "control/poll.hpp"
 #include "poise/control/settle.hpp"
 #include "solve/watch.hpp"
 
@@ -18,6 +18,9 @@ class Refit : public Loss {
 
   /// Measures `x` on fresh data. `earlier` is its residual when it was last played, if it was.
   virtual Certificate certify(In x, std::optional<double> earlier);
+
+  /// Names what queries have added up, for a checkpoint.
+  virtual void visit(Fields& /*fields*/) {}
 
   /// Whether to stop after `calls` for a reason of its own.
   [[nodiscard]] virtual bool spent(Index /*calls*/) const { return false; }
@@ -52,7 +55,8 @@ class RefitClock final {
   RefitClock(const RefitClock&) = delete;
   RefitClock& operator=(const RefitClock&) = delete;
 
-  /// Throws `Interrupt` if the run must stop, or has been stopped.
+  /// Throws `Interrupt` if the run must stop, or has been stopped. A run can be saved only between
+  /// rounds, so one with a checkpoint outlasts its time limit, and Ctrl-C by a tenth of a second.
   void check();
   [[nodiscard]] Poll poll() {
     return [this] { check(); };
@@ -74,6 +78,7 @@ class RefitClock final {
   [[nodiscard]] std::optional<Status> halted() const { return halted_; }
   [[nodiscard]] double seconds() const { return watch_.seconds(); }
   [[nodiscard]] const StopRule& stop() const { return stop_; }
+  [[nodiscard]] bool saves() const { return !stop_.checkpoint.empty(); }
   Progress progress;
 
  private:
@@ -81,10 +86,11 @@ class RefitClock final {
   Observer observer_;
   Watch watch_;
   std::optional<Status> halted_;
+  double halted_at_ = 0;
 };
 
-/// The exact refits that may go into the verdict on stability.
-inline constexpr Index most_probes = 6;
+/// The refits without noise that may go into the verdict on stability, after a run of `calls`.
+inline Index probes_after(Index calls) { return std::clamp<Index>(calls, 64, 128); }
 
 struct RefitRules {
   /// Give the last point, and not the one with the least residual.
@@ -93,8 +99,12 @@ struct RefitRules {
   bool patient = false;
   /// Stop only at a limit.
   bool all_rounds = false;
+  /// T has no noise, so the round that measured a point also certifies it.
+  bool exact = false;
   /// What `tol` is multiplied by.
   double scale = 1;
+  /// Of the data and the options, for a checkpoint.
+  std::uint64_t fingerprint = 0;
 };
 
 /// Fills in all of the result but its stability and report.

@@ -6,17 +6,13 @@
 #include "control/refit_loop.hpp"
 #include "control/samples.hpp"
 #include "control/slope_estimate.hpp"
+#include "control/ties.hpp"
 #include "core/vectors.hpp"
 
 namespace poise {
 namespace {
 
 constexpr Index most_noisy_probes = 24;
-// With at most this many parameters, exact probes go in every direction.
-constexpr Index most_spanned = 16;
-// The fresh refits that must agree for a certificate to count as exact.
-constexpr Index least_ties = 3;
-
 // The caller's refit. Whether it is noisy shows when a point is measured again.
 class Retraining final : public MapRefit {
  public:
@@ -29,14 +25,13 @@ class Retraining final : public MapRefit {
         clock_(clock),
         raw_(over_.dim()) {}
 
+  // A refit that jumps is made again, since only noise would jump elsewhere.
   void apply(In x, Out image) override {
-    clock_.check();
-    refit_(x, raw_);
-    ++calls_;
-    if (all_finite(raw_)) {
-      over_.project(raw_, image);
-    } else {
-      copy(raw_, image);
+    if (!refit_once(x, image) || noisy() || !ties_.note(x, raw_, doubt())) return;
+    Vector again(x.size());
+    for (int k = 0; k < 2 && left() > 0 && !noisy() && refit_once(x, again); ++k) {
+      const double squares = squared_distance(image, again);
+      if (squares > doubt() * doubt()) note_noise(squares / 2, 1);
     }
   }
 
@@ -50,17 +45,24 @@ class Retraining final : public MapRefit {
   Certificate certify(In x, std::optional<double> earlier) override {
     query(x, 0);
     const Certificate first = MapRefit::grade(x);
+    note_residual(x);
     const double doubt = 1e-3 * std::max(first.value, clock_.progress.tolerance);
     const double drift = earlier ? std::abs(first.value - *earlier) : 0;
     if (settle_ != nullptr) noise_ = settle_->noise();
     if (noise_ == 0 && drift > doubt + first.floor && drift < infinity)
       note_noise(drift * drift / 2, 1);
-    residual_.resize(x.size());
-    add_scaled(refitted(), -1, x, residual_);
-    measured_at_.assign(x.begin(), x.end());
     // One repeat is enough for a figure that claims no convergence.
-    const bool modest = earlier && noise_ <= doubt && first.value > clock_.progress.tolerance;
-    return modest || first.value == infinity ? first : certify_by_samples(x, first, doubt);
+    const bool claims = first.value <= clock_.progress.tolerance;
+    if ((earlier && noise_ <= doubt && !claims) || first.value == infinity) return first;
+    // The probes come first, since they also test for noise.
+    const Index before = calls_;
+    // Another method creeps on after a jolt, which would pass for quiet.
+    if (settle_ == nullptr) ties_.restart();
+    if (claims && noise_ <= doubt) judge(x);
+    Certificate found = certify_by_samples(x, first, doubt);
+    if (found.measure == Measure::estimate) stability_.reset();
+    found.calls = 1 + calls_ - before;
+    return found;
   }
 
   [[nodiscard]] bool spent(Index calls) const override {
@@ -72,14 +74,23 @@ class Retraining final : public MapRefit {
            (hopeless ? std::min(most, options_.max_noisy_calls) : most);
   }
 
-  // Uses the last certificate's residual, so it is for the point certified last.
-  std::optional<Stability> stability(In x, Index probes) {
+  // For the point that was certified last.
+  void judge(In x) {
+    if (!options_.stability) return;
     const auto probe = [&](In point, Out image) { apply(point, image); };
-    if (settle_ != nullptr) return settle_->stability(probe, probes);
-    if (!std::equal(x.begin(), x.end(), measured_at_.begin(), measured_at_.end())) return {};
-    return SlopeEstimate({measured_at_, residual_}, noise_).stability(over_, probe, probes);
+    const Index probes = std::min(left(), noisy() ? most_noisy_probes : probes_after(calls_));
+    if (settle_ != nullptr) {
+      stability_ = settle_->stability(probe, probes);
+      return;
+    }
+    if (!std::equal(x.begin(), x.end(), measured_at_.begin(), measured_at_.end())) {
+      query(x, 0);
+      note_residual(x);
+    }
+    stability_ = SlopeEstimate({measured_at_, residual_}, noise_).stability(over_, probe, probes);
   }
 
+  [[nodiscard]] const std::optional<Stability>& stability() const { return stability_; }
   [[nodiscard]] Index calls() const { return calls_; }
   [[nodiscard]] double noise() const {
     return noise_ == 0 && settle_ != nullptr ? settle_->noise() : noise_;
@@ -88,6 +99,33 @@ class Retraining final : public MapRefit {
  private:
   [[nodiscard]] Index batch() const { return std::max<Index>(6, calls_ / 4); }
 
+  [[nodiscard]] Index left() const {
+    return options_.stop.max_calls - std::min(options_.stop.max_calls, calls_);
+  }
+  [[nodiscard]] bool noisy() const { return noise() > doubt(); }
+  // Refits that differ by no more agree.
+  [[nodiscard]] double doubt() const { return 1e-3 * clock_.progress.tolerance; }
+
+  // Returns whether it is finite.
+  bool refit_once(In x, Out image) {
+    clock_.check();
+    refit_(x, raw_);
+    ++calls_;
+    const bool finite = all_finite(raw_);
+    if (finite) {
+      over_.project(raw_, image);
+    } else {
+      copy(raw_, image);
+    }
+    return finite;
+  }
+
+  void note_residual(In x) {
+    residual_.resize(x.size());
+    add_scaled(refitted(), -1, x, residual_);
+    measured_at_.assign(x.begin(), x.end());
+  }
+
   void note_noise(double squares, double freedom) {
     noise_ = std::sqrt(squares / freedom);
     if (settle_ != nullptr && settle_->noise() == 0) settle_->tell_noise(squares, freedom);
@@ -95,12 +133,10 @@ class Retraining final : public MapRefit {
 
   // Refits that differ by at most `doubt` agree.
   Certificate certify_by_samples(In x, Certificate first, double doubt) {
-    // `Settle` has made its own test of a perfect hit.
-    const bool hit = settle_ == nullptr && norm(residual_) <= first.floor;
-    const Index ties = hit ? Settle::most_ties : least_ties;
-    const Index left = options_.stop.max_calls - std::min(options_.stop.max_calls, calls_);
-    const Index fewest = noise_ <= doubt ? least_ties : 2;
-    const Index count = std::max(fewest, std::min(std::max(batch(), ties), left + 1));
+    const Index ties =
+        1 + (first.value <= clock_.progress.tolerance ? std::max<Index>(ties_.owed(), 1) : 2);
+    const Index count =
+        std::max<Index>(2, std::min(std::max(batch(), noise_ <= doubt ? ties : 0), left() + 1));
     Vector change(x.size());
     double squares = 0;
     for (Index k = 2; k <= count; ++k) {
@@ -110,16 +146,13 @@ class Retraining final : public MapRefit {
       add_scaled(change, -1, residual_, change);
       add_scaled(residual_, share, change, residual_);
       squares += (1 - share) * dot(change, change);
-      if (k >= std::min(ties, count) && squares <= doubt * doubt && noise_ <= doubt) {
-        first.calls = k;
-        return first;
-      }
+      if (k >= std::min(ties, count) && squares <= doubt * doubt && noise_ <= doubt) return first;
     }
-    if (!(squares < infinity)) return {.measure = Measure::estimate, .calls = count};
+    if (!(squares < infinity)) return {.measure = Measure::estimate};
     if (squares > doubt * doubt || noise_ == 0) note_noise(squares, static_cast<double>(count - 1));
     const double half_width =
         student_quantile(count - 1) * noise_ / std::sqrt(static_cast<double>(count));
-    return {.measure = Measure::estimate, .value = norm(residual_) + half_width, .calls = count};
+    return {.measure = Measure::estimate, .value = norm(residual_) + half_width};
   }
 
   const Map& refit_;
@@ -132,6 +165,8 @@ class Retraining final : public MapRefit {
   Vector measured_at_;
   Vector residual_;
   double noise_ = 0;
+  TieWatch ties_;
+  std::optional<Stability> stability_;
 };
 
 std::string_view remedy(const RetrainResult& result, bool automatic, bool settled) {
@@ -170,12 +205,8 @@ RetrainResult run_retraining(const Map& refit, In x0, const RetrainOptions& opti
   const bool settled = settle != nullptr && settle->in_noise();
   const bool near = result.certificate.value <= 1e-3 * norm(result.x);
   if (result.converged() || settled || near) {
-    const Index left =
-        options.stop.max_calls - std::min(options.stop.max_calls, retraining.calls());
-    const bool noisy = result.certificate.measure == Measure::estimate;
-    const Index exact_probes = x0.size() <= most_spanned ? most_spanned + most_probes : most_probes;
-    const Index probes = std::min(left, noisy ? most_noisy_probes : exact_probes);
-    clock.attempt([&] { result.stability = retraining.stability(result.x, probes); });
+    if (!retraining.stability()) clock.attempt([&] { retraining.judge(result.x); });
+    result.stability = retraining.stability();
     // The answer stands if the clock ran out just now, but Ctrl-C must not be swallowed.
     if (clock.halted() == Status::interrupted) result.status = Status::interrupted;
   }
@@ -186,6 +217,8 @@ RetrainResult run_retraining(const Map& refit, In x0, const RetrainOptions& opti
   if (result.certificate.measure == Measure::estimate) {
     result.report +=
         concat("\nThe refits are noisy: each is off by about ", to_text(result.noise, 2), ".");
+  } else if (result.converged()) {
+    result.report += " None showed noise.";
   }
   if (result.stability) result.report += concat("\n", result.stability->summary());
   if (!result.converged())

@@ -1,43 +1,9 @@
 #include "control/row_kernels.hpp"
 
-#include "core/simd_math.hpp"
+#include "core/simd_runs.hpp"
 
 namespace poise::POISE_ISA {
 namespace {
-
-constexpr Index pack = lanes<Doubles>;
-
-template <Index N>
-[[gnu::always_inline]] inline Packs<N> load(const double* from) {
-  return packs<N>([=](Index k) { return Whole{k * pack}.load(from); });
-}
-
-template <Index N>
-[[gnu::always_inline]] inline void store(double* to, const Packs<N>& values) {
-  for (Index k = 0; k < N; ++k) Whole{k * pack}.store(to, values[k]);
-}
-
-template <Index N>
-[[gnu::always_inline]] inline Packs<N> add_times(const Packs<N>& a, double factor,
-                                                 const Packs<N>& b) {
-  return packs<N>([&](Index k) { return a[k] + factor * b[k]; });
-}
-
-// Calls `body.operator()<N>(start)` on runs of N packs that cover [start, end). A run stays in
-// registers.
-template <class Body>
-[[gnu::always_inline]] inline void in_runs(Index start, Index end, Body body) {
-  for (; start + 6 * pack <= end; start += 6 * pack) body.template operator()<6>(start);
-  if (start + 3 * pack <= end) {
-    body.template operator()<3>(start);
-    start += 3 * pack;
-  }
-  if (start + 2 * pack <= end) {
-    body.template operator()<2>(start);
-  } else if (start < end) {
-    body.template operator()<1>(start);
-  }
-}
 
 struct SparseRow {
   const std::int32_t* columns;
@@ -55,48 +21,112 @@ struct SparseRow {
           static_cast<Index>(extent[1] - extent[0])};
 }
 
+// Calls `body.operator()<Rows>(i)` on the rows from i on: on four at a time that have their entries
+// in the same columns, since those share each load and store of the table. Unless `thorough`, only
+// full rows are seen to be alike.
+template <class Body>
+[[gnu::always_inline]] inline void in_groups(const ChosenRows& phi, bool thorough, Body body) {
+  const auto four_alike = [&](Index first) {
+    const SparseRow pattern = row_of(phi, first);
+    const bool full = pattern.size == phi.columns;
+    if ((!full && !thorough) || first + 4 > phi.rows.size()) return false;
+    for (Index i = 1; i < 4; ++i) {
+      const SparseRow row = row_of(phi, first + i);
+      if (row.size != pattern.size) return false;
+      for (Index p = 0; !full && p < row.size; ++p) {
+        if (row.columns[p] != pattern.columns[p]) return false;
+      }
+    }
+    return true;
+  };
+  for (Index i = 0; i < phi.rows.size(); ++i) {
+    if (four_alike(i)) {
+      body.template operator()<4>(i);
+      i += 3;
+    } else {
+      body.template operator()<1>(i);
+    }
+  }
+}
+
+template <Index Rows>
+[[gnu::always_inline]] inline std::array<const double*, Rows> values_of(const ChosenRows& phi,
+                                                                        Index first) {
+  std::array<const double*, Rows> values;
+#pragma GCC unroll 4
+  for (Index i = 0; i < Rows; ++i) values[i] = row_of(phi, first + i).values;
+  return values;
+}
+
+template <Index Rows, Index N>
+[[gnu::always_inline]] inline void combine_alike(const ChosenRows& phi, Index first,
+                                                 const double* table, Index width, double* out) {
+  const SparseRow pattern = row_of(phi, first);
+  const auto values = values_of<Rows>(phi, first);
+  std::array<Packs<N>, Rows> totals{};
+  for (Index p = 0; p < pattern.size; ++p) {
+    const Packs<N> line = load<N>(table + pattern.column(p) * width);
+#pragma GCC unroll 4
+    for (Index i = 0; i < Rows; ++i) totals[i] = add_times(totals[i], values[i][p], line);
+  }
+#pragma GCC unroll 4
+  for (Index i = 0; i < Rows; ++i) store(out + (first + i) * width, totals[i]);
+}
+
 void combine(const ChosenRows& phi, const double* table, Index width, double* out) {
   in_runs(0, width, [=]<Index N>(Index start) {
-    for (Index i = 0; i < phi.rows.size(); ++i) {
-      const SparseRow row = row_of(phi, i);
-      Packs<N> total{};
-      for (Index p = 0; p < row.size; ++p) {
-        total = add_times(total, row.values[p], load<N>(table + row.column(p) * width + start));
-      }
-      store(out + i * width + start, total);
-    }
+    in_groups(phi, false, [=]<Index Rows>(Index i) __attribute__((always_inline)) {
+      combine_alike<Rows, N>(phi, i, table + start, width, out + start);
+    });
   });
+}
+
+// Adds to the table's lines for the first `count` entries of each row.
+template <Index Rows, Index N, class Weight>
+[[gnu::always_inline]] inline void spread_alike(const ChosenRows& phi, Index first, Index count,
+                                                Weight weight, const double* in, Index width,
+                                                double* table) {
+  const SparseRow pattern = row_of(phi, first);
+  const auto values = values_of<Rows>(phi, first);
+  std::array<Packs<N>, Rows> terms;
+#pragma GCC unroll 4
+  for (Index i = 0; i < Rows; ++i) {
+    const double factor = weight(i);
+    terms[i] =
+        packs<N>([&](Index k) { return factor * Whole{k * pack}.load(in + (first + i) * width); });
+  }
+  for (Index p = 0; p < count; ++p) {
+    double* const to = table + pattern.column(p) * width;
+    Packs<N> total = load<N>(to);
+#pragma GCC unroll 4
+    for (Index i = 0; i < Rows; ++i) total = add_times(total, values[i][p], terms[i]);
+    store(to, total);
+  }
 }
 
 void spread(const ChosenRows& phi, const double* weights, const double* in, Index width,
             double* table) {
   in_runs(0, width, [=]<Index N>(Index start) {
-    for (Index i = 0; i < phi.rows.size(); ++i) {
-      const SparseRow row = row_of(phi, i);
-      Packs<N> term = load<N>(in + i * width + start);
-      if (weights != nullptr) term = packs<N>([&](Index k) { return weights[i] * term[k]; });
-      for (Index p = 0; p < row.size; ++p) {
-        double* const to = table + row.column(p) * width + start;
-        store(to, add_times(load<N>(to), row.values[p], term));
-      }
-    }
+    in_groups(phi, false, [=]<Index Rows>(Index first) __attribute__((always_inline)) {
+      const auto weight = [=](Index i) { return weights != nullptr ? weights[first + i] : 1; };
+      spread_alike<Rows, N>(phi, first, row_of(phi, first).size, weight, in + start, width,
+                            table + start);
+    });
   });
 }
 
 void spread_pairs(const ChosenRows& phi, const double* in, Index width, double* table) {
   in_runs(0, width, [=]<Index N>(Index start) {
-    for (Index i = 0; i < phi.rows.size(); ++i) {
-      const SparseRow row = row_of(phi, i);
-      const Packs<N> term = load<N>(in + i * width + start);
-      for (Index p = 0; p < row.size; ++p) {
-        const double value = row.values[p];
-        double* const line = table + row.column(p) * (row.column(p) + 1) / 2 * width + start;
-        for (Index q = 0; q <= p; ++q) {
-          double* const to = line + row.column(q) * width;
-          store(to, add_times(load<N>(to), value * row.values[q], term));
-        }
+    in_groups(phi, N <= 3, [=]<Index Rows>(Index first) __attribute__((always_inline)) {
+      const SparseRow pattern = row_of(phi, first);
+      const auto values = values_of<Rows>(phi, first);
+      for (Index p = 0; p < pattern.size; ++p) {
+        const Index j = pattern.column(p);
+        spread_alike<Rows, N>(
+            phi, first, p + 1, [&](Index i) { return values[i][p]; }, in + start, width,
+            table + j * (j + 1) / 2 * width + start);
       }
-    }
+    });
   });
 }
 
@@ -143,10 +173,9 @@ void softmax(Out scores, Index count, Out logs, Out room) {
 
 // Calls `finish(at, sums)` on each pack of the product.
 template <class Finish>
-[[gnu::always_inline]] inline void multiply(const RowSlices& matrix, const double* x,
-                                            Finish finish) {
+[[gnu::always_inline]] inline void multiply(const SliceLayout& matrix, const double* values,
+                                            const double* x, Finish finish) {
   const std::uint32_t* const columns = matrix.columns.data();
-  const double* const values = matrix.values.data();
   Index entry = 0;
   Index row = 0;
   for (const Index end : matrix.ends) {
@@ -166,16 +195,38 @@ template <class Finish>
 
 void back_up(const RowSlices& matrix, const double* x, double factor, const double* offsets,
              const double* weights, double* out) {
-  multiply(matrix, x, [=](Whole at, Doubles sums) {
+  multiply(matrix, matrix.values.data(), x, [=](Whole at, Doubles sums) {
     at.store(out, at.load(weights) * (at.load(offsets) + factor * sums));
   });
 }
 
-void flow(const RowSlices& matrix, const double* x, double* out, double* total) {
-  multiply(matrix, x, [=](Whole at, Doubles sums) {
-    at.store(out, sums > 1e-150 ? sums : Doubles{});
-    at.store(total, at.load(total) + sums);
-  });
+[[gnu::always_inline]] inline Doubles flushed(Doubles mass) {
+  return mass > 1e-150 ? mass : Doubles{};
+}
+
+void flow(const SliceLayout& matrix, const double* values, const double* x, const double* start,
+          double* out) {
+  multiply(matrix, values, x,
+           [=](Whole at, Doubles sums) { at.store(out, flushed(at.load(start) + sums)); });
+}
+
+void flow_by_bands(const SliceLayout& matrix, const double* values, const double* x,
+                   const double* start, double* out) {
+  constexpr Index count = band_rows / pack;
+  const std::uint32_t* const columns = matrix.columns.data();
+  Index band = 0;
+  for (const Index end : matrix.ends) {
+    Packs<count> sums = load<count>(start);
+    for (; band < end; ++band, values += band_rows) {
+      const double* const from = x - band_rows + columns[band];
+      sums = packs<count>([&](Index k) {
+        return sums[k] + Whole{k * pack}.load(values) * Whole{k * pack}.load(from);
+      });
+    }
+    store(out, packs<count>([&](Index k) { return flushed(sums[k]); }));
+    start += band_rows;
+    out += band_rows;
+  }
 }
 
 // A block of `Rows` rows and N packs stays in registers, and nothing is packed: the matrices are
@@ -229,6 +280,65 @@ void add_product(double factor, const double* a, Index down, Index across, In b,
   }
 }
 
+template <Index N>
+[[gnu::always_inline]] inline void square_block(Index n, double factor, const double* a,
+                                                const double* b, const double* base, double* out) {
+  std::array<Packs<N>, 4> sums{};
+  for (const double* const end = a + n * n; a != end; a += n, b += n) {
+    const Packs<N> row = load<N>(b);
+#pragma GCC unroll 4
+    for (Index i = 0; i < 4; ++i) sums[i] = add_times(sums[i], a[i], row);
+  }
+#pragma GCC unroll 4
+  for (Index i = 0; i < 4; ++i) {
+    store(out + i * n,
+          add_times(base != nullptr ? load<N>(base + i * n) : Packs<N>{}, factor, sums[i]));
+  }
+}
+
+// Writes the transpose of a pack of rows and columns.
+[[gnu::always_inline]] inline void turn(Index n, const double* from, double* to) {
+  const auto rows = packs<pack>([=](Index k) { return Whole{k * n}.load(from); });
+#pragma GCC unroll 4
+  for (Index k = 0; k < pack; ++k) {
+    Whole{k * n}.store(to, [&]<Index... L>(std::index_sequence<L...>) {
+      return Doubles{rows[L][k]...};
+    }(std::make_index_sequence<pack>()));
+  }
+}
+
+void transpose(Index n, const double* square, double* out) {
+  for (Index i = 0; i < n; i += pack) {
+    for (Index j = 0; j < n; j += pack) turn(n, square + j * n + i, out + i * n + j);
+  }
+}
+
+void mirror_upper(Index n, double* square) {
+  for (Index i = 0; i < n; i += pack) {
+    for (Index j = 0; j < i; j += pack) turn(n, square + j * n + i, square + i * n + j);
+    for (Index k = 1; k < pack; ++k) {
+      for (Index l = 0; l < k; ++l) square[(i + k) * n + i + l] = square[(i + l) * n + i + k];
+    }
+  }
+}
+
+void multiply_squares(Index n, double factor, const double* a, const double* b, const double* base,
+                      bool symmetric, double* out) {
+  for (Index i = 0; i < n; i += 4) {
+    Index j = symmetric ? i : 0;
+    const auto block = [&]<Index N> {
+      const Index at = i * n + j;
+      square_block<N>(n, factor, a + i, b + j, base != nullptr ? base + at : nullptr, out + at);
+      j += N * pack;
+    };
+    // A block of one pack waits on its own sums, so four are taken as two and two.
+    while (j + 3 * pack <= n && j + 4 * pack != n) block.template operator()<3>();
+    while (j + 2 * pack <= n) block.template operator()<2>();
+    if (j < n) block.template operator()<1>();
+  }
+  if (symmetric) mirror_upper(n, out);
+}
+
 void add_offset(double weight, In x, In origin, double factor, In r, Out out) {
   sweep(out.size(), [=](auto at) {
     const Doubles offset = at.load(x.data()) - at.load(origin.data()) + factor * at.load(r.data());
@@ -248,18 +358,9 @@ Index find_nonzeros(In row, std::int32_t* places) {
   return count;
 }
 
-void eliminate(double* upper, Index stride, Index i) {
-  in_runs(i / 4 * 4, stride, [=]<Index N>(Index start) {
-    Packs<N> total = load<N>(upper + i * stride + start);
-    for (const double* above = upper; above != upper + i * stride; above += stride) {
-      total = add_times(total, -above[i], load<N>(above + start));
-    }
-    store(upper + i * stride + start, total);
-  });
-}
-
-constexpr RowKernels table{combine, spread,      spread_pairs, softmax,       back_up,
-                           flow,    add_product, add_offset,   find_nonzeros, eliminate};
+constexpr RowKernels table{combine,          spread,    spread_pairs,  softmax,
+                           back_up,          flow,      flow_by_bands, add_product,
+                           multiply_squares, transpose, add_offset,    find_nonzeros};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

@@ -1,6 +1,7 @@
 // The inner loops of fits: each row of features meets a short row of numbers, one for each action.
 #pragma once
 
+#include "control/poll.hpp"
 #include "poise/core/matrix.hpp"
 
 namespace poise {
@@ -12,16 +13,26 @@ constexpr Index padded(Index width) { return (width + 3) / 4 * 4; }
 struct ChosenRows {
   SparseView matrix;
   std::span<const Index> rows;
+  Index columns = 0;
 };
 
 /// A sparse matrix whose rows are taken four at a time. The entries of a slice are interleaved and
 /// padded with zeros, so its rows are summed together, with no branch that depends on the row.
-struct RowSlices {
+struct SliceLayout {
   /// Where each slice's entries end.
   std::vector<Index> ends;
   std::vector<std::uint32_t> columns;
+};
+struct RowSlices : SliceLayout {
   Vector values;
 };
+
+/// In bands, the rows are taken this many at a time. A band has an entry in each, in neighbouring
+/// columns, and only the first column is listed, plus `band_rows`.
+inline constexpr Index band_rows = 16;
+
+/// `size` zeros in `storage`, which start on a cache line.
+Out aligned(Vector& storage, Index size);
 
 /// Every `width` and `stride` is padded.
 struct RowKernels {
@@ -38,20 +49,24 @@ struct RowKernels {
   /// out = weights * (offsets + factor * matrix x), entry by entry.
   void (*back_up)(const RowSlices& matrix, const double* x, double factor, const double* offsets,
                   const double* weights, double* out);
-  /// out = matrix x, without entries below 1e-150, which would soon be slow subnormals; and
-  /// total += out.
-  void (*flow)(const RowSlices& matrix, const double* x, double* out, double* total);
+  /// out = start + matrix x, without entries below 1e-150, which would soon be slow subnormals.
+  using Flow = void (*)(const SliceLayout& matrix, const double* values, const double* x,
+                        const double* start, double* out);
+  Flow flow;
+  Flow flow_by_bands;
   /// out += factor a b, for row-major `b` and `out`. Entry (i, k) of the first factor is
   /// a[i * down + k * across].
   void (*add_product)(double factor, const double* a, Index down, Index across, In b, Index columns,
                       Out out);
+  /// out = base + factor a' b, for square matrices of `n` rows, which is padded. A null `base` is
+  /// 0. Knowing that the result is `symmetric` saves half the work.
+  void (*multiply_squares)(Index n, double factor, const double* a, const double* b,
+                           const double* base, bool symmetric, double* out);
+  void (*transpose)(Index n, const double* square, double* out);
   /// out += weight * (x - origin + factor * r).
   void (*add_offset)(double weight, In x, In origin, double factor, In r, Out out);
   /// Writes the places of the entries that are not 0, and returns how many there are.
   Index (*find_nonzeros)(In row, std::int32_t* places);
-  /// row[j] -= sum_{k < i} upper[k][i] upper[k][j], from the pack that holds j = i on, where `row`
-  /// is upper[i].
-  void (*eliminate)(double* upper, Index stride, Index i);
 
   static const RowKernels baseline, avx2;
 };

@@ -25,8 +25,10 @@ class SampledWorld final : public ImitationWorld {
              linear ? "features" : "rounds");
     }
     if (linear) {
-      objective_ =
+      auto squared =
           std::make_unique<SquaredError>(source.features, outputs, lesson.ridge, lesson.poll);
+      squared_ = squared.get();
+      objective_ = std::move(squared);
     } else {
       using enum SoftmaxError::Kind;
       auto softmax = std::make_unique<SoftmaxError>(
@@ -35,6 +37,7 @@ class SampledWorld final : public ImitationWorld {
       softmax_ = softmax.get();
       objective_ = std::move(softmax);
     }
+    objective_->follow_examples();
     summary_.resize(objective_->summary().size());
   }
 
@@ -55,7 +58,7 @@ class SampledWorld final : public ImitationWorld {
 
   Vector survey_features() override {
     if (loses_a_feature()) check_expert_states();
-    return objective_->feature_sizes(source_.features);
+    return objective_->feature_sizes();
   }
 
   Estimate evaluate(In weights) override {
@@ -95,17 +98,14 @@ class SampledWorld final : public ImitationWorld {
  private:
   bool loses_a_feature() {
     const Index n = source_.features;
-    const Vector curvature = objective_->curvature();
     CholeskyFactor factor;
-    factor.reset(n);
+    factor.assign(objective_->products(), n);
     double largest = 0;
     for (Index j = 0; j < n; ++j) {
-      copy(In(curvature).subspan(j * (n + 1), n - j), {&factor(j, j), n - j});
-      factor(j, j) -= lesson_.ridge;
       largest = std::max(largest, factor(j, j));
       if (factor(j, j) == 0) factor(j, j) = 1;
     }
-    return 10 * std::sqrt(least_pivot * largest) > faintest_spread(lesson_.ridge) &&
+    return 10 * std::sqrt(least_pivot * largest) > faintest_spread(lesson_.ridge.plain()) &&
            !factor.factor(lesson_.poll, least_pivot);
   }
 
@@ -121,7 +121,7 @@ class SampledWorld final : public ImitationWorld {
       for (Index k = 0; k < log.examples; ++k) states.append(In(log.data).subspan(k * (n + 2)));
     }
     const Vector weights(states.rows(), 1 / static_cast<double>(states.rows()));
-    check_offsets(states, weights, lesson_.ridge, lesson_.poll);
+    check_offsets(states, weights, lesson_.ridge.plain(), lesson_.poll);
   }
 
   std::vector<EpisodeLog> collect(In weights, double expert_share, EpisodeRecord record) {
@@ -152,16 +152,17 @@ class SampledWorld final : public ImitationWorld {
     for (Index k = 0; k < weights.size(); ++k) {
       add_scaled(summary_, weights[k], logs_[episodes.start + k].data, summary_);
     }
-    objective_->restore(summary_);
+    squared_->weigh(summary_);
     return weights;
   }
 
   void select_all() {
     const Vector weights = select({0, logs_.size()});
-    if (softmax_ == nullptr) return;
-    fill(summary_, 0);
-    copy(weights, Out(summary_).subspan(first_group_));
-    softmax_->restore(summary_);
+    if (softmax_ != nullptr) {
+      fill(summary_, 0);
+      copy(weights, Out(summary_).subspan(first_group_));
+    }
+    objective_->restore(summary_);
   }
 
   [[nodiscard]] double mean_by_steps(In values) const {
@@ -189,6 +190,8 @@ class SampledWorld final : public ImitationWorld {
   Lesson lesson_;
   Index batch_;
   std::unique_ptr<Objective> objective_;
+  // One of the two is the objective.
+  SquaredError* squared_ = nullptr;
   SoftmaxError* softmax_ = nullptr;
   std::vector<EpisodeLog> logs_;
   Index first_group_ = 0;

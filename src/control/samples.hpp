@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "control/cholesky_factor.hpp"
+#include "control/poll.hpp"
 #include "poise/control/simulator.hpp"
 
 namespace poise {

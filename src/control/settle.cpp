@@ -3,9 +3,11 @@
 #include <cmath>
 #include <utility>
 
-#include "control/cholesky_factor.hpp"
+#include "control/row_kernels.hpp"
 #include "control/slope_estimate.hpp"
+#include "control/ties.hpp"
 #include "core/check.hpp"
+#include "core/cholesky_factor.hpp"
 #include "core/vectors.hpp"
 #include "learners/start.hpp"
 
@@ -85,26 +87,20 @@ Index Settle::ties_needed() const {
   if (exact_ || squares_ > 0) return 1;
   const double size = norm(mean_);
   if (history_.empty() && best_.x.empty()) return size <= 1e-12 * norm(x_) ? most_ties : 1;
-  // A fit that takes few values gives one of them at different points.
-  bool flat = false;
   double largest = 0;
-  Vector change(x_.size());
+  Index shared = 0;
   for (const Reading& other : history_) {
     largest = std::max(largest, other.size);
-    add_scaled(mean_, -1, other.r, change);
-    add_scaled(change, 1, x_, change);
-    flat = flat || std::sqrt(squared_distance(change, other.x)) <= 1e-14 * (other.size + size);
+    shared = std::max(shared, shared_values(x_, mean_, other.x, other.r));
   }
   const auto passes = [&](double share) {
     return size <= share * largest && best_.size > share * largest;
   };
-  if (passes(1e-6)) {
-    if (flat) return most_ties;
-    // Noise allows a lucky hit, but not a gradual approach.
-    return passes(1e-3) ? 6 : 2;
-  }
-  if (flat) return passes(0.1) ? 6 : 2;
-  return passes(0.1) ? 2 : 1;
+  if (passes(1e-6) && shared > 0) return most_ties;
+  // Noise allows a lucky hit, but not a gradual approach.
+  if (passes(1e-6) && passes(1e-3)) return 6;
+  if (passes(0.1)) return shared > 0 ? 6 : 2;
+  return shared == x_.size() ? 2 : 1;
 }
 
 void Settle::tell_refit(In refit) {
@@ -257,7 +253,7 @@ void Settle::move_to(In point) { set_->project(point, x_); }
 
 std::optional<Stability> Settle::stability(const Probe& probe, Index probes) const {
   if (best_.x.empty()) return std::nullopt;
-  SlopeEstimate slope({best_.x, best_.r, variance_of(best_)}, noise(), exact_);
+  SlopeEstimate slope({best_.x, best_.r, variance_of(best_)}, noise());
   for (const Reading& reading : history_) slope.offer({reading.x, reading.r, variance_of(reading)});
   return slope.stability(*set_, probe, probes);
 }

@@ -1,6 +1,8 @@
 #include "control/softmax_error.hpp"
 
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
@@ -12,19 +14,35 @@ constexpr Index most_iterations = 500;
 constexpr double chord_gain = 0.03;
 
 constexpr Index pairs(Index n) { return n * (n + 1) / 2; }
+constexpr Index block_for(Index actions) { return padded(std::max<Index>(pairs(actions - 1), 1)); }
 
 // The rows taken at a time: their second derivatives stay in the cache.
-Index chunk_rows(Index actions) { return std::clamp<Index>(4096 / padded(pairs(actions)), 4, 128); }
+Index chunk_rows(Index actions) { return std::clamp<Index>(4096 / block_for(actions), 4, 128); }
+
+// Writes -weight p_a p_b for b < a. `Actions` is their number if that is known, which unrolls the
+// loops, and otherwise 0.
+template <Index Actions>
+void fill_products(In weights, const double* p, Index actions, double* out) {
+  const Index count = Actions > 0 ? Actions : actions;
+  for (const double weight : weights) {
+    double* h = out;
+    for (Index a = 1; a < count; ++a) {
+      const double weighted = -weight * p[a];
+      for (Index b = 0; b < a; ++b) *h++ = weighted * p[b];
+    }
+    p += padded(count);
+    out += block_for(count);
+  }
+}
 
 }  // namespace
 
-SoftmaxError::SoftmaxError(Index features, Index actions, Kind kind, double ridge, Index groups,
+SoftmaxError::SoftmaxError(Index features, Index actions, Kind kind, RidgeTerms ridge, Index groups,
                            Poll poll)
-    : actions_(actions),
+    : Objective(features, ridge),
+      actions_(actions),
       width_(padded(actions)),
       kind_(kind),
-      given_ridge_(ridge),
-      ridge_(ridge),
       poll_(std::move(poll)),
       features_(features),
       summary_(groups),
@@ -32,9 +50,10 @@ SoftmaxError::SoftmaxError(Index features, Index actions, Kind kind, double ridg
       table_gradient_(table_),
       scores_(chunk_rows(actions) * width_),
       logs_(2 * chunk_rows(actions)),
-      second_derivatives_(chunk_rows(actions) * padded(pairs(actions))),
+      second_derivatives_(chunk_rows(actions) * block_for(actions)),
       gradient_(features * actions),
       step_(gradient_),
+      reduced_(features * (actions - 1)),
       trial_(gradient_),
       trial_gradient_(gradient_) {}
 
@@ -52,7 +71,7 @@ void SoftmaxError::note_targets(In targets) {
   targets_.insert(targets_.end(), targets.begin(), targets.end());
   if (kind_ != Kind::disadvantage) return;
   largest_loss_ = std::max(largest_loss_, -survey(targets).least);
-  if (largest_loss_ > 0) ridge_ = given_ridge_ * largest_loss_ / 100;
+  if (largest_loss_ > 0) ridge().set_factor(largest_loss_ / 100);
 }
 
 void SoftmaxError::assign(FeatureRows features, In targets) {
@@ -89,17 +108,16 @@ void SoftmaxError::weigh(Index first, In weights) {
 void SoftmaxError::restore(In summary) {
   copy(summary, summary_);
   weigh(0, summary_);
+  if (follows_examples()) standardise(poll_);
 }
 
 double SoftmaxError::cross_entropy(Range chunk, bool second_order) {
-  for (Index i = 0; second_order && i < chunk.size; ++i) {
-    const double* const p = &scores_[i * width_];
-    double* h = &second_derivatives_[i * padded(pairs(actions_))];
-    for (Index a = 0; a < actions_; ++a) {
-      const double weighted = weights_[chunk.start + i] * p[a];
-      for (Index b = 0; b < a; ++b) *h++ = -weighted * p[b];
-      *h++ = weighted * (1 - p[a]);
-    }
+  if (second_order) {
+    static constexpr std::array unrolled{fill_products<0>, fill_products<1>, fill_products<2>,
+                                         fill_products<3>, fill_products<4>, fill_products<5>,
+                                         fill_products<6>};
+    unrolled[actions_ < unrolled.size() ? actions_ : 0](chunk.of(In(weights_)), scores_.data(),
+                                                        actions_, second_derivatives_.data());
   }
   return dot(chunk.of(In(weights_)), In(logs_).first(chunk.size));
 }
@@ -113,10 +131,9 @@ double SoftmaxError::disadvantage(Range chunk, bool second_order) {
     double mean = 0;
     for (Index a = 0; a < actions_; ++a) mean += p[a] * t[a];
     loss -= weight * mean;
-    double* h = &second_derivatives_[i * padded(pairs(actions_))];
+    double* h = &second_derivatives_[i * block_for(actions_)];
     for (Index a = 0; second_order && a < actions_; ++a) {
       for (Index b = 0; b < a; ++b) *h++ = weight * p[a] * p[b] * (t[a] + t[b] - 2 * mean);
-      *h++ = weight * p[a] * (mean - t[a]) * (1 - 2 * p[a]);
     }
     for (Index a = 0; a < actions_; ++a) p[a] *= mean - t[a];
   }
@@ -142,12 +159,12 @@ void SoftmaxError::sum_targets() {
 double SoftmaxError::evaluate(In y, Out g, bool second_order) {
   const auto& kernel = kernels<RowKernels>();
   const bool entropy = kind_ == Kind::cross_entropy;
-  const Index block = padded(pairs(actions_));
+  const Index block = block_for(actions_);
   if (entropy && target_sums_.empty()) sum_targets();
   restride(y, actions_, table_, width_, actions_);
   fill(table_gradient_, 0);
   if (second_order) blocks_.assign(pairs(features_.columns()) * block, 0);
-  double loss = ridge_ * dot(y, y) / 2;
+  double loss = 0;
   for_each_chunk([&](Range chunk, const ChosenRows& phi) {
     kernel.combine(phi, table_.data(), width_, scores_.data());
     kernel.softmax(Out(scores_).first(chunk.size * width_), actions_, Out(logs_).first(chunk.size),
@@ -157,7 +174,7 @@ double SoftmaxError::evaluate(In y, Out g, bool second_order) {
     if (second_order) kernel.spread_pairs(phi, second_derivatives_.data(), block, blocks_.data());
   });
   restride(table_gradient_, width_, g, actions_, actions_);
-  add_scaled(g, ridge_, y, g);
+  loss += ridge().add_gradient(y, g);
   rounding_ = 1e-13 * std::abs(loss);
   if (!entropy) return loss;
   add_scaled(g, -1, target_sums_, g);
@@ -165,31 +182,60 @@ double SoftmaxError::evaluate(In y, Out g, bool second_order) {
   return loss - dot(y, target_sums_);
 }
 
-void SoftmaxError::assemble_hessian() {
-  const Index k = actions_;
-  factor_.reset(gradient_.size());
-  for (Index j = 0; j < features_.columns(); ++j) {
-    for (Index l = 0; l <= j; ++l) {
-      const double* h = &blocks_[(pairs(j) + l) * padded(pairs(k))];
-      for (Index a = 0; a < k; ++a) {
-        for (Index b = 0; b <= a; ++b, ++h) {
-          factor_(l * k + b, j * k + a) = *h;
-          if (l < j) factor_(l * k + a, j * k + b) = *h;
-        }
-      }
+// In the weights of all actions but the last, less the last's, for weights whose mean over the
+// actions is 0.
+void SoftmaxError::assemble_block(Index j, Index l) {
+  const Index k = actions_ - 1;
+  const Out diagonal = Out(scores_).first(actions_);
+  const double* h = &blocks_[(pairs(j) + l) * block_for(actions_)];
+  const double held = ridge()(l, j) * (l == j ? 1 + shift_ : 1);
+  const double shared = held / static_cast<double>(actions_);
+  for (Index a = 0; a <= k; ++a) {
+    double total = 0;
+    for (Index b = 0; b < a; ++b, ++h) {
+      total += *h;
+      diagonal[b] += *h;
+      if (a == k) continue;
+      factor_(l * k + b, j * k + a) = *h - shared;
+      if (l < j) factor_(l * k + a, j * k + b) = *h - shared;
     }
+    diagonal[a] = total;
   }
-  for (Index i = 0; i < gradient_.size(); ++i) factor_(i, i) += ridge_ + shift_;
+  for (Index a = 0; a < k; ++a) factor_(l * k + a, j * k + a) = held - shared - diagonal[a];
 }
 
-// Where the Hessian is not positive definite, it is shifted until it is.
+void SoftmaxError::assemble_hessian() {
+  factor_.reset(reduced_.size());
+  for (Index j = 0; j < features_.columns(); ++j) {
+    for (Index l = 0; l <= j; ++l) assemble_block(j, l);
+  }
+}
+
+// Only the ridge sees the weights' mean over the actions, and takes it to 0.
+void SoftmaxError::find_step(In y) {
+  const Index k = actions_ - 1;
+  const auto mean_of = [&](In values, Index j) {
+    const In row = values.subspan(j * actions_, actions_);
+    return std::accumulate(row.begin(), row.end(), 0.0) / static_cast<double>(actions_);
+  };
+  for (Index j = 0; j < features_.columns(); ++j) {
+    const double mean = mean_of(gradient_, j);
+    for (Index a = 0; a < k; ++a) reduced_[j * k + a] = gradient_[j * actions_ + a] - mean;
+  }
+  factor_.solve(reduced_);
+  for (Index j = 0; j < features_.columns(); ++j) {
+    for (Index a = 0; a <= k; ++a) step_[j * actions_ + a] = a < k ? reduced_[j * k + a] : 0;
+    const double shift = mean_of(y, j) - mean_of(step_, j);
+    for (Index a = 0; a <= k; ++a) step_[j * actions_ + a] += shift;
+  }
+}
+
+// Where the Hessian is not positive definite, it is shifted until it is, by multiples of the ridge.
 void SoftmaxError::factor_hessian() {
-  const Survey entries = survey(blocks_);
-  const double least_shift = std::max(ridge_, 1e-12 * std::max(entries.most, -entries.least));
-  shift_ = shift_ > 8 * least_shift ? shift_ / 8 : 0;
+  shift_ = shift_ > 8 ? shift_ / 8 : 0;
   assemble_hessian();
-  while (!factor_.factor(poll_) && entries.finite && shift_ < infinity) {
-    shift_ = std::max(4 * shift_, least_shift);
+  while (!factor_.factor(poll_) && all_finite(blocks_) && shift_ < infinity) {
+    shift_ = std::max(4 * shift_, 1.0);
     assemble_hessian();
   }
 }
@@ -211,21 +257,23 @@ double SoftmaxError::take_step(Out y, double& loss, bool backtrack, bool second_
 }
 
 double SoftmaxError::minimize(Out y) {
-  bool fresh = factor_.size() == 0;  // whether the blocks were summed at y
+  bool fresh = true;  // whether the blocks were summed at y
+  shift_ = 0;
   const double first = evaluate(y, gradient_, fresh);
   double loss = first;
   double travelled = 0;
   double last_length = infinity;
   for (Index iteration = 0; iteration < most_iterations; ++iteration) {
     if (fresh) factor_hessian();
-    copy(gradient_, step_);
-    factor_.solve(step_);
+    find_step(y);
     const double length = norm(step_);
     const double size = norm(y) + 1e-3;
     const bool slow = !(length <= chord_gain * last_length);
     // The last step needs no test: it leaves the move good to about seven digits.
     const double negligible = std::clamp(1e-5 * travelled, 1e-12 * size, 1e-7 * size);
-    if (length <= negligible && (fresh || (!slow && iteration > 0))) {
+    const bool quadratic = fresh && shift_ == 0 && length <= 1e-6 * norm(y);
+    if (quadratic || (length <= negligible && (fresh || !slow))) {
+      loss -= dot(gradient_, step_) / 2;
       add_scaled(y, -1, step_, y);
       break;
     }
@@ -242,12 +290,20 @@ double SoftmaxError::minimize(Out y) {
   return std::max(first - loss, 0.0);
 }
 
-Vector SoftmaxError::curvature() {
+Vector SoftmaxError::means() const {
+  Vector ones(rows_.size() * padded(1), 1);
+  Vector sums(features_.columns() * padded(1));
+  kernels<RowKernels>().spread(features_.choose(rows_), weights_.data(), ones.data(), padded(1),
+                               sums.data());
+  Vector found(features_.columns());
+  restride(sums, padded(1), found, 1, 1);
+  return found;
+}
+
+Vector SoftmaxError::products() const {
   const Index n = features_.columns();
-  // The second derivatives in the scores are at most 1/2, or the largest loss.
-  const double most = kind_ == Kind::cross_entropy ? 0.5 : largest_loss_;
   Vector weights(rows_.size() * padded(1));
-  for (Index i = 0; i < rows_.size(); ++i) weights[i * padded(1)] = most * weights_[i];
+  restride(weights_, 1, weights, padded(1), 1);
   Vector sums(pairs(n) * padded(1));
   kernels<RowKernels>().spread_pairs(features_.choose(rows_), weights.data(), padded(1),
                                      sums.data());
@@ -256,7 +312,6 @@ Vector SoftmaxError::curvature() {
     for (Index l = 0; l <= j; ++l) {
       matrix[j * n + l] = matrix[l * n + j] = sums[(pairs(j) + l) * padded(1)];
     }
-    matrix[j * n + j] += ridge_;
   }
   return matrix;
 }

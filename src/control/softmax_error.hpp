@@ -8,8 +8,11 @@ namespace poise {
 /// The loss of a softmax policy on examples that it keeps, in groups. Its summary is the weight
 /// that each group gives to every one of its examples.
 ///
+/// Adding one number to all the scores changes nothing, so the second derivatives in the scores sum
+/// to 0 along a row, and the Hessian needs one action fewer.
+///
 /// It is minimised by Newton's method. A factor of the Hessian serves for as long as it gains a
-/// digit and a half a step, also into the next fit.
+/// digit and a half a step. Nothing is carried into the next fit, which a checkpoint would lose.
 class SoftmaxError final : public Objective {
  public:
   enum class Kind : std::uint8_t {
@@ -20,21 +23,27 @@ class SoftmaxError final : public Objective {
   };
 
   /// `groups` is the most that there will be.
-  SoftmaxError(Index features, Index actions, Kind kind, double ridge, Index groups, Poll poll);
+  SoftmaxError(Index features, Index actions, Kind kind, RidgeTerms ridge, Index groups, Poll poll);
 
   /// Each example is a group. `targets` has a row for each.
   void assign(FeatureRows features, In targets);
   /// Replaces the groups from `group` on by one, whose `rows` each hold features, then targets.
   void set_group(Index group, In rows);
-  /// Makes this the loss on the groups from `first` on, without changing the summary.
+  /// Makes this the loss on the groups from `first` on, without changing the summary or the ridge.
   void weigh(Index first, In weights);
 
   double value(In y) override { return evaluate(y, gradient_, false); }
   void gradient(In y, Out g) override { evaluate(y, g, false); }
   double minimize(Out y) override;
-  Vector curvature() override;
+  [[nodiscard]] Vector means() const override;
+  [[nodiscard]] Vector products() const override;
   [[nodiscard]] In summary() const override { return summary_; }
   void restore(In summary) override;
+
+ protected:
+  [[nodiscard]] double most_bend() const override {
+    return kind_ == Kind::cross_entropy ? 0.5 : largest_loss_;
+  }
 
  private:
   template <class Body>
@@ -47,14 +56,14 @@ class SoftmaxError final : public Objective {
   double disadvantage(Range chunk, bool second_order);
   void sum_targets();
   double take_step(Out y, double& loss, bool backtrack, bool second_order);
+  void assemble_block(Index j, Index l);
   void assemble_hessian();
   void factor_hessian();
+  void find_step(In y);
 
   Index actions_;
   Index width_;
   Kind kind_;
-  double given_ridge_;
-  double ridge_;
   Poll poll_;
 
   FeatureRows features_;
@@ -71,12 +80,13 @@ class SoftmaxError final : public Objective {
   Vector scores_;
   Vector logs_;
   Vector second_derivatives_;
-  Vector blocks_;  // for each pair of features, an entry for each pair of actions
+  Vector blocks_;  // for each pair of features, an entry for each pair of different actions
   CholeskyFactor factor_;
   double shift_ = 0;
   double rounding_ = 0;  // of the last value
   Vector gradient_;
   Vector step_;
+  Vector reduced_;
   Vector trial_;
   Vector trial_gradient_;
 };

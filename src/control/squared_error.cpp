@@ -6,10 +6,10 @@
 
 namespace poise {
 
-SquaredError::SquaredError(Index features, Index outputs, double ridge, Poll poll)
-    : features_(features),
+SquaredError::SquaredError(Index features, Index outputs, RidgeTerms ridge, Poll poll)
+    : Objective(features, ridge),
+      features_(features),
       outputs_(outputs),
-      ridge_(ridge),
       poll_(std::move(poll)),
       moments_(moment_count(features, outputs)),
       column_(features),
@@ -20,20 +20,26 @@ void SquaredError::add_example(In row, Index features, double weight, Out moment
     if (row[j] == 0) continue;
     const Out line = moments.subspan(j * row.size(), row.size());
     add_scaled(line, weight * row[j], row, line);
+    moments[features * row.size() + j] += weight * row[j];
   }
   moments.back() += weight * dot(row.subspan(features), row.subspan(features));
 }
 
-void SquaredError::restore(In summary) { copy(summary, moments_); }
+void SquaredError::weigh(In moments) { copy(moments, moments_); }
+
+void SquaredError::restore(In summary) {
+  weigh(summary);
+  if (follows_examples()) standardise(poll_);
+}
 
 void SquaredError::gradient(In y, Out g) {
   for (Index a = 0; a < outputs_; ++a) {
     for (Index j = 0; j < features_; ++j) column_[j] = y[j * outputs_ + a];
     for (Index j = 0; j < features_; ++j) {
-      g[j * outputs_ + a] =
-          dot(line(j).first(features_), column_) + ridge_ * column_[j] - line(j)[features_ + a];
+      g[j * outputs_ + a] = dot(line(j).first(features_), column_) - line(j)[features_ + a];
     }
   }
+  ridge().add_gradient(y, g);
 }
 
 double SquaredError::value(In y) {
@@ -51,11 +57,7 @@ double SquaredError::minimize(Out y) {
     return infinity;
   }
   gradient(y, gradient_);
-  factor_.reset(features_);
-  for (Index j = 0; j < features_; ++j) {
-    copy(line(j).subspan(j, features_ - j), {&factor_(j, j), features_ - j});
-    factor_(j, j) += ridge_;
-  }
+  factor_.assign(curvature(), features_);
   factor_.factor(poll_);
   // The gain is taken from the gradient, since a difference of values would lose half its digits.
   double gain = 0;
@@ -75,11 +77,15 @@ double SquaredError::score_size() const {
   return moments_.back() > 0 ? std::sqrt(moments_.back() / static_cast<double>(outputs_)) : 1;
 }
 
-Vector SquaredError::curvature() {
+Vector SquaredError::means() const {
+  const In own = In(moments_).last(features_ + 1).first(features_);
+  return {own.begin(), own.end()};
+}
+
+Vector SquaredError::products() const {
   Vector matrix(features_ * features_);
   for (Index j = 0; j < features_; ++j) {
     copy(line(j).first(features_), Out(matrix).subspan(j * features_));
-    matrix[j * features_ + j] += ridge_;
   }
   return matrix;
 }

@@ -5,14 +5,14 @@
 namespace poise {
 
 /// Half the squared distance of the scores from the targets. Its summary is the mean moments of
-/// the examples: for each feature its products with every feature and every target, and last the
-/// squared length of the targets.
+/// the examples: for each feature its products with every feature and every target, then the
+/// features themselves, and last the squared length of the targets.
 class SquaredError final : public Objective {
  public:
-  SquaredError(Index features, Index outputs, double ridge, Poll poll);
+  SquaredError(Index features, Index outputs, RidgeTerms ridge, Poll poll);
 
   static Index moment_count(Index features, Index outputs) {
-    return features * (features + outputs) + 1;
+    return features * (features + outputs + 1) + 1;
   }
   /// `row` holds the features, then the targets.
   static void add_example(In row, Index features, double weight, Out moments);
@@ -20,10 +20,13 @@ class SquaredError final : public Objective {
   double value(In y) override;
   void gradient(In y, Out g) override;
   double minimize(Out y) override;
-  Vector curvature() override;
+  [[nodiscard]] Vector means() const override;
+  [[nodiscard]] Vector products() const override;
   [[nodiscard]] double score_size() const override;
   [[nodiscard]] In summary() const override { return moments_; }
   void restore(In summary) override;
+  /// Makes this the loss on other examples, without changing the ridge.
+  void weigh(In moments);
 
  private:
   [[nodiscard]] In line(Index j) const {
@@ -32,7 +35,6 @@ class SquaredError final : public Objective {
 
   Index features_;
   Index outputs_;
-  double ridge_;
   Poll poll_;
   Vector moments_;
   CholeskyFactor factor_;

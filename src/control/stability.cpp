@@ -49,7 +49,8 @@ bool lower_real_part(Complex a, Complex b) { return a.real() < b.real(); }
 }  // namespace
 
 std::string_view name(Stability::Verdict verdict) {
-  static constexpr std::array<std::string_view, 3> names{"converges", "oscillates", "leaves"};
+  static constexpr std::array<std::string_view, 4> names{"converges", "oscillates", "leaves",
+                                                         "unknown"};
   return names.at(static_cast<Index>(verdict));
 }
 
@@ -59,14 +60,26 @@ Stability Stability::from(std::vector<Complex> eigenvalues) {
                    [](Complex a, Complex b) { return std::norm(a) > std::norm(b); });
   double limit = infinity;
   for (const Complex value : eigenvalues) {
-    if (value.real() >= 1) return {Verdict::leaves, std::move(eigenvalues), {}, {}};
+    if (value.real() >= 1) return {Verdict::leaves, std::move(eigenvalues), {}, {}, 0};
     limit = std::min(limit, 2 * (1 - value.real()) / std::norm(1.0 - value));
   }
   // A slope of exactly -1 must not pass for convergent by rounding.
   const Verdict verdict = limit > 1 + 1e-6 ? Verdict::converges : Verdict::oscillates;
   const double damping = fastest_damping(eigenvalues, limit);
-  return {verdict, std::move(eigenvalues), damping, limit};
+  return {verdict, std::move(eigenvalues), damping, limit, 0};
 }
+
+void Stability::limit_damping(double limit) {
+  damping_limit = limit;
+  if (verdict != Verdict::converges) damping = std::min(damping.value_or(1), 0.8 * limit);
+}
+
+void Stability::withdraw() {
+  verdict = Verdict::unknown;
+  damping = damping_limit = std::nullopt;
+}
+
+bool Stability::on_the_edge() const { return verdict == Verdict::oscillates && margin() < 1e-5; }
 
 Complex Stability::deciding() const {
   if (verdict != Verdict::leaves) return eigenvalues.front();
@@ -78,19 +91,22 @@ double Stability::margin() const {
 }
 
 std::string Stability::summary() const {
-  const Complex slope = deciding();
-  const bool sure = complete && 2 * doubt <= margin();
-  const std::string start = concat("Plain retraining ", sure ? "would " : "may ");
-  const char* const end = complete ? "." : ". Not every direction was measured well.";
-  std::string reason = concat(" (estimated slope ", to_text(slope));
-  if (doubt > 0.05 * std::abs(slope)) reason += concat(", give or take ", poise::to_text(doubt, 1));
+  std::string unknown = "The refits do not tell what plain retraining would do here";
+  if (eigenvalues.empty()) return unknown + ".";
+  std::string slope = to_text(deciding());
+  if (doubt > 0.05 * std::abs(deciding()) || verdict == Verdict::unknown) {
+    slope += concat(", give or take ", poise::to_text(doubt, 1));
+  }
+  if (verdict == Verdict::unknown) return concat(unknown, " (estimated slope ", slope, ").");
+  const std::string reason = concat(" (estimated slope ", slope, ")");
   if (!damping || !damping_limit) {
-    return concat(start, "leave this equilibrium", reason, "), which no damping prevents", end);
+    return concat("Plain retraining would leave this equilibrium", reason,
+                  ", which no damping prevents.");
   }
   if (verdict == Verdict::converges)
-    return concat(start, "converge here", reason, "), undamped", end);
-  return concat(start, "oscillate here", reason, "). A damping below ", limit_text(*damping_limit),
-                complete ? " is safe" : " may be safe", "; try ", poise::to_text(*damping, 2), end);
+    return concat("Plain retraining would converge here", reason, ", undamped.");
+  return concat("Plain retraining would oscillate here", reason, ". A damping below ",
+                limit_text(*damping_limit), " is safe; try ", poise::to_text(*damping, 2), ".");
 }
 
 }  // namespace poise

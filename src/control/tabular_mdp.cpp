@@ -6,6 +6,7 @@
 #include "control/outcomes.hpp"
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/core/digest.hpp"
 #include "poise/core/interrupt.hpp"
 
 namespace poise {
@@ -95,6 +96,16 @@ TabularMDP::TabularMDP(Index states, Index actions, std::span<const MdpOutcome> 
   if (horizon == 0) refuse("horizon is 0; an episode needs at least one step");
   rewards_ = std::move(sums.rewards);
   transitions_ = std::move(sums.transitions);
+  links_ = std::make_shared<StateLinks>(*this);
+}
+
+std::uint64_t TabularMDP::fingerprint() const {
+  return Digest()
+      .add(transitions_.fingerprint())
+      .add_all(rewards_)
+      .add_all(start_)
+      .add(horizon_)
+      .value();
 }
 
 double TabularMDP::expected_return(In policy) const {

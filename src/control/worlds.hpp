@@ -14,7 +14,7 @@ struct Lesson {
   PolicyKind policy = PolicyKind::linear;
   /// The expert's advantages, and not its actions.
   bool advantages = false;
-  double ridge = 0;
+  RidgeTerms ridge = {};
   /// The most that will be played.
   Index rounds = 0;
   Poll poll = {};

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/cholesky_factor.hpp"
 #include "core/dispatch.hpp"
 #include "core/vectors.hpp"
 #include "poise/core/interrupt.hpp"
@@ -19,37 +20,6 @@ namespace {
 constexpr double tolerance = 1e-8;
 constexpr int most_steps = 200;
 constexpr Index band_size = 192;
-
-// A symmetric positive definite matrix, by the rows of its lower triangle.
-class Cholesky {
- public:
-  explicit Cholesky(Index n) : n_(n), entries_(n * n) {}
-
-  double& at(Index i, Index j) { return entries_[i * n_ + j]; }
-  Block<double> block() { return {entries_.data(), n_, n_, n_}; }
-
-  // Experts that repeat others leave pivots that are all rounding, which the floor replaces.
-  void factor() {
-    for (Index i = 0; i < n_; ++i) {
-      for (Index j = 0; j < i; ++j) at(i, j) = (at(i, j) - dot(row(i, j), row(j, j))) / at(j, j);
-      at(i, i) = std::sqrt(std::max(at(i, i) - dot(row(i, i), row(i, i)), 1e-14 * at(i, i)));
-    }
-  }
-
-  void solve(Out x) {
-    for (Index i = 0; i < n_; ++i) x[i] = (x[i] - dot(row(i, i), x.first(i))) / at(i, i);
-    for (Index i = n_; i-- > 0;) {
-      x[i] /= at(i, i);
-      add_scaled(x.first(i), -x[i], row(i, i), x.first(i));
-    }
-  }
-
- private:
-  [[nodiscard]] In row(Index i, Index size) const { return Range{i * n_, size}.of(In(entries_)); }
-
-  Index n_;
-  Vector entries_;
-};
 
 // Positive variables with their positive multipliers, whose products the method takes to 0.
 struct Pairs {
@@ -88,7 +58,7 @@ class InteriorPoint {
         gradient_drift_(n_),
         share_(n_),
         weighted_(band_size * n_),
-        gram_(n_) {
+        gram_(n_ * n_) {
     fill(weights_.value, 1 / static_cast<double>(n_));
     fill(weights_.multiplier, static_cast<double>(errors.rows));
     in_bands([&](Range band) { apply(band, weights_.value); });
@@ -112,7 +82,7 @@ class InteriorPoint {
     mu_ = next_mu();
     fill(gradient_, 0);
     fill(gradient_drift_, 0);
-    if (slopes_) gram_ = Cholesky(n_);
+    if (slopes_) fill(gram_, 0);
     in_bands([&](Range band) {
       apply(band, mix.weights);
       for (Index t = band.start; t < band.start + band.size; ++t) {
@@ -187,13 +157,13 @@ class InteriorPoint {
       std::transform(errors.row(t), errors.row(t) + n_, weighted.row(t),
                      [=](double error) { return weight * error; });
     }
+    const Block<double> gram{gram_.data(), n_, n_, n_};
     constexpr Index panel_size = 36;
     for (Index start = 0; start < n_; start += panel_size) {
       const Range panel{start, std::min(panel_size, n_ - start)};
-      const Range left{0, start + panel.size};
-      products_.subtract_product(gram_.block().rows_in(panel).columns_in(left),
-                                 errors.columns_in(panel), true,
-                                 weighted.columns_in(left).read_only());
+      const Range right{start, n_ - start};
+      products_.subtract_product(gram.rows_in(panel).columns_in(right), errors.columns_in(panel),
+                                 true, weighted.columns_in(right).read_only());
     }
   }
 
@@ -215,14 +185,15 @@ class InteriorPoint {
     const Vector& w = weights_.value;
     const Vector& z = weights_.multiplier;
     Vector& change = weights_.change;
-    Cholesky system = gram_;
+    CholeskyFactor system;
+    system.assign(gram_, n_);
     // Taking off an estimate of nu keeps the right side small, and the step accurate.
     const double nu = dot(w, gradient_);
     for (Index i = 0; i < n_; ++i) {
-      system.at(i, i) += z[i] / w[i];
+      system(i, i) += z[i] / w[i];
       change[i] = mu_ / w[i] - (gradient_[i] - nu);
     }
-    system.factor();
+    system.factor(heed_interrupt, 1e-14);
     system.solve(change);
     Vector per_nu(n_, 1);
     system.solve(per_nu);
@@ -259,7 +230,7 @@ class InteriorPoint {
   Vector gradient_drift_;
   Vector share_;
   Vector weighted_;
-  Cholesky gram_;
+  Vector gram_;  // its upper triangle
   double mu_ = 0;
   double length_ = 1;
 };

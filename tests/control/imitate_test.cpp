@@ -120,7 +120,7 @@ TEST(SoftmaxError, HasTheGradientOfItsValueAndNewtonMakesItZero) {
       for (Index i = 0; i < 300; ++i) {
         targets[i * count + random.below(count)] = kind == cross_entropy ? 1 : -1;
       }
-      SoftmaxError loss(7, count, kind, 1e-3, 300, {});
+      SoftmaxError loss(7, count, kind, {1e-3}, 300, {});
       loss.assign({random.matrix(300, 7, 0.6), 300}, targets);
       loss.restore(Vector(300, 1.0 / 300));
       Vector y = random.vector(7 * count, 3);

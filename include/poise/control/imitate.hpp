@@ -20,8 +20,9 @@ struct ImitationOptions {
   std::optional<PolicyKind> policy = {};
   /// By default 10 on a simulator. On an exact model 100, or for "auto" up to 1000.
   std::optional<Index> rounds = {};
-  /// The loss is the mean over states plus ridge |weights|^2 / 2.
-  double ridge = 1e-3;
+  /// The loss is the mean over states plus ridge |weights|^2 / 2. By default the ridge acts on
+  /// standardised features, so their units and origins do not matter; a linear system has none.
+  std::optional<double> ridge = {};
   /// For "dagger" and "aggrevate": in round n the expert acts with chance mixing^n.
   double mixing = 0;
   /// For "damped"; by default 1/2.
@@ -31,6 +32,9 @@ struct ImitationOptions {
   std::optional<double> step = {};
   /// The first weights; by default behaviour cloning's.
   Vector x0 = {};
+  /// Whether to spend further refits on the verdict of `retrain`. It needs an exact model and the
+  /// default method.
+  bool stability = false;
   /// On a simulator every round is played unless a tolerance is given.
   StopRule stop = {};
   Observer observer = {};

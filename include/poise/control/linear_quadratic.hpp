@@ -34,6 +34,9 @@ class LinearQuadratic final {
   /// The exact expected cost; infinite if it overflows.
   [[nodiscard]] double cost(const Matrix& gain) const;
 
+  /// A `Digest` of the terms.
+  [[nodiscard]] std::uint64_t fingerprint() const;
+
  private:
   friend class Covariances;
 

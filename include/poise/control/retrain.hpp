@@ -13,6 +13,8 @@ struct RetrainOptions {
   std::optional<double> damping = {};
   /// Where the parameters must stay; null is anywhere.
   SetPtr over = {};
+  /// Whether to spend further refits on what plain retraining would do.
+  bool stability = true;
   /// With neither tolerance given, `tol` is `default_refit_tol`.
   StopRule stop = {.max_calls = 1000};
   /// The limit on calls once noise has put the tolerance out of reach.

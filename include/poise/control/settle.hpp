@@ -19,8 +19,9 @@ namespace poise {
 /// they would.
 class Settle final : public Learner {
  public:
-  /// The refits that must agree where a lucky tie would look just like an equilibrium.
-  static constexpr Index most_ties = 16;
+  /// The refits that must agree where a lucky tie would look just like an equilibrium. Noise that
+  /// ties four times in five slips through them once in 40,000 runs.
+  static constexpr Index most_ties = 48;
 
   /// An empty `x0` is the set's center. `exact` promises that T has no noise, and saves the refits
   /// that would look for it.
@@ -51,8 +52,8 @@ class Settle final : public Learner {
 
   /// Writes T(x).
   using Probe = std::function<void(In x, Out refit)>;
-  /// How plain retraining behaves near `best`, as far as the points played and up to `probes`
-  /// further refits show.
+  /// How plain retraining behaves near `best`, as far as up to `probes` further refits show,
+  /// or with none, the points played.
   [[nodiscard]] std::optional<Stability> stability(const Probe& probe = {}, Index probes = 0) const;
 
  private:

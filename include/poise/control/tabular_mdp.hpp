@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "poise/core/matrix.hpp"
 
 namespace poise {
@@ -14,6 +16,8 @@ struct MdpOutcome {
   /// The episode ends, and nothing more is earned.
   bool terminated = false;
 };
+
+struct StateLinks;
 
 /// The most states times actions.
 inline constexpr Index most_mdp_pairs = 50'000'000;
@@ -42,12 +46,18 @@ class TabularMDP final {
   /// An optimal action for each state, and of several the lowest. `discount` is below 1.
   [[nodiscard]] std::vector<Index> optimal_actions(double discount = 0.99) const;
 
+  /// A `Digest` of the table, the start and the horizon.
+  [[nodiscard]] std::uint64_t fingerprint() const;
+
  private:
+  friend class Occupancy;
+
   Index actions_;
   Index horizon_;
   Vector start_;
   Vector rewards_;
   Matrix transitions_;
+  std::shared_ptr<const StateLinks> links_;
 };
 
 }  // namespace poise

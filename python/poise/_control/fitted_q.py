@@ -39,8 +39,6 @@ class FittedQResult(RefitResult):
     fit: Literal["averager", "least-squares"]
     reward: Estimate | None
     """The policy's expected return over an episode, undiscounted. A log cannot tell it."""
-    distance_bound: float | None
-    """A bound on the Euclidean distance from `x` to the fixed point, where the fit contracts."""
     dead_ends: int = 0
     """How many states the data lead to and show no action in. Their values are guesses."""
 
@@ -103,7 +101,7 @@ def fitted_q(
             largest is below 1 or above 1000.
         max_seconds: By default 600.
         max_calls: The most refits; by default a million.
-        checkpoint: A file that keeps the episodes, so that a second run need not play them again.
+        checkpoint: A file from which a second run goes on, to the bits of an unbroken one.
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
 
     >>> log = [("far", "walk", 0, "near", False), ("near", "walk", 1, None, True)]

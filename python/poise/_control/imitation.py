@@ -43,7 +43,7 @@ class ImitationResult(RefitResult):
     rounds: dict[str, Array]
     """For each finished round: weights, gap, reward, expert_share and expert_queries so far."""
     stability: Stability | None
-    """What greedy refits do here, if the default method converged on an exact model."""
+    """What greedy refits do here, if that was asked and the run converged."""
 
 
 @checked
@@ -53,7 +53,7 @@ def imitate(
     features: Any = None,
     rounds: int | None = None,
     episodes: int = 5,
-    ridge: float = 1e-3,
+    ridge: float | None = None,
     seed: int = 0,
     executor: Any = None,
     *,
@@ -64,6 +64,7 @@ def imitate(
     step: float | None = None,
     x0: ArrayLike | None = None,
     horizon: int | None = None,
+    stability: bool = False,
     tol: float | None = None,
     max_seconds: float | None = None,
     checkpoint: PathLike | None = None,
@@ -81,7 +82,8 @@ def imitate(
             C of what the learner sees, C x.
         rounds: By default 10. On an exact model 100, or for the default method until it converges.
         episodes: In each round.
-        ridge: The loss is its mean over states plus ridge |weights|^2 / 2.
+        ridge: The loss is its mean over states plus ridge |weights|^2 / 2. By default it acts on
+            standardised features, and a `LinearQuadratic` has none.
         seed: It determines every episode.
         executor: A `concurrent.futures` executor or a Dask client, to play the episodes on. The
             result has the same bits as without one.
@@ -93,13 +95,14 @@ def imitate(
         step: For "gradient" and "mirror-descent": a constant step, in place of a falling one.
         x0: The first weights; by default those of behaviour cloning.
         horizon: The most steps of an episode; by default the environment's limit, or 1000.
+        stability: On an exact model, spend further refits to tell what greedy refits would do.
         tol: Stop once a refit moves the weights by at most this; on an exact model 1e-8.
         max_seconds: By default 600.
-        checkpoint: A file that keeps the episodes, so that a second run need not play them again.
+        checkpoint: A file from which a second run goes on, to the bits of an unbroken one.
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
 
     >>> plant = LinearQuadratic(A=[[-0.5, 1], [0.5, 0.5]], B=[1, 0.5], R=0.1)
-    >>> result = imitate(plant, features=[1, 0], ridge=0)
+    >>> result = imitate(plant, features=[1, 0], stability=True)
     >>> round(-result.reward, 4), round(-result.cloning_reward), result.stability.verdict
     (8.2502, 4501, 'oscillates')
     """
@@ -121,6 +124,7 @@ def imitate(
             damping,
             step,
             None if x0 is None else as_tensor(x0, "x0").ravel(),
+            stability,
             stop,
             report,
         )

@@ -23,13 +23,13 @@ class Estimate(float):
 class Stability(NamedTuple):
     """What plain retraining does near the equilibrium, as estimated from the refit's slope."""
 
-    verdict: Literal["converges", "oscillates", "leaves"]
+    verdict: Literal["converges", "oscillates", "leaves", "unknown"]
     eigenvalues: tuple[complex, ...]
     """Of the slope, largest in size first; one for each direction that was explored."""
     damping: float | None
-    """The h with which w += h * (refit - w) converges fastest; None if none does."""
+    """The h with which w += h * (refit - w) converges fastest; None if none is known to."""
     damping_limit: float | None
-    """The h below which it converges at all."""
+    """An h below which it converges at all."""
     doubt: float
     """About how far off the eigenvalue that decides the verdict may be."""
     summary: str

@@ -26,7 +26,7 @@ class RetrainResult(RefitResult):
     noise: float
     """The root mean square distance of a refit from the mean of such refits; 0 if it is exact."""
     stability: Stability | None
-    """What plain retraining would do; None unless `x` is near an equilibrium."""
+    """What plain retraining would do; None if not asked, or `x` is far from an equilibrium."""
 
 
 @checked
@@ -37,6 +37,7 @@ def retrain(
     tol: float = 1e-8,
     *,
     over: _core.Set | None = None,
+    stability: bool = True,
     method: str | None = None,
     damping: float | None = None,
     max_seconds: float | None = None,
@@ -48,7 +49,7 @@ def retrain(
 
     `collect(w)` deploys the parameters and returns the data that they bring about, and `fit(data)`
     returns parameters of the same shape. Either may be random. `over` is a set that the flattened
-    parameters must stay in.
+    parameters must stay in. Without `stability`, no refits go to the verdict on plain retraining.
 
     `method` is "auto"; or, to compare, "greedy" for plain retraining, "damped" with `damping`, or
     "follow-the-leader". The limits default to 600 seconds and 1000 refits, or 200 once noise has
@@ -76,6 +77,7 @@ def retrain(
             _set(over),
             method_name(method),
             damping,
+            stability,
             stop,
             200 if max_calls is None else stop.max_calls,
             report,
@@ -158,6 +160,8 @@ def _parameters(w0: ArrayLike) -> Array:
 
 
 def _flattened(refit: object, shape: tuple[int, ...]) -> Array:
+    if type(refit) is np.ndarray and refit.shape == shape and refit.dtype == np.float64:
+        return refit.ravel()
     if refit is None or hasattr(refit, "fit"):
         raise ValueError(f"the fit gave {refit!r:.60}; return its parameters, as an array")
     values = as_tensor(refit, "the fitted parameters")

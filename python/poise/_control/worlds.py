@@ -14,7 +14,8 @@ from poise import _core
 from poise._arrays import as_vector
 from poise._control.actions import actions_of
 from poise._control.policy import Features, as_function
-from poise._executors import as_executor, import_extra, in_order
+from poise._executors import as_executor, in_order
+from poise._extras import import_extra
 
 DEFAULT_HORIZON = 1000
 _MOST_TASKS = 256

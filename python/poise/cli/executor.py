@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from poise._executors import import_extra
+from poise._extras import import_extra
 
 HELP = (
     "where to run them: a number of local processes, a Dask scheduler's address (tcp://...), or "

@@ -1,4 +1,4 @@
-#include "control/cholesky_factor.hpp"
+#include "core/cholesky_factor.hpp"
 
 #include <cmath>
 
@@ -8,17 +8,24 @@ namespace poise {
 
 void CholeskyFactor::reset(Index n) {
   n_ = n;
-  stride_ = padded(n);
+  stride_ = (n + 3) / 4 * 4;
   upper_.assign(n * stride_, 0);
   inverse_pivots_.resize(n);
 }
 
-bool CholeskyFactor::factor(const Poll& poll, double smallest) {
+void CholeskyFactor::assign(In matrix, Index n) {
+  reset(n);
+  for (Index i = 0; i < n; ++i) {
+    copy(matrix.subspan(i * n + i, n - i), {&(*this)(i, i), n - i});
+  }
+}
+
+bool CholeskyFactor::factor(const std::function<void()>& poll, double smallest) {
   bool definite = true;
   for (Index i = 0; i < n_; ++i) {
     if (poll && n_ > 256) poll();
     const double diagonal = (*this)(i, i);
-    kernels<RowKernels>().eliminate(upper_.data(), stride_, i);
+    kernels<CholeskyKernels>().eliminate(upper_.data(), stride_, i);
     const double pivot = (*this)(i, i);
     const bool usable = pivot > smallest * diagonal && pivot > 0;
     definite = definite && usable;
