@@ -13,8 +13,8 @@ from poise import _core
 from poise._arrays import Array
 from poise._result import Result
 from poise._text import printable
-from poise._traffic.records import Ids, Label, Network, as_bytes
-from poise._traffic.routes import Routes
+from poise._traffic.records import Ids, Label, Network, Records, as_bytes
+from poise._traffic.routes import Bushes, Routes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +25,7 @@ _MOST_SHOWN = 5
 class Details(NamedTuple):
     network: Network
     zones: Ids
-    routes: Routes | None
+    bushes: tuple[Records, ...] | None
     threads: int
 
 
@@ -38,7 +38,8 @@ class TrafficResult(Result):
     """What a trip pays on each link: its time, and any toll and distance in the same units."""
     gap: float
     """What all trips pay, over what they would on the cheapest routes at those costs, less 1. For a
-    system optimum these are marginal costs."""
+    system optimum these are marginal costs. After Ctrl-C on a very large network it is an estimate,
+    as `certificate.measure` then says."""
     beckmann: float
     """The sum over links of the integral of the cost. A user equilibrium makes it least."""
     total_cost: float
@@ -67,10 +68,13 @@ class TrafficResult(Result):
         network = self._details.network
         return network.nodes.labelled(network.links["to"])
 
-    @property
+    @cached_property
     def routes(self) -> Routes | None:
         """None if a learner played, and possibly if the run stopped short."""
-        return self._details.routes
+        network, _, parts, _ = self._details
+        if parts is None:
+            return None
+        return Routes(Bushes.from_library(parts, network.ends()), network.nodes)
 
     @cached_property
     def skims(self) -> Array:
@@ -93,7 +97,7 @@ class TrafficResult(Result):
             f"{kind if self.converged else 'Unfinished assignment'} of {self.demand:,.10g} trips "
             f"between {len(self.zones):,} zones, on {len(self.flows):,} links.",
             *self._notes(),
-            f"Total cost {self.total_cost:,.10g}"
+            f"Total cost {self.total_cost:,.12g}"
             + (f", or {self.total_cost / self.demand:.6g} a trip" if self.demand else "")
             + f"; Beckmann objective {self.beckmann:,.12g}.",
             *self._busiest(),
