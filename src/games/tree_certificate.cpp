@@ -42,40 +42,13 @@ Outcome outcome_of(const GameTree& tree, const PerPlayer<Vector>& plans) {
   return outcome;
 }
 
-// What each of a player's sequences loses against the other's plan, and the sum of its terms'
-// sizes.
-struct Losses {
-  Vector sums;
-  Vector magnitudes;
-};
-
-// All that is measured from the outcome, in one pass over the leaves.
-struct Deviations {
-  PerPlayer<Losses> losses;
-  double in_play = 0;  // the expected distance from the expected payoff
-  double finest = 0;   // the least distance from the likeliest payoff to another or to 0, if any
-};
-
-Deviations deviations_from(const Outcome& outcome, Leaves leaves, const PerPlayer<Vector>& plans) {
-  const auto [origin, expected] = outcome;
-  PerPlayer<Losses> losses;
-  for (const Index player : {row_player, column_player}) {
-    losses[player] = {Vector(plans[player].size()), Vector(plans[player].size())};
+// The least distance from `payoff` to a different one, or to 0. It is 0 if there is none.
+double finest_difference(Leaves leaves, double payoff) {
+  double finest = payoff != 0 ? std::abs(payoff) : infinity;
+  for (const GameTree::Leaf& leaf : leaves) {
+    if (leaf.payoff != payoff) finest = std::min(finest, std::abs(leaf.payoff - payoff));
   }
-  double in_play = 0;
-  double finest = origin != 0 ? std::abs(origin) : infinity;
-  for (const auto& [sequences, chance, payoff] : leaves) {
-    const PerPlayer<double> shares{plans[0][sequences[0]], plans[1][sequences[1]]};
-    in_play += chance * std::abs(payoff - expected) * shares[0] * shares[1];
-    finest = std::min(finest, payoff != origin ? std::abs(payoff - origin) : infinity);
-    const double gain = chance * (payoff - origin);
-    for (const Index player : {row_player, column_player}) {
-      const double loss = (player == row_player ? -gain : gain) * shares[opponent_of(player)];
-      losses[player].sums[sequences[player]] += loss;
-      losses[player].magnitudes[sequences[player]] += std::abs(loss);
-    }
-  }
-  return {std::move(losses), in_play, finest < infinity ? finest : 0};
+  return finest < infinity ? finest : 0;
 }
 
 // The best that one player can do against the other's plan.
@@ -84,11 +57,20 @@ struct Reply {
   double rounding;  // the share of `gain` that allows for rounding
 };
 
-Reply best_reply(const Treeplex& treeplex, Losses losses, double relative) {
-  Vector& lowered = losses.magnitudes;
-  add_scaled(losses.sums, -relative, losses.magnitudes, lowered);
+Reply best_reply(const GameTree& tree, Index player, In opponent, double origin, double relative) {
+  const Treeplex& treeplex = *tree.treeplex(player);
+  const double sign = player == row_player ? -1 : 1;
+  Vector losses(treeplex.dim());
+  Vector lowered(treeplex.dim());
+  for (const auto& [sequences, chance, payoff] : tree.leaves()) {
+    const double loss =
+        sign * chance * (payoff - origin) * opponent[sequences[opponent_of(player)]];
+    losses[sequences[player]] += loss;
+    lowered[sequences[player]] -= std::abs(loss);
+  }
+  add_scaled(losses, relative, lowered, lowered);
   const double gain = -treeplex.add_least(lowered);
-  return {gain, std::max(0.0, gain + treeplex.add_least(losses.sums))};
+  return {gain, std::max(0.0, gain + treeplex.add_least(losses))};
 }
 
 }  // namespace
@@ -98,13 +80,15 @@ Certificate SequenceForm::certify(In z) const {
   const PerPlayer<Vector> plans{exact_plan(treeplex(row_player), part(row_player).of(z)),
                                 exact_plan(treeplex(column_player), part(column_player).of(z))};
   // Measured from a payoff that is in play, the others keep all their digits.
-  const Outcome outcome = outcome_of(tree_, plans);
-  const double origin = outcome.likeliest;
-  auto [losses, in_play, finest] = deviations_from(outcome, tree_.leaves(), plans);
+  const auto [origin, expected] = outcome_of(tree_, plans);
+  double in_play = 0;
+  for (const auto& [sequences, chance, payoff] : tree_.leaves()) {
+    in_play +=
+        chance * std::abs(payoff - expected) * plans[0][sequences[0]] * plans[1][sequences[1]];
+  }
   const double relative = 0.51 * epsilon * static_cast<double>(tree_.roundings());
-  const Reply row = best_reply(treeplex(row_player), std::move(losses[row_player]), relative);
-  const Reply column =
-      best_reply(treeplex(column_player), std::move(losses[column_player]), relative);
+  const Reply row = best_reply(tree_, row_player, plans[column_player], origin, relative);
+  const Reply column = best_reply(tree_, column_player, plans[row_player], origin, relative);
 
   const double error = tree_.error();
   const double rounding = 2 * (row.rounding + column.rounding);
@@ -116,7 +100,7 @@ Certificate SequenceForm::certify(In z) const {
   // When nearly all play is on one payoff that scale vanishes, so the finest difference that the
   // game makes holds it up.
   if (64 * in_play < traits().scale) {
-    certificate.scale = std::max(in_play, finest);
+    certificate.scale = std::max(in_play, finest_difference(tree_.leaves(), origin));
   }
   // Once only rounding is left, the payoffs that the best replies meet count too, up to the value's
   // size.

@@ -79,6 +79,8 @@ Allotment::Allotment(const Forks& forks, In flows) : forks_(forks) {
       moved = std::max(moved, std::abs(flows[branch] - forks.flows()[branch]));
       if (flows[branch] > 0) stretches_.push_back({branch, 0, 0});
     }
+    // A fork may have no flow at all, after a checkpoint whose fields disagree.
+    if (stretches_.size() == first_.back()) stretches_.push_back({to_slot(branches.start), 0, 0});
     const auto used = std::span(stretches_).subspan(first_.back());
     first_.push_back(to_slot(stretches_.size()));
     // The largest comes last, where the rounding of the offsets matters least.

@@ -74,6 +74,7 @@ class RouteSweep::Passes {
     fields("summed", summed_);
     fields("certified", certified_);
     fields("gap", gap_);
+    fields.require(gap_ >= 0);
     fields("least_gap", least_gap_);
     fields("objective", objective_);
     fields("idle_passes", idle_passes_);

@@ -292,6 +292,14 @@ TEST(Traffic, ResumesFromACheckpoint) {
     second.visit(loading);
     EXPECT_EQ(solve(problem, second).x, whole) << steps;
   }
+
+  // A negative gap would offer detours to no trips.
+  State state;
+  Fields saving = Fields::saving_to(state);
+  first.visit(saving);
+  state.fields["gap"] = {-0.01};
+  Fields loading = Fields::loading_from(state);
+  EXPECT_THROW(first.visit(loading), InvalidArgument);
 }
 
 }  // namespace
