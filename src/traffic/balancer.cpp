@@ -6,11 +6,12 @@
 
 namespace poise {
 
-Balancer::Balancer(const Forks& forks, std::span<const Delay> delays, In link_flows)
-    : state_(forks, delays, link_flows),
+Balancer::Balancer(BranchLoads state, int threads)
+    : state_(std::move(state)),
+      extrapolator_(state_, threads),
       objective_(state_.settle()),
       trace_(std::ranges::any_of(state_.delays, &Delay::concave) ? 8 * epsilon : 0),
-      excess_(forks.size()),
+      excess_(state_.forks.size()),
       tangents_(state_.most_segments),
       amounts_(state_.most_segments),
       costs_(state_.most_branches),
@@ -125,7 +126,8 @@ inline Balancer::Swap Balancer::best_swap(const Fork& fork) {
       curvature += amounts_[k] * tangents_[k].slope;
     const double amount = curvature > 0 ? std::min(costs_[j] / curvature, flow) : flow;
     const double gain = amount * (costs_[j] - amount * curvature / 2);
-    if (gain > best.gain) best = {j, best.to, gain};
+    if (gain > best.gain) best = {j, best.to, gain, best.rivals};
+    ++best.rivals;
   }
   return best;
 }
@@ -149,8 +151,11 @@ double Balancer::step_among_many(const Fork& fork) {
   const double excess = price_branches(fork);
   if (excess == 0) return 0;
   const Swap swap = best_swap(fork);
-  aim_at_projection(fork, excess);
-  Newton newton = newton_step(fork);
+  Newton newton;
+  if (swap.rivals > 1 || swap.gain == 0) {
+    aim_at_projection(fork, excess);
+    newton = newton_step(fork);
+  }
   if (swap.gain > newton.gain) {
     std::fill_n(changes_.begin(), fork.branches, 0);
     changes_[swap.to] = state_.flows[fork.branch + swap.from];
@@ -184,8 +189,8 @@ void Balancer::revisit(double mean_excess) {
   for (Slot fork = 0; fork < excess_.size(); ++fork) {
     if (excess_[fork] > mean_excess) unsettled_.push_back(fork);
   }
-  for (int visit = 0; visit < 4; ++visit) {
-    std::erase_if(unsettled_, [&](Slot fork) { return step(fork) == 0; });
+  for (int visit = 0; visit < 8; ++visit) {
+    std::erase_if(unsettled_, [&](Slot fork) { return step(fork) <= mean_excess; });
   }
 }
 

@@ -12,8 +12,7 @@ namespace poise {
 /// objective is undone, and done again with steps that cannot.
 class Balancer final {
  public:
-  /// `delays` and `link_flows` are those of the whole network.
-  Balancer(const Forks& forks, std::span<const Delay> delays, In link_flows);
+  Balancer(BranchLoads state, int threads);
 
   /// Returns how much the forks' trips paid above the cheapest branches, as it met them.
   double round();
@@ -32,6 +31,8 @@ class Balancer final {
     Slot from = 0;
     Slot to = 0;
     double gain = 0;
+    /// How many branches could give flow.
+    Slot rivals = 0;
   };
   struct Newton {
     double length = 0;

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <bit>
+
 #include "traffic/delay.hpp"
-#include "traffic/forks.hpp"
+#include "traffic/segments.hpp"
 
 namespace poise {
 
 /// The flows of some forks' branches, and the flows and costs of the links that those use.
-///
-/// A fork's links are grouped in segments: runs that the same branches use.
-struct BranchLoads {
+struct BranchLoads : Segments {
   /// The cost follows its tangent while the flow stays near the `anchor` at which it was exact.
   struct alignas(32) Load {
     double flow;
@@ -17,23 +17,16 @@ struct BranchLoads {
     double anchor;
   };
 
-  /// The first of a fork's branches and segments, and how many there are.
-  struct Fork {
-    Slot branch;
-    Slot branches;
-    Slot segment;
-    Slot segments;
-    double demand;
-  };
-
   /// `all_delays` and `link_flows` are those of the whole network.
-  BranchLoads(const Forks& found, std::span<const Delay> all_delays, In link_flows);
+  BranchLoads(Segments shapes, In branch_flows, std::span<const Delay> all_delays, In link_flows);
+
+  /// Into how many parts it pays to cut work on the forks, if each needs a vector over the links.
+  [[nodiscard]] Index parts() const {
+    return std::bit_floor(std::clamp<Index>(segments.items.size() / (3 * links.size() + 8192), 1, 8));
+  }
 
   [[nodiscard]] Out flows_of(const Fork& fork) {
     return Out(flows).subspan(fork.branch, fork.branches);
-  }
-  [[nodiscard]] Index links_in(const Fork& fork) const {
-    return segments.first[fork.segment + fork.segments] - segments.first[fork.segment];
   }
 
   [[nodiscard]] Delay::Tangent along(Slot segment) const {
@@ -71,26 +64,10 @@ struct BranchLoads {
   /// Makes every cost exact, and returns the objective over these links.
   double settle();
 
-  /// Writes the change in each segment of a fork that these changes in its branches make.
-  void segment_changes(const Fork& fork, In changes, Out amounts) const {
-    std::fill_n(amounts.begin(), fork.segments, 0);
-    for (Slot j = 0; j < fork.branches; ++j) {
-      if (changes[j] == 0) continue;
-      for (const Slot k : branches[fork.branch + j]) amounts[k] += changes[j];
-    }
-  }
-
-  std::vector<Fork> forks;
   Vector flows;
-  /// The segments of each branch, counted from the first of its fork.
-  SlotLists branches;
-  /// The links of each segment, as positions in the three vectors below.
-  SlotLists segments;
-  std::vector<Slot> links;
+  /// One of each for each of the `links`.
   std::vector<Delay> delays;
   std::vector<Load> loads;
-  Index most_branches = 0;
-  Index most_segments = 0;
 };
 
 /// Corrects the entry of `changes` with the most flow after them, so that they sum to 0. Returns

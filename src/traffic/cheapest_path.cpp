@@ -11,11 +11,11 @@ void CheapestPath::from(Index origin, In costs) {
   notes_[source_] = {.origin = turned_at_ = ++clock_, .rooted = true};
 }
 
-inline void CheapestPath::set_link(Slot link, bool rooted) {
-  Note& note = notes_[model_.arcs[link].head];
+inline void CheapestPath::set_link(Slot vertex, Slot link, Slot tail, bool rooted) {
+  Note& note = notes_[vertex];
   note.origin = turned_at_;
   note.link = link;
-  note.tail = model_.arcs[link].tail;
+  note.tail = tail;
   note.rooted = rooted;
 }
 
@@ -24,12 +24,14 @@ void CheapestPath::choose_link(Slot vertex) {
   const double trifle = 8 * epsilon * distance(vertex);
   double least = infinity;
   Slot best = 0;
-  for (const Slot link : model_.entering[vertex]) {
-    const double offered = distance(model_.arcs[link].tail) + std::max(costs_[link], trifle);
-    best = offered < least ? link : best;
-    least = std::min(least, offered);
+  const SlotLists& entering = model_.entering;
+  for (Slot k = entering.first[vertex]; k < entering.first[vertex + 1]; ++k) {
+    const double cost = costs_[entering.items[k]];
+    const double offered = distance(model_.entering_from[k]) + (cost > trifle ? cost : trifle);
+    best = offered < least ? k : best;
+    least = least < offered ? least : offered;
   }
-  set_link(best, false);
+  set_link(vertex, entering.items[best], model_.entering_from[best], false);
 }
 
 // Distances alone cannot show the way out of a loop that costs nothing. This is Dijkstra's method,
@@ -50,7 +52,11 @@ void CheapestPath::leave_loop(Slot vertex) {
     notes_[at].path = clock_;
     notes_[at].links = queue.top().second;
   }
-  for (; at != vertex; at = model_.arcs[notes_[at].links].head) set_link(notes_[at].links, true);
+  while (at != vertex) {
+    const Slot link = notes_[at].links;
+    set_link(model_.arcs[link].head, link, at, true);
+    at = model_.arcs[link].head;
+  }
 }
 
 }  // namespace poise

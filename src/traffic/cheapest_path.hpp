@@ -68,7 +68,7 @@ class CheapestPath final {
     bool rooted = false;
   };
 
-  void set_link(Slot link, bool rooted);
+  void set_link(Slot vertex, Slot link, Slot tail, bool rooted);
   void choose_link(Slot vertex);
   void leave_loop(Slot vertex);
 

@@ -1,5 +1,8 @@
 #include "traffic/extrapolator.hpp"
 
+#include <utility>
+
+#include "core/parallel.hpp"
 #include "core/vectors.hpp"
 
 namespace poise {
@@ -28,30 +31,53 @@ struct Parabola {
 
 }  // namespace
 
-void Extrapolator::spread(const BranchLoads& state, Index fork, double length, Out link_changes) {
-  const BranchLoads::Fork& at = state.forks[fork];
-  state.segment_changes(at, In(direction_).subspan(at.branch), amounts_);
-  for (Slot k = 0; k < at.segments; ++k) {
-    const double amount = length * amounts_[k];
-    if (amount == 0) continue;
-    for (const Slot link : state.segments[at.segment + k]) link_changes[link] += amount;
+Extrapolator::Extrapolator(const BranchLoads& state, int threads)
+    : threads_(threads), parts_(state.parts()), room_(state.forks.size()) {
+  const auto links_before = [&](const BranchLoads::Fork& fork) {
+    return parts_.size() * state.segments.first[fork.segment];
+  };
+  for (Index k = 0; k < parts_.size(); ++k) {
+    const auto end = std::ranges::lower_bound(state.forks, (k + 1) * state.segments.items.size(), {},
+                                              links_before);
+    parts_[k].first = k == 0 ? 0 : parts_[k - 1].end;
+    parts_[k].end = static_cast<Index>(end - state.forks.begin());
+    parts_[k].amounts.resize(state.most_segments);
   }
-  work_ += state.links_in(at) / 2;
 }
 
-// Finds each fork's room along the direction, and what it does to the links.
-void Extrapolator::follow_direction(BranchLoads& state) {
-  room_.resize(state.forks.size());
-  amounts_.resize(state.most_segments);
-  unclipped_.assign(state.loads.size(), 0);
-  for (Index k = 0; k < state.forks.size(); ++k) {
+// Adds to the part's changes in links those of going this far along the direction in one fork.
+void Extrapolator::spread(const BranchLoads& state, Index fork, double length, Part& part) const {
+  const BranchLoads::Fork& at = state.forks[fork];
+  state.segment_changes(at, In(direction_).subspan(at.branch), part.amounts);
+  for (Slot k = 0; k < at.segments; ++k) {
+    const double amount = length * part.amounts[k];
+    if (amount == 0) continue;
+    for (const Slot link : state.segments[at.segment + k]) part.link_changes[link] += amount;
+  }
+  part.work += state.links_in(at) / 2;
+}
+
+void Extrapolator::follow_direction(BranchLoads& state, Part& part) {
+  std::ranges::fill(part.link_changes, 0);
+  for (Index k = part.first; k < part.end; ++k) {
     const BranchLoads::Fork& fork = state.forks[k];
     const In flows = state.flows_of(fork);
     const Out changes = Out(direction_).subspan(fork.branch, fork.branches);
     for (Index j = 0; j < flows.size(); ++j) changes[j] = flows[j] > 0 ? changes[j] : 0;
     const double room = conserve(flows, changes);
     room_[k] = room < infinity ? room : 0;
-    if (room_[k] > 0) spread(state, k, 1, unclipped_);
+    if (room_[k] > 0) spread(state, k, 1, part);
+  }
+}
+
+// Finds each fork's room along the direction, and what it does to the links.
+void Extrapolator::follow_direction(BranchLoads& state) {
+  for (Part& part : parts_) part.link_changes.resize(state.loads.size());
+  parallel_for(parts_.size(), 1, threads_,
+               [&](Range piece) { follow_direction(state, parts_[piece.start]); });
+  unclipped_.swap(parts_[0].link_changes);
+  for (const Part& part : std::span(parts_).subspan(1)) {
+    add_scaled(unclipped_, 1, part.link_changes, unclipped_);
   }
 }
 
@@ -61,12 +87,12 @@ void Extrapolator::find_direction(BranchLoads& state) {
   follow_direction(state);
   recent_.add(direction_, unclipped_);
   if (recent_.size() < few_moves) return;
-  recent_.combine(state, direction_);
+  recent_.combine(state, threads_, direction_);
   if (!all_finite(direction_)) fill(direction_, 0);
   follow_direction(state);
 }
 
-// Leaves in `trial_` what going this far does to the links, with each fork stopping at its room.
+// Leaves in the first part what going this far does to the links, with each fork stopping at its room.
 void Extrapolator::try_length(const BranchLoads& state, double length) {
   const auto stops = [&](Index k) { return room_[k] > 0 && room_[k] < length; };
   // Taking back what the stopped forks overshot is quicker than adding up all the forks. But the
@@ -79,11 +105,12 @@ void Extrapolator::try_length(const BranchLoads& state, double length) {
       afresh |= length * std::abs(change) > 16 * fork.demand;
     }
   }
-  trial_.assign(unclipped_.size(), 0);
-  if (!afresh) scale(length, unclipped_, trial_);
+  Part& trial = parts_[0];
+  trial.link_changes.assign(unclipped_.size(), 0);
+  if (!afresh) scale(length, unclipped_, trial.link_changes);
   for (Index k = 0; k < room_.size(); ++k) {
-    if (afresh && room_[k] > 0) spread(state, k, std::min(room_[k], length), trial_);
-    if (!afresh && stops(k)) spread(state, k, room_[k] - length, trial_);
+    if (afresh && room_[k] > 0) spread(state, k, std::min(room_[k], length), trial);
+    if (!afresh && stops(k)) spread(state, k, room_[k] - length, trial);
   }
 }
 
@@ -97,7 +124,6 @@ double Extrapolator::last_stop_before(double length) const {
 
 Index Extrapolator::extrapolate(BranchLoads& state) {
   const bool first = earlier_.empty();
-  work_ = 0;
   if (!first) find_direction(state);
   earlier_ = state.flows;
   if (first) return 0;
@@ -110,17 +136,19 @@ Index Extrapolator::extrapolate(BranchLoads& state) {
   double length = Parabola(state, unclipped_).best_up_to(1e12);
   for (int trial = 0; trial < trials && length > 0; ++trial) {
     try_length(state, length);
-    const Parabola model(state, trial_);
+    const Parabola model(state, parts_[0].link_changes);
     const double share = model.best_up_to(1);
     if (model.gain(share) > best_gain) {
       best_gain = model.gain(share);
       best_length = length;
       best_share = share;
-      best_.swap(trial_);
+      best_.swap(parts_[0].link_changes);
     }
     length = share > 0.9 ? 0 : std::min(length / 4, last_stop_before(length));
   }
-  if (best_gain == 0) return work_;
+  Index work = 0;
+  for (Part& part : parts_) work += std::exchange(part.work, 0);
+  if (best_gain == 0) return work;
 
   for (Index k = 0; k < room_.size(); ++k) {
     const BranchLoads::Fork& fork = state.forks[k];
@@ -133,7 +161,7 @@ Index Extrapolator::extrapolate(BranchLoads& state) {
     state.loads[link].flow += best_share * best_[link];
     state.anchor(link);
   }
-  return work_;
+  return work;
 }
 
 }  // namespace poise

@@ -36,7 +36,6 @@ class Forks final {
     return {first_[fork], first_[fork + 1] - first_[fork]};
   }
   [[nodiscard]] Slots links(Index branch) const { return links_[branch]; }
-  [[nodiscard]] Index link_count() const { return links_.items.size(); }
   /// One for each branch.
   [[nodiscard]] In flows() const { return flows_; }
 

@@ -16,13 +16,15 @@ class RecentMoves final {
 
   /// Writes the combination of the changes in branches that, to second order and with no regard
   /// for empty branches, lowers the objective most.
-  void combine(const BranchLoads& state, Out branch_changes) const;
+  void combine(const BranchLoads& state, int threads, Out branch_changes) const;
 
  private:
   struct Move {
     Vector branches;
     Vector links;
   };
+
+  [[nodiscard]] Vector products(const BranchLoads& state, Range links) const;
 
   std::deque<Move> moves_;  // the latest first
 };

@@ -111,6 +111,8 @@ void RoadModel::add_arcs() {
       if (links[link].tail != links[link].head) put(arcs[link].head, link);
     }
   });
+  entering_from.reserve(entering.items.size());
+  for (const Slot link : entering.items) entering_from.push_back(arcs[link].tail);
 }
 
 void RoadModel::add_pairs(std::span<const Trips> trips) {

@@ -75,6 +75,8 @@ struct RoadModel {
   /// The vertices at the ends of each link, and the links into each vertex.
   std::vector<LinkEnds> arcs;
   SlotLists entering;
+  /// The tail of each of those items.
+  std::vector<Slot> entering_from;
   int threads;
 
  private:

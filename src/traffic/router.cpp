@@ -1,5 +1,7 @@
 #include "traffic/router.hpp"
 
+#include <utility>
+
 namespace poise {
 
 Router::Router(const RoadModel& model, const Routes& earlier)
@@ -51,20 +53,32 @@ bool Router::load(Batches batches, In costs) {
   });
 }
 
+// Batches are pooled in order, but as soon as may be, while other threads go on with the survey.
+void Router::pool(Index batch, Forks forks) {
+  const std::scoped_lock lock(pooling_);
+  findings_[batch].forks = std::move(forks);
+  for (; pooled_ < findings_.size() && findings_[pooled_].forks; ++pooled_) {
+    Findings& found = findings_[pooled_];
+    forks_.absorb(*std::exchange(found.forks, std::nullopt), found.pooled);
+    segments_.extend(forks_, model_.links.size());
+  }
+}
+
 bool Router::survey(In costs, Worthwhile worthwhile) {
-  const auto job = [&](Index batch, Desk& desk) {
+  if (done_ == 0) {
+    forks_.clear();
+    segments_ = {};
+    pooled_ = 0;
+  }
+  return advance({}, costs, [&](Index batch, Desk& desk) {
     least_[batch] = model_.search_batch(batch, desk.search);
-    Findings& found = findings_[batch];
-    found.forks.clear();
+    Forks forks;
     for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
       const Index origin = batch * batch_size + lane;
-      desk.finder.find(origin, book_[origin], costs, worthwhile, found.forks, found.passages[lane]);
+      desk.finder.find(origin, book_[origin], costs, worthwhile, forks, findings_[batch].passages[lane]);
     }
-  };
-  if (!advance({}, costs, job)) return false;
-  forks_.clear();
-  for (Findings& found : findings_) forks_.absorb(found.forks, found.pooled);
-  return true;
+    pool(batch, std::move(forks));
+  });
 }
 
 bool Router::reroute(In branch_flows) {

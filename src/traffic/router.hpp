@@ -1,5 +1,6 @@
 #pragma once
 
+#include "traffic/branch_loads.hpp"
 #include "traffic/bush_editor.hpp"
 #include "traffic/route_book.hpp"
 #include "traffic/workers.hpp"
@@ -25,16 +26,19 @@ class Router final {
   /// These two do a short stretch of their work, and return whether it was the last. Call them with
   /// the same arguments until then.
   ///
-  /// `load` puts each pair that has no route on a cheap one. `survey` finds the `forks` among the
+  /// `load` puts each pair that has no route on a cheap one. `survey` finds the forks among the
   /// routes held and those that are cheaper.
   bool load(Batches batches, In costs);
   bool survey(In costs, Worthwhile worthwhile);
 
-  /// What the latest survey found: the forks, and the cost of all trips on the cheapest routes.
-  [[nodiscard]] const Forks& forks() const { return forks_; }
+  /// What the latest survey found: the forks, which it gives up, amid these flows on the links; and
+  /// the cost of all trips on the cheapest routes.
+  [[nodiscard]] BranchLoads loads(In link_flows) {
+    return {std::move(segments_), forks_.flows(), model_.perceived, link_flows};
+  }
   [[nodiscard]] double least_total_cost() const { return careful_sum(least_); }
 
-  /// Gives the forks' branches these flows. Returns false if that closed a loop, whose links then
+  /// Gives the forks' branches these flows. Returns false if that closed a cycle, whose links then
   /// carry less than the branches do.
   bool reroute(In branch_flows);
 
@@ -51,7 +55,8 @@ class Router final {
 
   /// What a survey found for one batch.
   struct Findings {
-    Forks forks;
+    /// Until they are pooled.
+    std::optional<Forks> forks;
     /// Where each of those lies in the forks of all batches.
     std::vector<Forks::Place> pooled;
     std::array<std::vector<Passage>, batch_size> passages;
@@ -60,6 +65,7 @@ class Router final {
   [[nodiscard]] Index count(Batches batches) const;
   template <class Job>
   bool advance(Batches batches, In costs, const Job& job);
+  void pool(Index batch, Forks forks);
   bool reroute_origin(Index origin, const Allotment& allotment, Desk& desk);
 
   const RoadModel& model_;
@@ -70,6 +76,9 @@ class Router final {
   std::vector<Findings> findings_;
   Vector least_;
   Forks forks_;
+  Segments segments_;
+  std::mutex pooling_;
+  Index pooled_ = 0;
 };
 
 }  // namespace poise

@@ -44,7 +44,7 @@ class Workers final {
   /// their own, so that the order of the additions does not depend on the threads.
   template <class Job, class... Arguments>
   void accumulate(Index jobs, Out total, const Job& job, const Arguments&... arguments) {
-    std::vector<Vector> sums(std::min<Index>(jobs, 8));
+    std::vector<Vector> sums(std::min(jobs, std::clamp<Index>(jobs / 12 * 2, 2, 16)));
     const auto run_of_jobs = [&](Index part, Scratch& scratch) {
       sums[part].resize(total.size());
       for (Index k = jobs * part / sums.size(); k < jobs * (part + 1) / sums.size(); ++k) {

@@ -30,7 +30,9 @@ TEST(Traffic, NoRoundRaisesTheObjective) {
                             Branch{link + 2, Slots(ends).last(1), 0}},
                  flows[link], 0);
     }
-    Balancer balancer(forks, delays, flows);
+    Segments segments;
+    segments.extend(forks, count);
+    Balancer balancer({segments, forks.flows(), delays, flows}, 1);
     double objective = integral(delays, flows, costs_at(delays, flows));
     for (int round = 0; round < 10; ++round) {
       balancer.round();
