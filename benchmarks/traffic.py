@@ -3,7 +3,7 @@
     python benchmarks/traffic.py tap-b DATA --program PATH
     python benchmarks/traffic.py aequilibrae DATA
     python benchmarks/traffic.py threads DATA
-    python benchmarks/traffic.py scale
+    python benchmarks/traffic.py scale DATA
 
 DATA has a folder traffic/NAME with NAME_net.tntp and NAME_trips.tntp for each network. `scale`
 runs the example program, which the tests' build makes, under GNU time.
@@ -14,7 +14,6 @@ from __future__ import annotations
 import argparse
 import os
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -82,26 +81,28 @@ def threads(cases: list[Case], rounds: int = 5) -> None:
         row(case.name, one, two, one / two)
 
 
-def scale(program: Path) -> None:
-    header("Zones", "Pairs", "Links", "Seconds", "Peak MB", "ns", "Bytes")
-    for zones, crossings in ((305, 3), (965, 3), (305, 9)):
+def measured(program: Path, case: Case, folder: Path) -> tuple[float, float]:
+    """The least CPU seconds of three runs, and the peak in bytes."""
+    net, peak = folder / "net.tntp", folder / "peak"
+    net.write_text(case.tagged_net())
+    command = ["/usr/bin/time", "-f", "%M", "-o", peak, program, net, case.trips]
+    alone = os.environ | {"OMP_NUM_THREADS": "1"}
+    seconds = min(traffic_peers.child_seconds(command, env=alone)[0] for _ in range(3))
+    return seconds, 1024 * float(peak.read_text())
+
+
+def scale(program: Path, data: Path) -> None:
+    header("Network", "Origins", "Pairs", "Links", "Passes", "Seconds", "MB", "ns", "Bytes")
+    for size in (None, (305, 3), (305, 9), (965, 3)):
         with tempfile.TemporaryDirectory() as folder:
-            case = city(Path(folder), zones, crossings)
-            links = case.net.read_text().count(";")
-            alone = os.environ | {"OMP_NUM_THREADS": "1"}
-            command = ["/usr/bin/time", "-f", "%U %S %M", program, case.net, case.trips]
-            timed = subprocess.run(command, env=alone, capture_output=True, text=True, check=True)
-        user, system, kilobytes = map(float, timed.stderr.split())
-        seconds, peak, size = user + system, kilobytes * 1024, zones * links
-        row(
-            zones,
-            zones * (zones - 1),
-            links,
-            seconds,
-            round(peak / 1e6),
-            round(1e9 * seconds / size),
-            round(peak / size),
-        )
+            case = city(Path(folder), *size) if size else public(data, "ChicagoSketch")
+            seconds, peak = measured(program, case, Path(folder))
+            result = solve(case, 1e-12)
+        pairs = set(zip(result.routes.origins, result.routes.destinations, strict=True))
+        origins, links = len(set(result.routes.origins)), len(result.flows)
+        counts = origins, len(pairs), links, result.calls
+        each = round(1e9 * seconds / (origins * links)), round(peak / (origins * links))
+        row(case.name, *counts, seconds, round(peak / 1e6), *each)
     print("\nThe last two columns are for each origin and link.")
 
 
@@ -110,13 +111,13 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("table", choices=("tap-b", "aequilibrae", "threads", "scale"))
-    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument("data", type=Path)
     parser.add_argument("--networks", nargs="+", default=PUBLIC)
     parser.add_argument("--program", type=Path, default=Path("build/examples/traffic"))
     parser.add_argument("--cap", type=float, default=60, help="seconds for a peer")
     options = parser.parse_args()
     if options.table == "scale":
-        return scale(options.program)
+        return scale(options.program, options.data)
     cases = [public(options.data, name) for name in options.networks]
     if options.table == "threads":
         return threads(cases)

@@ -26,6 +26,11 @@ class Case(NamedTuple):
     toll_factor: float = 0
     distance_factor: float = 0
 
+    def tagged_net(self) -> str:
+        """The text of the network's file, with the factors as tags."""
+        tags = f"<TOLL FACTOR> {self.toll_factor}\n<DISTANCE FACTOR> {self.distance_factor}\n"
+        return tags + self.net.read_text()
+
 
 def public(data: Path, name: str) -> Case:
     files = [data / "traffic" / name / f"{name}_{kind}.tntp" for kind in ("net", "trips")]

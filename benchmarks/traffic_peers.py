@@ -31,8 +31,7 @@ def tap_b(program: Path, case: Case, gap: float, cap: float) -> tuple[float, flo
     """Algorithm B, by a serial build of github.com/spartalab/tap-b. Reading is included."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        factors = f"<TOLL FACTOR> {case.toll_factor}\n<DISTANCE FACTOR> {case.distance_factor}\n"
-        (folder / "net").write_text(factors + case.net.read_text())
+        (folder / "net").write_text(case.tagged_net())
         (folder / "trips").write_text(case.trips.read_text())
         (folder / "options").write_text(
             f"<NETWORK FILE> net\n<TRIPS FILE> trips\n<FILE PATH> {folder}/\n"

@@ -248,6 +248,12 @@ def test_public_networks_reach_their_optima(data, name, optimum):
     assert result.beckmann == pytest.approx(optimum, rel=1e-11)
 
 
+def test_threads_share_a_large_balancing_to_the_same_bits(data):
+    files = public(data, "Barcelona")
+    one, two = (poise.assign_traffic(*files, demand_factor=3, threads=k) for k in (1, 2))
+    assert one.flows.tolist() == two.flows.tolist()
+
+
 def test_sioux_falls_has_the_published_flows_and_scipys_skims(data):
     result = poise.assign_traffic(*public(data, "SiouxFalls"), tol=1e-13)
     published = np.loadtxt(data / "traffic/SiouxFalls/SiouxFalls_flow.tntp", skiprows=1)

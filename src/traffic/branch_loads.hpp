@@ -22,7 +22,8 @@ struct BranchLoads : Segments {
 
   /// Into how many parts it pays to cut work on the forks, if each needs a vector over the links.
   [[nodiscard]] Index parts() const {
-    return std::bit_floor(std::clamp<Index>(segments.items.size() / (3 * links.size() + 8192), 1, 8));
+    return std::bit_floor(
+        std::clamp<Index>(segments.items.size() / (3 * links.size() + 8192), 1, 8));
   }
 
   [[nodiscard]] Out flows_of(const Fork& fork) {

@@ -37,8 +37,8 @@ Extrapolator::Extrapolator(const BranchLoads& state, int threads)
     return parts_.size() * state.segments.first[fork.segment];
   };
   for (Index k = 0; k < parts_.size(); ++k) {
-    const auto end = std::ranges::lower_bound(state.forks, (k + 1) * state.segments.items.size(), {},
-                                              links_before);
+    const auto end = std::ranges::lower_bound(state.forks, (k + 1) * state.segments.items.size(),
+                                              {}, links_before);
     parts_[k].first = k == 0 ? 0 : parts_[k - 1].end;
     parts_[k].end = static_cast<Index>(end - state.forks.begin());
     parts_[k].amounts.resize(state.most_segments);
@@ -92,7 +92,8 @@ void Extrapolator::find_direction(BranchLoads& state) {
   follow_direction(state);
 }
 
-// Leaves in the first part what going this far does to the links, with each fork stopping at its room.
+// Leaves in the first part what going this far does to the links, with each fork stopping at its
+// room.
 void Extrapolator::try_length(const BranchLoads& state, double length) {
   const auto stops = [&](Index k) { return room_[k] > 0 && room_[k] < length; };
   // Taking back what the stopped forks overshot is quicker than adding up all the forks. But the

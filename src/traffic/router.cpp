@@ -57,9 +57,10 @@ bool Router::load(Batches batches, In costs) {
 void Router::pool(Index batch, Forks forks) {
   const std::scoped_lock lock(pooling_);
   findings_[batch].forks = std::move(forks);
-  for (; pooled_ < findings_.size() && findings_[pooled_].forks; ++pooled_) {
-    Findings& found = findings_[pooled_];
-    forks_.absorb(*std::exchange(found.forks, std::nullopt), found.pooled);
+  for (; pooled_ < findings_.size(); ++pooled_) {
+    const std::optional<Forks> next = std::exchange(findings_[pooled_].forks, std::nullopt);
+    if (!next) return;
+    forks_.absorb(*next, findings_[pooled_].pooled);
     segments_.extend(forks_, model_.links.size());
   }
 }
@@ -75,7 +76,8 @@ bool Router::survey(In costs, Worthwhile worthwhile) {
     Forks forks;
     for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
       const Index origin = batch * batch_size + lane;
-      desk.finder.find(origin, book_[origin], costs, worthwhile, forks, findings_[batch].passages[lane]);
+      desk.finder.find(origin, book_[origin], costs, worthwhile, forks,
+                       findings_[batch].passages[lane]);
     }
     pool(batch, std::move(forks));
   });
