@@ -30,7 +30,8 @@ void Shortcuts::price(In link_costs) {
   for (const SlotLists& stage : hierarchy_.pricing) {
     if (hierarchy_.pricing.size() > 2) heed_interrupt();
     const auto shorten = [&](Index list, std::vector<Slot>& scratch) {
-      kernels<SearchKernels>().shorten(edges_of(hierarchy_), stage[list], cost_.data(), scratch.data());
+      kernels<SearchKernels>().shorten(edges_of(hierarchy_), stage[list], cost_.data(),
+                                       scratch.data());
     };
     workers_.run(stage.size(), shorten, hierarchy_.up.size());
   }
