@@ -32,7 +32,7 @@ struct RoadModel {
 
   /// Whether a search from all origins takes too long to wait for after an interrupt.
   [[nodiscard]] bool slow_to_search() const {
-    return hierarchy.pricing_stops.size() + batches() / stretch() > 4;
+    return hierarchy.pricing.size() + batches() / stretch() > 5;
   }
 
   /// The vertex that an origin's routes leave.
@@ -75,6 +75,8 @@ struct RoadModel {
   /// The vertices at the ends of each link, and the links into each vertex.
   std::vector<LinkEnds> arcs;
   SlotLists entering;
+  /// The tail of each of those items.
+  std::vector<Slot> entering_from;
   int threads;
 
  private:
