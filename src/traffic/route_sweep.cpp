@@ -125,8 +125,10 @@ class RouteSweep::Passes {
   bool balance(double target) {
     // Forks that creep along a flat valley can look balanced. If the gap has stuck, they must be.
     const bool stuck = pass_.gap > 0.9 * least_gap_;
+    // While the gap falls slowly it is new routes that are wanted, and a rough balance will do.
+    const double share = std::max(0.02, std::min(0.1, 0.5 * pass_.gap / gap_));
     const double goal =
-        stuck ? 1e-4 * target : std::max(0.02 * std::min(pass_.gap, 1.0), 0.05 * target);
+        stuck ? 1e-4 * target : std::max(share * std::min(pass_.gap, 1.0), 0.05 * target);
     const Index allowed = patience_ * (model_.pass_work() / 2 + 4096);
     for (const Index pause = balancer_->work() + (1U << 22U); balancer_->work() < pause;) {
       pass_.imbalance = pass_.fraction(balancer_->round());

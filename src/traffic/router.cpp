@@ -55,14 +55,18 @@ bool Router::load(Batches batches, In costs) {
 
 // Batches are pooled in order, but as soon as may be, while other threads go on with the survey.
 void Router::pool(Index batch, Forks forks) {
-  const std::scoped_lock lock(pooling_);
+  std::unique_lock lock(mutex_);
   findings_[batch].forks = std::move(forks);
+  if (std::exchange(pooling_, true)) return;
   for (; pooled_ < findings_.size(); ++pooled_) {
     const std::optional<Forks> next = std::exchange(findings_[pooled_].forks, std::nullopt);
-    if (!next) return;
+    if (!next) break;
+    lock.unlock();
     forks_.absorb(*next, findings_[pooled_].pooled);
     segments_.extend(forks_, model_.links.size());
+    lock.lock();
   }
+  pooling_ = false;
 }
 
 bool Router::survey(In costs, Worthwhile worthwhile) {

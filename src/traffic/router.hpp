@@ -77,7 +77,9 @@ class Router final {
   Vector least_;
   Forks forks_;
   Segments segments_;
-  std::mutex pooling_;
+  std::mutex mutex_;
+  /// Whether a thread is pooling the findings, and how many batches it has done.
+  bool pooling_ = false;
   Index pooled_ = 0;
 };
 
