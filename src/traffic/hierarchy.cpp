@@ -133,65 +133,13 @@ void plan_sweeps(const std::vector<bool>& in_core, Hierarchy& into) {
   }
 }
 
-constexpr Index stage_work = 1U << 24U;
-
-// A vertex is priced after those in its subtree, where the parent of each is its lowest neighbour.
-// This packs small subtrees into lists of like work. The last list has all that lies above them.
-SlotLists subtrees(const Hierarchy& hierarchy, const std::vector<bool>& in_core,
-                   const std::vector<Index>& work) {
-  const SlotLists& up = hierarchy.up;
-  std::vector<Index> in_subtree = work;
-  for (Slot vertex = hierarchy.terminals; vertex < up.size(); ++vertex) {
-    if (!up[vertex].empty()) in_subtree[up[vertex].front()] += in_subtree[vertex];
-  }
-  const Index total = std::accumulate(work.begin(), work.end(), Index{0});
-  const Index small = std::clamp<Index>(total / 8, 1U << 16U, stage_work / 4);
-  std::vector<Slot> list_of(up.size(), no_slot);
-  Slot lists = 0;
-  Index room = 0;
-  for (Slot vertex = up.size(); vertex-- > hierarchy.terminals;) {
-    if (in_core[vertex] || in_subtree[vertex] > small) continue;
-    if (!up[vertex].empty()) list_of[vertex] = list_of[up[vertex].front()];
-    if (list_of[vertex] != no_slot) continue;
-    if (in_subtree[vertex] > room) {
-      ++lists;
-      room = std::max(small / 4, in_subtree[vertex]);
-    }
-    room -= in_subtree[vertex];
-    list_of[vertex] = lists - 1;
-  }
-  return SlotLists::grouped(lists + 1, [&](auto put) {
-    for (Slot vertex = hierarchy.terminals; vertex < up.size(); ++vertex) {
-      put(std::min(list_of[vertex], lists), vertex);
-    }
-  });
-}
-
-void plan_pricing(const std::vector<bool>& in_core, Hierarchy& into) {
-  std::vector<Index> work(into.up.size(), 32);
-  for (Slot vertex = 0; vertex < work.size(); ++vertex) {
-    for (const Slot edge : into.below[vertex]) {
-      work[vertex] += into.up.first[into.lower[edge] + 1] - edge + 8;
-    }
-  }
-  const SlotLists lists = subtrees(into, in_core, work);
-  Index staged = stage_work;
-  const auto open_list = [&](bool alone) {
-    if (alone || staged >= stage_work) {
-      into.pricing.emplace_back();
-      staged = 0;
-    }
-    into.pricing.back().end_list();
-  };
-  for (Slot list = 0; list < lists.size(); ++list) {
-    const bool last = list + 1 == lists.size();
-    open_list(last);
-    for (const Slot vertex : lists[list]) {
-      if (last && staged >= stage_work) open_list(true);
-      into.pricing.back().items.push_back(vertex);
-      ++into.pricing.back().first.back();
-      staged += work[vertex];
-    }
+void plan_pricing(Hierarchy& into) {
+  Index work = 0;
+  for (Slot vertex = 0; vertex < into.below.size(); ++vertex) {
+    for (const Slot edge : into.below[vertex]) work += into.up.first[into.lower[edge] + 1] - edge;
+    if (work < (1U << 24U) && vertex + 1 < into.below.size()) continue;
+    into.pricing_stops.push_back(vertex + 1);
+    work = 0;
   }
 }
 
@@ -222,7 +170,7 @@ Hierarchy::Hierarchy(std::span<const LinkEnds> links, const std::vector<bool>& n
     arc_of_link.push_back(tail == head ? no_slot : 2 * edge + (low == sink[head] ? 1 : 0));
   }
   plan_sweeps(in_core, *this);
-  plan_pricing(in_core, *this);
+  plan_pricing(*this);
 }
 
 }  // namespace poise

@@ -47,9 +47,8 @@ struct Hierarchy {
   std::vector<Slot> core;
   /// The vertices outside the core that a search descends to, in rising order.
   std::vector<Slot> descent;
-  /// Pricing takes these lists of vertices a stage at a time, which is a hundredth of a second or
-  /// two. The lists of a stage do not depend on each other.
-  std::vector<SlotLists> pricing;
+  /// Pricing takes the vertices in stretches of a hundredth of a second or two, which end here.
+  std::vector<Slot> pricing_stops;
   /// About how many edges a search visits.
   Index search_work = 0;
 };

@@ -32,7 +32,7 @@ struct RoadModel {
 
   /// Whether a search from all origins takes too long to wait for after an interrupt.
   [[nodiscard]] bool slow_to_search() const {
-    return hierarchy.pricing.size() + batches() / stretch() > 5;
+    return hierarchy.pricing_stops.size() + batches() / stretch() > 4;
   }
 
   /// The vertex that an origin's routes leave.

@@ -27,13 +27,13 @@ void Shortcuts::price(In link_costs) {
     const Slot arc = hierarchy_.arc_of_link[link];
     if (arc != no_slot) cost_[arc] = std::min(cost_[arc], link_costs[link]);
   }
-  for (const SlotLists& stage : hierarchy_.pricing) {
-    if (hierarchy_.pricing.size() > 2) heed_interrupt();
-    const auto shorten = [&](Index list, std::vector<Slot>& scratch) {
-      kernels<SearchKernels>().shorten(edges_of(hierarchy_), stage[list], cost_.data(),
-                                       scratch.data());
-    };
-    workers_.run(stage.size(), shorten, hierarchy_.up.size());
+  std::vector<Slot> scratch(hierarchy_.up.size());
+  Index start = 0;
+  for (const Index stop : hierarchy_.pricing_stops) {
+    if (start > 0) heed_interrupt();
+    kernels<SearchKernels>().shorten(edges_of(hierarchy_), {start, stop - start}, cost_.data(),
+                                     scratch.data());
+    start = stop;
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include "traffic/hierarchy.hpp"
 #include "traffic/search_kernels.hpp"
-#include "traffic/workers.hpp"
 
 namespace poise {
 
@@ -10,7 +9,7 @@ namespace poise {
 class Shortcuts final {
  public:
   /// The hierarchy must outlive this.
-  Shortcuts(const Hierarchy& hierarchy, int threads) : hierarchy_(hierarchy), workers_(threads) {}
+  explicit Shortcuts(const Hierarchy& hierarchy) : hierarchy_(hierarchy) {}
 
   /// No cost may be negative. On a large network this heeds interrupts.
   void price(In link_costs);
@@ -20,7 +19,6 @@ class Shortcuts final {
 
   const Hierarchy& hierarchy_;
   Vector cost_;
-  Workers<std::vector<Slot>> workers_;
 };
 
 /// Finds the cost of the cheapest routes from a batch of origins to every vertex. Use one for each

@@ -7,7 +7,7 @@ namespace poise {
 Router::Router(const RoadModel& model, const Routes& earlier)
     : model_(model),
       book_(carried_over(model, earlier)),
-      shortcuts_(model.hierarchy, model.threads),
+      shortcuts_(model.hierarchy),
       workers_(model.threads),
       findings_(model.batches()),
       least_(model.batches()) {}

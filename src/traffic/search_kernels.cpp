@@ -11,8 +11,8 @@ using Vertices = SearchKernels::Vertices;
 /// The cost of an edge's climbing arc, and of its descending one.
 using BothCosts [[gnu::vector_size(16)]] = double;
 
-void shorten(Edges edges, Vertices vertices, double* cost, std::uint32_t* edge_to) {
-  for (const Index vertex : vertices) {
+void shorten(Edges edges, Range vertices, double* cost, std::uint32_t* edge_to) {
+  for (Index vertex = vertices.start; vertex < vertices.start + vertices.size; ++vertex) {
     for (auto edge = edges.first[vertex]; edge < edges.first[vertex + 1]; ++edge) {
       edge_to[edges.upper[edge]] = edge;
     }

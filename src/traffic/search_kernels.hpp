@@ -30,7 +30,7 @@ struct SearchKernels {
 
   /// Lowers the `cost` of the arcs above some `vertices` to that of the cheapest way through lower
   /// vertices. `scratch` has room for each vertex.
-  void (*shorten)(Edges edges, Vertices vertices, double* cost, std::uint32_t* scratch);
+  void (*shorten)(Edges edges, Range vertices, double* cost, std::uint32_t* scratch);
 
   /// Relaxes the arcs that climb from `vertices`, in order.
   void (*climb)(Edges edges, const double* cost, Vertices vertices, PerOrigin* distance);

@@ -22,7 +22,7 @@ void in_stretches(Index batches, Index at_once, const Body& body) {
 // Calls `job(batch, search)` for each of so many batches, with searches at these costs.
 template <class Job>
 void search_batches(const RoadModel& model, In costs, Index batches, const Job& job) {
-  Shortcuts shortcuts(model.hierarchy, model.threads);
+  Shortcuts shortcuts(model.hierarchy);
   shortcuts.price(costs);
   Workers<RouteSearch> workers(model.threads);
   in_stretches(batches, model.stretch() * static_cast<Index>(model.threads), [&](Range some) {
@@ -74,7 +74,7 @@ class LinkFlows final : public Set {
   std::optional<double> linear_min(In g, Out y) const override {
     if (const Survey found = survey(g); !found.finite || found.least < 0) return std::nullopt;
     const RoadModel& model = *model_;
-    Shortcuts shortcuts(model.hierarchy, model.threads);
+    Shortcuts shortcuts(model.hierarchy);
     shortcuts.price(g);
     Vector least(model.batches());
     Vector flows(dim());
