@@ -1,5 +1,6 @@
 import pickle
 import runpy
+import time
 from pathlib import Path
 
 import numpy as np
@@ -206,7 +207,7 @@ def random_slope(kind, n, rng):
 
 
 @pytest.mark.parametrize("kind", ["dense", "one stands out", "skewed"])
-@pytest.mark.parametrize(("n", "noise"), [(3, 0), (30, 0), (60, 0), (8, 0.003)])
+@pytest.mark.parametrize(("n", "noise"), [(3, 0), (30, 0), (60, 0), (30, 1e-14), (8, 0.003)])
 def test_a_verdict_is_right_or_unknown(n, noise, kind):
     known = 0
     for seed in range(12):
@@ -226,7 +227,7 @@ def test_a_verdict_is_right_or_unknown(n, noise, kind):
         assert found.verdict == (stays if values.real.max() < 1 else "leaves"), seed
         if found.damping_limit:
             assert abs(1 + 0.999 * found.damping_limit * (values - 1)).max() < 1, seed
-    assert noise or kind == "skewed" or known >= 11
+    assert noise > 1e-9 or kind == "skewed" or known >= 11
 
 
 @pytest.mark.parametrize("over", [poise.Box(0, 1), poise.Simplex(8)])
@@ -234,6 +235,18 @@ def test_at_the_edge_of_a_set_only_the_free_directions_count(over):
     offsets = np.array([-5, -5, -5, 1, 1.1, 1.2, 1.3, 1.4])
     found = refitted(lambda w: offsets - 3 * w, np.full(8, 1 / 8), over=over).stability
     assert found.verdict == "oscillates" and found.eigenvalues[0] == pytest.approx(-3, abs=0.01)
+
+
+def test_running_out_of_time_for_the_verdict_leaves_the_answer_converged():
+    made, enough = [], refitted(np.cos, 0.0, stability=False).calls
+
+    def refit(w):
+        made.append(w)
+        time.sleep(0.5 * (len(made) > enough))
+        return np.cos(w)
+
+    result = refitted(refit, 0.0, max_seconds=0.4)
+    assert result.converged and result.stability is None
 
 
 def test_the_verdict_can_be_left_out():

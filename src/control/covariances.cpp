@@ -50,7 +50,9 @@ Covariances::Covariances(const LinearQuadratic& system, Poll poll)
       side_(padded(system.states())) {
   // Rows that lie a large power of two apart would evict each other from the cache.
   if (side_ % 64 == 0) side_ += 4;
-  Out room = aligned(room_, 6 * side_ * side_);
+  room_ = make_buffer<double>(6 * side_ * side_);
+  Out room(room_.get(), 6 * side_ * side_);
+  fill(room, 0);
   for (Out* matrix : {&sum_, &noise_, &tail_, &turned_, &other_, &scratch_}) {
     *matrix = room.first(side_ * side_);
     room = room.subspan(side_ * side_);

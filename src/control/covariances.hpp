@@ -1,6 +1,7 @@
 #pragma once
 
 #include "control/row_kernels.hpp"
+#include "core/buffer.hpp"
 #include "poise/control/linear_quadratic.hpp"
 
 namespace poise {
@@ -17,8 +18,6 @@ class Covariances final {
  public:
   /// The system must outlive this.
   explicit Covariances(const LinearQuadratic& system, Poll poll = {});
-  Covariances(const Covariances&) = delete;
-  Covariances& operator=(const Covariances&) = delete;
 
   /// Follows `gain`, or at each step with chance `share` the `other`. Returns the cost. If the
   /// state explodes, that is infinite, and `mean` covers the steps before it would overflow, which
@@ -41,7 +40,7 @@ class Covariances final {
   Vector mean_;
   // Square matrices of this many rows, padded with zeros, in one room.
   Index side_;
-  Vector room_;
+  Buffer<double> room_;
   Out sum_, noise_, tail_, turned_, other_, scratch_;
 };
 

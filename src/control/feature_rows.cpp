@@ -1,7 +1,6 @@
 #include "control/feature_rows.hpp"
 
 #include <cmath>
-#include <memory>
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
@@ -76,14 +75,6 @@ void FeatureRows::normalize() {
     const double total = sum(row);
     for (double& value : row) value = total > 0 ? value / total : 0;
   }
-}
-
-Out aligned(Vector& storage, Index size) {
-  constexpr Index line = 64;
-  storage.assign(size + line / sizeof(double), 0);
-  void* start = storage.data();
-  Index room = storage.size() * sizeof(double);
-  return {static_cast<double*>(std::align(line, size * sizeof(double), start, room)), size};
 }
 
 void restride(In from, Index from_stride, Out to, Index to_stride, Index width) {

@@ -86,6 +86,9 @@ std::string_view remedy(const ImitationResult& result, bool automatic) {
     return "The states overflow: shorten the horizon, or give another x0.";
   if (!automatic) return "The default method also settles where this one cycles or sticks.";
   if (result.status == Status::call_limit) return "Raise rounds, or loosen tol.";
+  if (result.status == Status::stalled) {
+    return "Loosen tol, or subtract a typical value from each feature that lies far from 0.";
+  }
   return "There may be no equilibrium: try a softmax policy, more ridge or other features.";
 }
 

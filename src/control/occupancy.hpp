@@ -1,6 +1,7 @@
 #pragma once
 
 #include "control/state_links.hpp"
+#include "core/buffer.hpp"
 
 namespace poise {
 
@@ -9,24 +10,24 @@ class Occupancy final {
  public:
   /// The MDP must outlive this.
   explicit Occupancy(const TabularMDP& mdp, Poll poll = {});
-  Occupancy(const Occupancy&) = delete;
-  Occupancy& operator=(const Occupancy&) = delete;
 
   /// Writes the share of an episode's steps that is spent in each state, and returns the expected
   /// return. `policy` holds probabilities by state and action.
   double follow(In policy, Out distribution);
 
  private:
-  /// The expected visits to each of the links' states.
-  In count_visits();
+  /// Leaves in `visits_` the expected visits to each of the links' states.
+  void count_visits();
+  /// Adds the remaining `steps` in closed form, if it can.
+  bool finish(Index steps);
 
   const TabularMDP& mdp_;
   const StateLinks& links_;
   Poll poll_;
-  Vector room_;
+  Buffer<double> room_;
   // Parts of the room, each on a cache line.
   Out values_;
-  Out start_;
+  Out visits_;
   Out now_;
   Out next_;
 };

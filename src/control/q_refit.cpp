@@ -84,7 +84,7 @@ void QRefit::weigh(In weights) {
 
 void QRefit::factor_normal_equations() {
   const Index n = features_.columns();
-  Vector pairs(n * (n + 1) / 2 * width_);
+  PackedVector pairs(n * (n + 1) / 2 * width_);
   const ChosenRows all = scores_.all_rows();
   const Index chunk = 1 + (1U << 24U) / pairs.size();
   for (Index start = 0; start < all.rows.size(); start += chunk) {

@@ -54,13 +54,14 @@ class QRefit final : public MapRefit {
   Vector x_;
 
   RowSlices transitions_;
-  Vector rewards_;  // padded
+  PackedVector rewards_;  // padded
   Vector values_;
   Vector by_pair_;
-  Vector weights_;   // padded, and summing to 1
-  Vector weighted_;  // the targets times those
-  Vector sums_;      // by feature and action
-  Vector masses_;    // the same sums of the weights alone; for least squares, with squared features
+  PackedVector weights_;   // padded, and summing to 1
+  PackedVector weighted_;  // the targets times those
+  PackedVector sums_;      // by feature and action
+  PackedVector
+      masses_;  // the same sums of the weights alone; for least squares, with squared features
   std::vector<CholeskyFactor> factors_;
 };
 

@@ -13,6 +13,7 @@ namespace poise {
 namespace {
 
 constexpr Index most_noisy_probes = 24;
+
 // The caller's refit. Whether it is noisy shows when a point is measured again.
 class Retraining final : public MapRefit {
  public:
@@ -54,13 +55,16 @@ class Retraining final : public MapRefit {
     // One repeat is enough for a figure that claims no convergence.
     const bool claims = first.value <= clock_.progress.tolerance;
     if ((earlier && noise_ <= doubt && !claims) || first.value == infinity) return first;
-    // The probes come first, since they also test for noise.
     const Index before = calls_;
     // Another method creeps on after a jolt, which would pass for quiet.
     if (settle_ == nullptr) ties_.restart();
-    if (claims && noise_ <= doubt) judge(x);
     Certificate found = certify_by_samples(x, first, doubt);
-    if (found.measure == Measure::estimate) stability_.reset();
+    if (claims && found.measure == Measure::residual) {
+      // The probes may show noise, or a fit that takes few values.
+      clock_.attempt([&] { judge(x); });
+      if (noisy() || (ties_.owed() > 0 && left() > 0)) found = certify_by_samples(x, first, doubt);
+      if (found.measure == Measure::estimate) stability_.reset();
+    }
     found.calls = 1 + calls_ - before;
     return found;
   }
@@ -78,7 +82,8 @@ class Retraining final : public MapRefit {
   void judge(In x) {
     if (!options_.stability) return;
     const auto probe = [&](In point, Out image) { apply(point, image); };
-    const Index probes = std::min(left(), noisy() ? most_noisy_probes : probes_after(calls_));
+    const bool rough = noise() > faint_noise * norm(x);
+    const Index probes = std::min(left(), rough ? most_noisy_probes : probes_after(calls_));
     if (settle_ != nullptr) {
       stability_ = settle_->stability(probe, probes);
       return;

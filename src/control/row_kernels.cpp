@@ -204,19 +204,21 @@ void back_up(const RowSlices& matrix, const double* x, double factor, const doub
   return mass > 1e-150 ? mass : Doubles{};
 }
 
-void flow(const SliceLayout& matrix, const double* values, const double* x, const double* start,
-          double* out) {
-  multiply(matrix, values, x,
-           [=](Whole at, Doubles sums) { at.store(out, flushed(at.load(start) + sums)); });
+void flow(const SliceLayout& matrix, Index /*rows*/, const double* values, const double* x,
+          double* out, double* total) {
+  multiply(matrix, values, x, [=](Whole at, Doubles sums) {
+    at.store(out, flushed(sums));
+    at.store(total, at.load(total) + sums);
+  });
 }
 
-void flow_by_bands(const SliceLayout& matrix, const double* values, const double* x,
-                   const double* start, double* out) {
+void flow_by_bands(const SliceLayout& matrix, Index rows, const double* values, const double* x,
+                   double* out, double* total) {
   constexpr Index count = band_rows / pack;
   const std::uint32_t* const columns = matrix.columns.data();
   Index band = 0;
-  for (const Index end : matrix.ends) {
-    Packs<count> sums = load<count>(start);
+  for (const Index end : std::span(matrix.ends).first((rows + band_rows - 1) / band_rows)) {
+    Packs<count> sums{};
     for (; band < end; ++band, values += band_rows) {
       const double* const from = x - band_rows + columns[band];
       sums = packs<count>([&](Index k) {
@@ -224,17 +226,19 @@ void flow_by_bands(const SliceLayout& matrix, const double* values, const double
       });
     }
     store(out, packs<count>([&](Index k) { return flushed(sums[k]); }));
-    start += band_rows;
+    store(total, add_times(load<count>(total), 1, sums));
     out += band_rows;
+    total += band_rows;
   }
 }
 
-// A block of `Rows` rows and N packs stays in registers, and nothing is packed: the matrices are
-// small enough for the cache.
+// out = base + factor a b, on a block of `Rows` rows and N packs, which stays in registers. Nothing
+// is packed: the matrices are small enough for the cache.
 template <Index Rows, Index N, class Last>
 [[gnu::always_inline]] inline void add_block(double factor, const double* a, Index down,
                                              Index across, const double* b, Index inner,
-                                             Index columns, double* out, Last last) {
+                                             Index columns, const double* base, double* out,
+                                             Last last) {
   const auto load_row = [=](const double* row) {
     return packs<N>(
         [=](Index k) { return k + 1 < N ? Whole{k * pack}.load(row) : last.load(row); });
@@ -247,7 +251,8 @@ template <Index Rows, Index N, class Last>
   }
 #pragma GCC unroll 4
   for (Index i = 0; i < Rows; ++i) {
-    const Packs<N> row = add_times(load_row(out + i * columns), factor, sums[i]);
+    const Packs<N> row =
+        add_times(base != nullptr ? load_row(base + i * columns) : Packs<N>{}, factor, sums[i]);
     for (Index k = 0; k + 1 < N; ++k) Whole{k * pack}.store(out + i * columns, row[k]);
     last.store(out + i * columns, row[N - 1]);
   }
@@ -259,7 +264,8 @@ void add_rows(double factor, const double* a, Index down, Index across, In b, In
   const Index inner = b.size() / columns;
   Index j = 0;
   const auto block = [&]<Index N>(auto last) {
-    add_block<Rows, N>(factor, a, down, across, b.data() + j, inner, columns, out + j, last);
+    add_block<Rows, N>(factor, a, down, across, b.data() + j, inner, columns, out + j, out + j,
+                       last);
     j += N * pack;
   };
   while (j + 3 * pack <= columns) block.template operator()<3>(Whole{2 * pack});
@@ -277,22 +283,6 @@ void add_product(double factor, const double* a, Index down, Index across, In b,
   }
   for (; i < rows; ++i) {
     add_rows<1>(factor, a + i * down, down, across, b, columns, out.data() + i * columns);
-  }
-}
-
-template <Index N>
-[[gnu::always_inline]] inline void square_block(Index n, double factor, const double* a,
-                                                const double* b, const double* base, double* out) {
-  std::array<Packs<N>, 4> sums{};
-  for (const double* const end = a + n * n; a != end; a += n, b += n) {
-    const Packs<N> row = load<N>(b);
-#pragma GCC unroll 4
-    for (Index i = 0; i < 4; ++i) sums[i] = add_times(sums[i], a[i], row);
-  }
-#pragma GCC unroll 4
-  for (Index i = 0; i < 4; ++i) {
-    store(out + i * n,
-          add_times(base != nullptr ? load<N>(base + i * n) : Packs<N>{}, factor, sums[i]));
   }
 }
 
@@ -328,7 +318,8 @@ void multiply_squares(Index n, double factor, const double* a, const double* b, 
     Index j = symmetric ? i : 0;
     const auto block = [&]<Index N> {
       const Index at = i * n + j;
-      square_block<N>(n, factor, a + i, b + j, base != nullptr ? base + at : nullptr, out + at);
+      add_block<4, N>(factor, a + i, 1, n, b + j, n, n, base != nullptr ? base + at : nullptr,
+                      out + at, Whole{(N - 1) * pack});
       j += N * pack;
     };
     // A block of one pack waits on its own sums, so four are taken as two and two.

@@ -1,6 +1,7 @@
 // The inner loops of fits: each row of features meets a short row of numbers, one for each action.
 #pragma once
 
+#include "control/packed_vector.hpp"
 #include "control/poll.hpp"
 #include "poise/core/matrix.hpp"
 
@@ -24,15 +25,12 @@ struct SliceLayout {
   std::vector<std::uint32_t> columns;
 };
 struct RowSlices : SliceLayout {
-  Vector values;
+  PackedVector values;
 };
 
 /// In bands, the rows are taken this many at a time. A band has an entry in each, in neighbouring
 /// columns, and only the first column is listed, plus `band_rows`.
 inline constexpr Index band_rows = 16;
-
-/// `size` zeros in `storage`, which start on a cache line.
-Out aligned(Vector& storage, Index size);
 
 /// Every `width` and `stride` is padded.
 struct RowKernels {
@@ -49,9 +47,10 @@ struct RowKernels {
   /// out = weights * (offsets + factor * matrix x), entry by entry.
   void (*back_up)(const RowSlices& matrix, const double* x, double factor, const double* offsets,
                   const double* weights, double* out);
-  /// out = start + matrix x, without entries below 1e-150, which would soon be slow subnormals.
-  using Flow = void (*)(const SliceLayout& matrix, const double* values, const double* x,
-                        const double* start, double* out);
+  /// out = matrix x, without entries below 1e-150, which would soon be slow subnormals; and
+  /// total += out. The rows from `rows` on are 0, and may be left out.
+  using Flow = void (*)(const SliceLayout& matrix, Index rows, const double* values,
+                        const double* x, double* out, double* total);
   Flow flow;
   Flow flow_by_bands;
   /// out += factor a b, for row-major `b` and `out`. Entry (i, k) of the first factor is

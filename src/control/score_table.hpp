@@ -25,8 +25,8 @@ class ScoreTable final {
   Index actions_;
   Index width_;
   std::vector<Index> rows_;
-  Vector table_;
-  Vector scores_;
+  PackedVector table_;
+  PackedVector scores_;
   Vector room_;
 };
 

@@ -222,6 +222,8 @@ Stability SlopeEstimate::by_probes(Prober& prober) {
   const Index n = center_.x.size();
   begin(prober);
   if (slope_.images.empty()) return {};
+  // Long vectors would fill the memory.
+  const Index most = std::min(n, std::max<Index>(most_explored, (1U << 20U) / n));
   double log_leftovers = 0;
   // At the edge of the set, T's own image of a direction is one that stays inside.
   if (std::exchange(prober.deflected, false) && n > 1 && prober.left >= prober.repeats) {
@@ -237,7 +239,7 @@ Stability SlopeEstimate::by_probes(Prober& prober) {
     const Vector direction = leftover(k);
     log_leftovers = prober.deflected ? infinity : log_leftovers + std::log(norm(direction));
     slope_.log_leftovers = log_leftovers;
-    const bool last = slope_.directions.size() == n || prober.left < prober.repeats;
+    const bool last = slope_.directions.size() >= most || prober.left < prober.repeats;
     // With few parameters, all the eigenvalues are worth their refits.
     if (last || (k >= next_look && n > 4)) {
       Stability found = judge(slope_);
@@ -293,6 +295,7 @@ Stability SlopeEstimate::by_secants() {
 }
 
 Stability SlopeEstimate::stability(const Set& over, const Settle::Probe& probe, Index probes) {
+  if (noise_ <= faint_noise * norm(center_.x)) noise_ = 0;
   rescale(noise_ == 0 && probes > center_.x.size());
   bend_ = norm(center_.x);
   for (const Sample& sample : offered_) {

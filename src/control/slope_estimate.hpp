@@ -5,6 +5,9 @@
 
 namespace poise {
 
+/// Noise below this share of the parameters' length is taken for rounding.
+inline constexpr double faint_noise = 1e-7;
+
 /// Measures the slope of T at a point: by Arnoldi's method on finite differences from a random
 /// direction, or with no probes to spend, by the secants to points that were played.
 class SlopeEstimate final {

@@ -75,12 +75,12 @@ class SoftmaxError final : public Objective {
   Vector weights_;
   Vector target_sums_;  // empty until they are needed
 
-  Vector table_;
-  Vector table_gradient_;
-  Vector scores_;
+  PackedVector table_;
+  PackedVector table_gradient_;
+  PackedVector scores_;
   Vector logs_;
-  Vector second_derivatives_;
-  Vector blocks_;  // for each pair of features, an entry for each pair of different actions
+  PackedVector second_derivatives_;
+  PackedVector blocks_;  // for each pair of features, an entry for each pair of different actions
   CholeskyFactor factor_;
   double shift_ = 0;
   double rounding_ = 0;  // of the last value

@@ -57,6 +57,8 @@ bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links) {
   const auto column = [](Index from, Index to) {
     return static_cast<std::uint32_t>(from + band_rows - to % band_rows);
   };
+  // In this order a new band goes near the end of its block's list.
+  std::sort(links.states.begin(), links.states.end());
   std::vector<std::vector<std::uint32_t>> blocks((mdp.states() + band_rows - 1) / band_rows);
   Index entries = blocks.size() * band_rows;
   for (const Index from : links.states) {
@@ -75,7 +77,6 @@ bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links) {
     links.matrix.ends.push_back(columns.size());
   }
   links.entries = columns.size() * band_rows;
-  std::sort(links.states.begin(), links.states.end());
   for (const Index from : links.states) {
     for_each_way(mdp, from, [&](Index pair, Index to, double probability) {
       const std::vector<std::uint32_t>& bands = blocks[to / band_rows];
@@ -125,7 +126,12 @@ StateLinks::StateLinks(const TabularMDP& mdp) {
     if (reached[s]) states.push_back(s);
   }
   LinkCount counts(mdp.states());
-  for (Index k = 0; k < states.size(); ++k) {
+  for (Index k = 0, level_end = 0, top = 0; k < states.size(); ++k) {
+    if (k == level_end) {
+      level_end = states.size();
+      for (const Index s : std::span(states).subspan(k)) top = std::max(top, s + 1);
+      frontier.push_back(top);
+    }
     const Index from = states[k];
     for_each_way(mdp, from, [&](Index /*pair*/, Index to, double /*probability*/) {
       counts.add(from, to);

@@ -23,6 +23,8 @@ struct StateLinks {
   bool banded = false;
   SliceLayout matrix;
   Index entries = 0;
+  /// For each number of steps, one past the last state that they reach, until that stops growing.
+  std::vector<Index> frontier;
   std::vector<Contribution> contributions;
 };
 

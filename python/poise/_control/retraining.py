@@ -63,9 +63,10 @@ def retrain(
     if not (callable(fit) and callable(collect)):
         raise ValueError("fit and collect must be functions, as in w = fit(collect(w))")
     start = _parameters(w0)
+    shape, flat = start.shape, start.ndim == 1
 
     def refit(w: Array) -> Array:
-        return _flattened(fit(collect(w.reshape(start.shape)[()])), start.shape)
+        return _flattened(fit(collect(w if flat else w.reshape(shape)[()])), shape)
 
     stop = _core.StopRule(
         tol, None, max_seconds, 1000 if max_calls is None else max_calls, checkpoint
@@ -84,7 +85,7 @@ def retrain(
         )
     convert(fields, Stability, "stability")
     for name in ("x", "last"):
-        fields[name] = fields[name].reshape(start.shape)
+        fields[name] = fields[name].reshape(shape)
     return build_result(RetrainResult, fields)
 
 
