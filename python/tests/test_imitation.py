@@ -451,3 +451,29 @@ def test_a_poor_run_is_not_advised_to_try_its_own_method():
     assert any(advised)
     with pytest.raises(ValueError, match=r"x0 has shape \(2, 3\)"):
         poise.imitate(*CART, x0=np.zeros((2, 3)))
+
+
+@pytest.mark.parametrize("shift", [100, 3000])
+def test_one_hot_features_stand_for_a_constant_wherever_the_others_lie(shift):
+    rng = np.random.default_rng(0)
+    mdp = poise.TabularMDP(rng.dirichlet(np.ones(12), (12, 3)), rng.normal(size=(12, 3)), 0, 30)
+    groups, others = np.eye(3)[np.arange(12) % 3], rng.normal(size=(12, 2))
+
+    def scores(moved):
+        features = np.c_[groups, others + moved]
+        return features @ poise.imitate(mdp, None, features, method="cloning").policy.weights
+
+    np.testing.assert_allclose(scores(shift), scores(0), atol=1e-3)
+
+
+def test_a_rare_state_with_a_large_reward_keeps_filling():
+    rate, horizon = 1e-16, 100
+    mdp = poise.TabularMDP([[[1 - rate, rate]], [[0, 1]]], [0, 1 / rate], 0, horizon)
+    assert mdp.expected_return([0, 0]) == pytest.approx(horizon * (horizon - 1) / 2)
+
+
+@pytest.mark.parametrize(("b", "q", "r"), [(1e-3, 1, 1e4), (1e-6, 1, 1), (1, 1e-10, 1)])
+def test_the_gain_of_a_weakly_controlled_integrator(b, q, r):
+    p = (q + np.sqrt(q * q + 4 * q * r / b**2)) / 2
+    gain = poise.LinearQuadratic(1, b, q, r).optimal_gain()
+    np.testing.assert_allclose(gain, b * p / (r + b * b * p), rtol=1e-8)

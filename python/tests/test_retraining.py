@@ -280,3 +280,12 @@ def test_a_checkpoint_of_discrete_noise_is_not_taken_for_another_functions(tmp_p
                 lambda _, rng=rng: rng.integers(2), 0.0, checkpoint=path, max_calls=calls
             )
         assert result.noise > 0.2
+
+
+def test_a_run_that_ends_far_from_any_equilibrium_gives_no_wrong_verdict():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        slope = np.diag([-1.2, *rng.uniform(-0.09, 0.09, 39)])
+        slope += 5 * np.triu(rng.normal(size=(40, 40)), 1)
+        result = poise.retrain(slope.dot, lambda w: w, rng.normal(size=40))
+        assert result.stability is None or result.stability.verdict in ("oscillates", "unknown")

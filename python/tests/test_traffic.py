@@ -265,3 +265,9 @@ def test_sioux_falls_has_the_published_flows_and_scipys_skims(data):
 def test_munich_is_refused_by_line(data):
     with pytest.raises(ValueError, match=r"Munich_net.tntp:1418: .* empty"):
         poise.assign_traffic(*public(data, "Munich"))
+
+
+def test_skims_do_not_follow_a_change_to_the_costs():
+    result = poise.assign_traffic("river-town")
+    result.costs[:] /= 60
+    assert result.skims.tolist() == poise.assign_traffic("river-town").skims.tolist()

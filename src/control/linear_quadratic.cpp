@@ -35,6 +35,23 @@ Vector semidefinite(const std::optional<Matrix>& given, Index n, const char* nam
   return entries;
 }
 
+Vector product(In left, In right, Index rows, Index columns, bool transpose_left) {
+  Vector out(rows * columns);
+  add_product(1, left, right, columns, out, transpose_left);
+  return out;
+}
+
+// The sum of M'^k `stage` M^k over all k, by doubling; empty if it does not settle.
+std::optional<Vector> cost_for_ever(Vector stage, Vector loop, Index n) {
+  for (int doubling = 0; doubling < 50 && all_finite(stage); ++doubling) {
+    heed_interrupt();
+    if (norm(loop) < 1e-9) return stage;
+    add_product(1, loop, product(stage, loop, n, n, false), n, stage, true);
+    loop = product(loop, loop, n, n, false);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 LinearQuadratic::LinearQuadratic(const LinearQuadraticTerms& terms)
@@ -57,11 +74,7 @@ Matrix LinearQuadratic::optimal_gain() const {
   const Index n = states_;
   const Index m = inputs_;
   Vector p = q_;
-  const auto product = [](In left, In right, Index rows, Index columns, bool transpose_left) {
-    Vector out(rows * columns);
-    add_product(1, left, right, columns, out, transpose_left);
-    return out;
-  };
+  Index next_leap = 64;
   const Index most_sweeps = std::clamp<Index>(40'000'000'000 / (n * n * n), 20'000, 1'000'000);
   double least_change = infinity;
   Index least_at = 0;
@@ -80,7 +93,14 @@ Matrix LinearQuadratic::optimal_gain() const {
     add_product(-1, b_, gain, n, loop);
     Vector next = q_;
     add_product(1, gain, product(r_, gain, m, n, false), n, next, true);
-    add_product(1, loop, product(p, loop, n, n, false), n, next, true);
+    // Under weak control the recursion crawls, so it leaps to what the gain costs for ever (Hewer).
+    std::optional<Vector> leap = sweep >= next_leap ? cost_for_ever(next, loop, n) : std::nullopt;
+    if (leap) {
+      next = std::move(*leap);
+    } else {
+      if (sweep >= next_leap) next_leap = 2 * sweep;
+      add_product(1, loop, product(p, loop, n, n, false), n, next, true);
+    }
     add_scaled(p, -1, next, p);
     const double change = norm(p) / (norm(next) + 1e-300);
     if (change < least_change) {

@@ -26,10 +26,10 @@ bool Occupancy::finish(Index steps) {
   const double mass = sum(now_);
   if (mass * left < 1e-30) return true;
   const double ratio = std::min(mass / sum(next_), 1.0);
-  double misfit = 0;
+  // State by state, since a rare one may carry a large reward.
   for (Index place = 0; place < now_.size(); ++place) {
-    misfit += std::abs(now_[place] - ratio * next_[place]);
-    if (misfit > 4 * epsilon * mass) return false;
+    const double misfit = std::abs(now_[place] - ratio * next_[place]);
+    if (misfit > 16 * epsilon * now_[place] + 1e-40) return false;
   }
   const double series = ratio < 1 ? ratio * std::expm1(left * std::log(ratio)) / (ratio - 1) : left;
   add_scaled(visits_, series, now_, visits_);

@@ -208,7 +208,9 @@ RetrainResult run_retraining(const Map& refit, In x0, const RetrainOptions& opti
   result.noise = retraining.noise();
 
   const bool settled = settle != nullptr && settle->in_noise();
-  const bool near = result.certificate.value <= 1e-3 * norm(result.x);
+  // A point that has run far off has a small residual only beside its own size.
+  const bool near =
+      result.certificate.value <= 1e-3 * std::min(norm(result.x), std::max(1.0, norm(start)));
   if (result.converged() || settled || near) {
     if (!retraining.stability()) clock.attempt([&] { retraining.judge(result.x); });
     result.stability = retraining.stability();

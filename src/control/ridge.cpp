@@ -40,12 +40,27 @@ void Ridge::standardise(In means, In products, const Poll& poll) {
 void Ridge::free_the_constant(In means, In products, const Poll& poll) {
   const Index n = means.size();
   CholeskyFactor factor;
-  factor.assign(products, n);
-  for (Index j = 0; j < n; ++j) factor(j, j) += 1e-10 * diagonal_[j];
+  factor.reset(n);
+  constexpr double shift = 1e-9;
+  for (Index j = 0; j < n; ++j) {
+    for (Index l = j; l < n; ++l) factor(j, l) = products[j * n + l] - means[j] * means[l];
+    factor(j, j) += shift * diagonal_[j];
+  }
   factor.factor(poll);
+  // Inverse iteration leaves the part of the means along which the score does not vary.
   Vector u(means.begin(), means.end());
   factor.solve(u);
-  if (!(std::abs(1 - dot(means, u)) < 1e-9)) return;
+  double kept = 0;
+  for (int round = 0; round < 3; ++round) {
+    const double before = dot(means, u);
+    for (Index j = 0; j < n; ++j) u[j] *= shift * diagonal_[j];
+    factor.solve(u);
+    kept = dot(means, u) / before;
+  }
+  // Repeated features also give a score that does not vary, but that one is 0.
+  double spread = 0;
+  for (Index j = 0; j < n; ++j) spread += diagonal_[j] * u[j] * u[j];
+  if (!(kept > 0.5 && dot(means, u) > 1e-3 * std::sqrt(spread))) return;
   for (Index j = 0; j < n; ++j) freed_[j] = diagonal_[j] * u[j];
   scale(1 / std::sqrt(dot(freed_, u)), freed_, freed_);
 }

@@ -56,7 +56,9 @@ class TrafficResult(Result):
 
     def __post_init__(self, details: Details) -> None:
         self._details: Details
+        self._costs: Array  # as they were, whatever the caller does to `costs`
         object.__setattr__(self, "_details", details)
+        object.__setattr__(self, "_costs", self.costs.copy())
 
     @property
     def from_nodes(self) -> NDArray[Any]:
@@ -80,7 +82,7 @@ class TrafficResult(Result):
     def skims(self) -> Array:
         """The cost of the cheapest route from each of `zones` to each; inf where there is none."""
         network, zones, _, threads = self._details
-        table = _core.skims(network.for_library(), as_bytes(zones), self.costs, threads)
+        table = _core.skims(network.for_library(), as_bytes(zones), self._costs, threads)
         return np.asarray(table.view(np.float64).reshape(len(zones), len(zones)))
 
     def to_frame(self) -> pd.DataFrame:
