@@ -30,7 +30,7 @@ def solve(case: Case, gap: float, threads: int = 1) -> poise.TrafficResult:
 
 
 def our_seconds(case: Case, gap: float) -> float:
-    """The least CPU time of three runs through Python, with reading and the routes."""
+    """The least CPU time of three runs through Python, with reading and the bushes."""
     times = []
     for _ in range(3):
         start = time.process_time()
@@ -73,7 +73,7 @@ def beside(peer, name: str, cases: list[Case], gaps: list[float]) -> None:
     print(f"\nGeometric mean of the ratios: {statistics.geometric_mean(ratios):.3g}")
 
 
-def threads(cases: list[Case], rounds: int = 5) -> None:
+def threads(cases: list[Case], rounds: int = 10) -> None:
     header("Network", "One thread, s", "Two threads, s", "Ratio")
     for case in cases:
         times = [[solve(case, 1e-12, count).seconds for count in (1, 2)] for _ in range(rounds)]

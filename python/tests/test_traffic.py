@@ -114,6 +114,13 @@ def test_closed_nodes(frames):
         poise.assign_traffic(links, trips, no_through=["peer"])
 
 
+def test_a_matrix_of_trips_may_have_a_title(frames, tmp_path):
+    path = tmp_path / "trips.csv"
+    path.write_text("Morning peak,,\n,home,work\nhome,0,300\n")
+    result = poise.assign_traffic(frames[0], path, matrix=True, skip=1)
+    assert result.flows == pytest.approx(FLOWS)
+
+
 def test_routes_add_up_to_the_links_and_cost_the_skims():
     result = pickle.loads(pickle.dumps(poise.assign_traffic("river-town", tol=1e-13)))
     routes = result.routes

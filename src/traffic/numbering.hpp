@@ -7,7 +7,7 @@
 
 namespace poise {
 
-/// The position of a node, link or the like. Routes are most of the memory, so it is short.
+/// The position of a node, link or the like. There are very many, so it is short.
 using Slot = std::uint32_t;
 inline constexpr Slot no_slot = UINT32_MAX;
 

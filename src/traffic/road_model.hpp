@@ -22,7 +22,7 @@ struct RoadModel {
                                   std::min(batch_size, origins.size() - k * batch_size));
   }
 
-  /// About how many edges, and links of routes, a pass over all origins visits.
+  /// About how many edges, and links of bushes, a pass over all origins visits.
   [[nodiscard]] Index pass_work() const {
     return batches() * hierarchy.search_work + 64 * demand.size();
   }

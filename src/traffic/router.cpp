@@ -31,7 +31,7 @@ Vector Router::link_flows(Batches batches) {
 template <class Job>
 bool Router::advance(Batches batches, In costs, const Job& job) {
   if (done_ == 0) shortcuts_.price(costs);
-  constexpr Index stretch = 1U << 23U;  // edges, or links of routes: a hundredth of a second or two
+  constexpr Index stretch = 1U << 23U;  // edges, or links of bushes: a hundredth of a second or two
   const Index enough = stretch * model_.batches() / (model_.pass_work() + 1) + 1;
   const Index jobs = std::min(count(batches) - done_, enough * static_cast<Index>(model_.threads));
   const auto next = [&](Index k, Desk& desk) {

@@ -40,6 +40,7 @@ def assign_traffic(
     checkpoint: PathLike | None = None,
     progress: ProgressOption = False,
     matrix: bool = False,
+    skip: int | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
     trips_sheet: str | None = None,
@@ -73,6 +74,7 @@ def assign_traffic(
         checkpoint: A file to save the run to, each minute and when it stops, and to resume from.
         progress: True for a bar on a terminal, or a function that takes a `Progress`.
         matrix: The table of trips has origins in its rows and destinations in its columns.
+        skip: How many lines of title to pass over in that table, if a message asks.
         decimal: A table's decimal mark, "." or ",", if the file leaves that open.
         sheet: The sheet with the links, if a workbook has several.
         trips_sheet: The same for the trips.
@@ -89,12 +91,14 @@ def assign_traffic(
     from poise._traffic import sources
 
     stop = _core.StopRule(tol, None, max_seconds, max_calls, checkpoint)
+    if skip is not None and not matrix:
+        raise ValueError("skip applies only to a matrix of trips; leave it out")
     if trips is None:
         network, demand = sources.built_in(net)
     else:
         options = {"decimal": decimal, "encoding": encoding}
         network = sources.load_network(net, sheet=sheet, **options)
-        demand = sources.load_demand(trips, matrix, sheet=trips_sheet, **options)
+        demand = sources.load_demand(trips, matrix, skip, sheet=trips_sheet, **options)
         sources.share_ids(network, demand)
     if zones is not None:
         network.zones = np.append(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -69,9 +70,9 @@ def load_network(source: Any, **options: Any) -> Network:
         return tables.links_from_table(source, **options)
 
 
-def load_demand(source: Any, matrix: bool, **options: Any) -> Demand:
+def load_demand(source: Any, matrix: bool, skip: int | None = None, **options: Any) -> Demand:
     source = _table_or_path(source, "trips")
-    from_table = tables.demand_from_matrix if matrix else tables.demand_from_table
+    from_table = partial(tables.demand_from_matrix, skip=skip) if matrix else tables.demand_from_table
     if not isinstance(source, Path):
         return from_table(source, **options)
     with reading(source):

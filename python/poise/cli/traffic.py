@@ -74,6 +74,7 @@ def add_to(commands: shared.Commands) -> None:
     group.add_argument(
         "--matrix", action="store_true", help="origins are in rows, and destinations in columns"
     )
+    group.add_argument("--skip", type=shared.count, metavar="N", help="pass over N lines of title")
     group.add_argument("--trips-sheet", metavar="NAME", help="its sheet; --sheet is the links'")
     parser.set_defaults(run=run)
 
