@@ -72,7 +72,9 @@ def load_network(source: Any, **options: Any) -> Network:
 
 def load_demand(source: Any, matrix: bool, skip: int | None = None, **options: Any) -> Demand:
     source = _table_or_path(source, "trips")
-    from_table = partial(tables.demand_from_matrix, skip=skip) if matrix else tables.demand_from_table
+    from_table = (
+        partial(tables.demand_from_matrix, skip=skip) if matrix else tables.demand_from_table
+    )
     if not isinstance(source, Path):
         return from_table(source, **options)
     with reading(source):
