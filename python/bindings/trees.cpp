@@ -64,7 +64,11 @@ void bind_game_tree(const nb::module_& module) {
            })
       .def("mix", &mix_of, "player"_a, "k"_a, "behaviour"_a,
            "The probabilities at the k-th information set, within a behaviour on the treeplex.")
-      .def("__getstate__", &pickled)
+      .def("__reduce__",
+           [](nb::pointer_and_handle<GameTree> self) {
+             const nb::object make = nb::module_::import_("copyreg").attr("__newobj__");
+             return Tuple(nb::make_tuple(make, nb::make_tuple(self.h.type()), pickled(*self.p)));
+           })
       .def("__setstate__", &unpickle)
       .def("__repr__", [](const GameTree& tree) {
         return nb::str("<GameTree of {} nodes, with {} and {} information sets>")

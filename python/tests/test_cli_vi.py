@@ -92,3 +92,15 @@ def test_a_long_solution_is_written_in_full(tmp_path, capsys):
     assert "--solution" in capsys.readouterr().out
     assert main(["vi", str(problem), "--solution", str(tmp_path / "x.csv")]) == 0
     assert np.loadtxt(tmp_path / "x.csv", skiprows=1) == pytest.approx([1 / 3] * 12)
+
+
+def test_a_table_option_reaches_only_its_own_file(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    files = {"M": "2026\n2,0\n0,2\n", "q": "-1,5\n-2,25\n", "P": "1,0,0.125\n-1,1,7\n"}
+    for name, text in (files | {"b": "upper,lower\n0.125,0\n7,0\n"}).items():
+        (tmp_path / name).write_text(text)
+    assert main(["vi", "M", "q", "--skip", "1"]) == 2
+    assert "put --for q before" in capsys.readouterr().err
+    for over in ("polyhedron:P", "box:b"):
+        assert main(f"vi M q --skip 1 --for q --decimal , --over {over} --json".split()) == 0
+        assert json.loads(capsys.readouterr().out)["x"] == pytest.approx([0.125, 1.125])

@@ -116,3 +116,12 @@ def test_damage_is_refused_with_its_line(tmp_path, rows, words):
 def test_a_doubtful_column_is_refused(tmp_path, text, words):
     with pytest.raises(ValueError, match=words):
         read(tmp_path, text)
+
+
+def test_prices_and_failed_formulas_do_not_pass_for_text(tmp_path):
+    (path := tmp_path / "t.csv").write_text("y,a,b\n1,2,$2.24\n3,4,$-3.99\n")
+    with pytest.raises(ValueError, match=":2: the column 'b'"):
+        poise.combine(path, "y")
+    path.write_text("state,action,reward,next_state,done\nfar,go,1,#REF!,0\n")
+    with pytest.raises(ValueError, match="#REF!"):
+        poise.fitted_q(path)

@@ -86,6 +86,10 @@ def test_tables_as_people_save_them(tmp_path, text, rows, columns):
         ("name,7\nup,5\n", "--header", {"header": True}, [[5]]),
         ("won,a\nTRUE,5\nFALSE,6\n", "--index", {"index": True}, [[5], [6]]),
         ("1,50\n-0,25\n", "--decimal", {"decimal": ","}, [[1.5], [-0.25]]),
+        ("bid,a\n7,3.5\n2,1.5\n5,0.5\n", "--index", {"index": True}, [[3.5], [1.5], [0.5]]),
+        ("price,a\n20,33\n10,30\n5,31\n", "--index", {"index": True}, [[33], [30], [31]]),
+        ("# 1,3,-1\nb,-2,1\n", "--no-header", {"header": False}, [[3, -1], [-2, 1]]),
+        ("x\n1,5\n2,25\n", "--decimal", {"decimal": ","}, [[1.5], [2.25]]),
         ("q\nabout 3.5\n-1\n", "--skip", {"skip": 2}, [[-1]]),
         ("3.5*,-1,2\n", "--index", {"index": True}, [[-1, 2]]),
         (",-1,2\n", "--index", {"index": True}, [[-1, 2]]),
@@ -125,6 +129,8 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, text, words, options
         ("1 2 3\n4  6\n7 8 9\n", ":2: row 2, column 2 is blank"),
         ("a,b,c\n1,2\n3,4\n", "header has 3 cells"),
         ("5,\n,3\n", "is blank"),
+        ("3,1\n2,5\n4,1,7\n", ":3: the row has 3 cells"),
+        (",7,3\n10,33,31\n", r"header= in Python\)$"),
         ("up,1,2\n,3,4\n", ":2: the row has no label"),
         (f"3,0.{'1' * 4095}\n", "at most 4096 characters"),
     ],
@@ -170,9 +176,17 @@ def test_truth_values_as_a_german_excel_writes_them(tmp_path):
 
 
 def test_the_expected_size_shows_that_there_are_no_labels(tmp_path):
-    (path := tmp_path / "q.csv").write_text("0\n1.5\n-2.5\n")
-    assert read_vector(path, 3).tolist() == [0, 1.5, -2.5]
-    assert read_vector(path, 3, header=True, skip=1).tolist() == [0, 1.5, -2.5]
+    (path := tmp_path / "q.csv").write_text("0\n1\n-2\n")
+    assert read_vector(path, 3).tolist() == [0, 1, -2]
+    for short in ("0\n1.5\n-2.5\n", "0\n1\n\n-2\n"):
+        path.write_text(short)
+        with pytest.raises(ValueError, match="heading that pandas"):
+            read_vector(path, 3)
+
+
+@pytest.mark.parametrize("text", ["1\xa0200\n3\xa0400\n", "u;1 200\nd;3 400\n"])
+def test_spaces_that_group_thousands(tmp_path, text):
+    assert read(tmp_path, text).values.tolist() == [[1200], [3400]]
 
 
 def test_a_header_with_no_row_labels_as_numpy_writes_it(tmp_path, base):

@@ -173,8 +173,8 @@ def test_a_small_total_of_huge_outcomes_is_kept(tmp_path):
     assert poise.solve_game(path).value == pytest.approx(2)
 
 
-@pytest.mark.parametrize("openness", [0.3, 1])
-def test_a_tree_pickles(openness):
+@pytest.mark.parametrize(("openness", "protocol"), [(0.3, 0), (1, 5)])
+def test_a_tree_pickles(openness, protocol):
     tree = build_tree(random_tree(4, openness=openness))
-    first, second = map(poise.solve_game, (tree, pickle.loads(pickle.dumps(tree))))
+    first, second = map(poise.solve_game, (tree, pickle.loads(pickle.dumps(tree, protocol))))
     assert (second.x.tolist(), second.gap, second.row) == (first.x.tolist(), first.gap, first.row)

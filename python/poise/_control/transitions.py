@@ -42,6 +42,7 @@ _FLAGS = ("terminated", "done", "truncated")
 _MOST_COORDINATES = 256
 _HINTS_AT_AN_END = re.compile("^end|end$|done|term|finish|final|last|over$|stop|trunc|absorb|dead")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
+_FAILED_CELL = re.compile(r"nan|NaN|#N/A|#[A-Z/0]+[!?]")
 _PADDED = re.compile(r"0[0-9]+")
 
 
@@ -235,7 +236,7 @@ def _labels(columns: Columns, *names: str) -> list[Any]:
     if 2 * sum(map(is_number, sample)) < len(sample):
         words = columns.labels(*names)
         for name, cells in zip(names, words, strict=True):
-            for gap in {"nan", "NaN", "#N/A"}.intersection(cells):
+            for gap in filter(_FAILED_CELL.fullmatch, dict.fromkeys(cells)):
                 columns.fail(cells.index(gap), f"the column {name!r} has {gap}; fill it in")
         return words
     values = np.array([columns.numbers(name) for name in names])

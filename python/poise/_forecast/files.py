@@ -16,6 +16,7 @@ from poise._forecast import columns as roles
 from poise._forecast.input import Forecasts
 from poise._tables.headers import fit_header, read_headed
 from poise._tables.numbers import (
+    DECORATED_NUMBER,
     MISSING,
     SEPARATOR,
     TRUTH,
@@ -92,6 +93,13 @@ def _is_amount(cell: str) -> bool:
     return number and not _NOT_AMOUNTS.fullmatch(cell)
 
 
+def _is_meant_as_amount(cell: str) -> bool:
+    """Also true of a price. That is refused, where as text its expert would be lost."""
+    return _is_amount(cell) or bool(
+        DECORATED_NUMBER.fullmatch(cell) and cell.strip("0123456789.,-")
+    )
+
+
 def _describe(names: list[str], body: Rows) -> list[roles.Column]:
     samples: list[list[str]] = [[] for _ in names]
     wanting = list(range(len(names)))
@@ -104,7 +112,9 @@ def _describe(names: list[str], body: Rows) -> list[roles.Column]:
             break
     # The first cells settle most columns; a stray word among numbers is reported by its line.
     return [
-        roles.Column(name, bool(sample) and 2 * sum(map(_is_amount, few)) >= len(few), sample)
+        roles.Column(
+            name, bool(sample) and 2 * sum(map(_is_meant_as_amount, few)) >= len(few), sample
+        )
         for name, sample in zip(names, samples, strict=True)
         for few in [sample[:: len(sample) // 16 + 1]]
     ]

@@ -69,6 +69,11 @@ def _any_matrix(
     first, width = body.column(0), max(body.widths)
     if not any(map(is_numeric, body[-1].cells)):
         raise table.error(body[-1], "this line has no numbers; fill them in, or remove the line")
+    if 2 * body.widths.count(width) < len(body) and (names is None or len(names) < width):
+        raise table.error(
+            body[body.widths.index(width)],
+            f"the row has {width} cells, which is more than most; give every row as many",
+        )
     if decimal is None and (width, table.delimiter) in ((1, " "), (2, ",")):
         _check_commas(table, body, lines)
     if guessed and width == 1 and len(body) < len(table.rows):
@@ -132,7 +137,8 @@ def _check_commas(table: Table, body: Rows, lines: list[str]) -> None:
         row = next((row for row in commas if '"' not in lines[row.line - 1]), None)
     else:
         top = {row: lines[row.line - 1] for row in body[:SAMPLE]}
-        odd = (row for row, line in top.items() if _SELDOM_TWO_NUMBERS.search(line))
+        headed = len(table.rows) > len(body) and table.rows[-len(body) - 1].width == 1
+        odd = (row for row, line in top.items() if headed or _SELDOM_TWO_NUMBERS.search(line))
         row = next(odd, None) if all(map(_DECIMAL_COMMA.fullmatch, top.values())) else None
     if row:
         raise table.error(

@@ -40,7 +40,7 @@ def has_header(table: Table, rows: Rows, lines: list[str], index: bool | None) -
     labelled = all(map(is_text, below)) if index is None else index
     comment = rows[0].is_comment and not rows[1].is_comment
     short = len(top) == rows[1].width - 1
-    row_like = is_text(corner) and not short and rest != [] and all(map(is_numeric, rest))
+    row_like = bool(corner) and not short and rest != [] and all(map(is_numeric, rest))
     if (
         not any(map(is_numeric, top))
         or (comment and not (labelled and row_like))
@@ -66,10 +66,12 @@ def has_header(table: Table, rows: Rows, lines: list[str], index: bool | None) -
         doubt = edge.likeness() or edge.order()
     if doubt is None:
         return False
+    # A title is no answer to a whole row of numbers: passing over that would hide the labels below.
+    title = f"; {title_hint(rows[0])}" * (len(top) == 1 or is_text(corner))
     raise table.error(
         rows[0],
         f"the row {', '.join(top)!r:.40} {doubt}; say whether it holds labels with --header or "
-        f"--no-header (header= in Python); {title_hint(rows[0])}",
+        f"--no-header (header= in Python){title}",
     )
 
 
@@ -146,8 +148,7 @@ class _Edge(NamedTuple):
         for name, kind in _KINDS.items():
             if all(map(kind.fullmatch, cells)) and not any(map(kind.fullmatch, others)):
                 return f"holds {name}, unlike the other cells"
-        marks = sum("." in cell or "," in cell for cell in others)
-        plainer = all(map(str.isdigit, cells)) and 2 * marks > len(others)
+        plainer = all(map(str.isdigit, cells)) and 2 * _count_marks(others) > len(others)
         # A small game may well start with 0 and 1, or with 1, 2 and 3.
         long = len(cells) > 2 or (len(cells) == 2 and len(self.inner) > 1)
         unusual = labelled or cells[0] == "0" or (len(cells) > 4 and not _is_even(self.inner[0]))
@@ -162,9 +163,17 @@ class _Edge(NamedTuple):
         """A weaker sign, which counts only beside labels."""
         cells = self.cells
         long = len(cells) > 2 or len(cells) == len(self.inner) > 1
-        if self.corner is not None and long and all(step > 0 for step in _steps(cells)):
+        if self.corner is None or not long:
+            return None
+        if all(step > 0 for step in _steps(cells)):
             return f"rises {cells[0]}, {cells[1]}, ..., like labels"
-        return None
+        start, others = cells[:SAMPLE], [cell for line in self.inner for cell in line]
+        if not (others and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)):
+            return None
+        marks = _count_marks(others)
+        plainer = 2 * marks > len(others) or (marks > 0 and len(cells) == len(self.inner))
+        apart = len(cells) > 2 and (_lie_apart(start, others) or _lie_apart(others, start))
+        return "holds whole numbers unlike the others, like labels" if plainer or apart else None
 
 
 def _first_row(rows: Rows, lines: list[str], delimiter: str | None, labelled: bool) -> _Edge:
@@ -195,6 +204,10 @@ def _first_column(
 
 def _counts(cells: list[str]) -> bool:
     return any(all(cell == str(k) for k, cell in enumerate(cells, start)) for start in (0, 1))
+
+
+def _count_marks(cells: list[str]) -> int:
+    return sum("." in cell or "," in cell for cell in cells)
 
 
 def _value(cell: str) -> float:

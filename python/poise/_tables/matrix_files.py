@@ -39,8 +39,8 @@ def read_matrix(
 ) -> LabelledMatrix:
     """Read a .npy or .mtx file, or any other as a table. Entries are finite, unless `infinite`.
 
-    A table of just the `size` numbers that are expected has no labels, whatever it looks like, and
-    whatever options were given for the sake of another file.
+    A table of just the `size` numbers that are expected has no labels, unless pandas may have
+    headed them.
     """
     if skip is not None and not (isinstance(skip, int | np.integer) and skip >= 0):
         raise ValueError(f"skip is {skip!r:.60}; give a number of lines, at least 0")
@@ -48,7 +48,7 @@ def read_matrix(
         if path.suffix.lower() in _ARRAY_READERS:
             return LabelledMatrix(_read_array(path, (2,), infinite), None, None)
         lines = read_lines(path, sheet, encoding)
-    if size is not None:
+    if size is not None and not (header or index or skip or _has_heading_of_pandas(lines)):
         with suppress(ValueError):
             bare = matrix_from_lines(path, lines, False, False, decimal, infinite)
             if bare.values.size == size:
@@ -56,6 +56,14 @@ def read_matrix(
     skipped = min(skip or 0, len(lines))
     lines[:skipped] = ["\n"] * skipped
     return matrix_from_lines(path, lines, header, index, decimal, infinite)
+
+
+def _has_heading_of_pandas(lines: list[str]) -> bool:
+    """A bare 0 above decimals, or above a gap, may be making up for a number that is missing."""
+    if len(lines) < 2 or lines[0].strip() != "0":
+        return False
+    cells = "\n".join(map(str.strip, lines[1:])).rstrip().split("\n")
+    return "" in cells or 2 * sum("." in cell or "," in cell for cell in cells) > len(cells)
 
 
 def read_vector(path: Path, size: int | None = None, **options: Any) -> Array:

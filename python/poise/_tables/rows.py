@@ -23,6 +23,7 @@ _BLOCK_ROWS = 256
 _SAMPLE_CHARACTERS = 2000
 _MOST_QUOTED = 2**17  # characters in a cell: the limit of the csv module
 _ENDS_IN_NUMBER = re.compile(r"\d\W*$")
+_GROUPING_SPACE = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}(?!\d))")
 _COMMENT_MARK = re.compile(f"^#[ {SEPARATOR}]")
 
 HeadingCounter = Callable[[list[str]], int]
@@ -222,6 +223,8 @@ def _joined(path: Path, lines: list[str], delimiter: str) -> Iterable[str]:
     if _any_has('"', lines):
         return _unquoted(path, lines, delimiter)
     if delimiter == " ":
+        if not all(map(str.isascii, lines)):
+            lines = [_GROUPING_SPACE.sub("'", line) for line in lines]
         return map(SEPARATOR.join, map(str.split, lines))
     return map(str.replace, lines, itertools.repeat(delimiter), itertools.repeat(SEPARATOR))
 

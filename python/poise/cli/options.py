@@ -6,6 +6,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from poise.cli.table_files import ForFile
+
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 else:
@@ -40,10 +42,23 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_table_options(parser: argparse.ArgumentParser, labels: bool = True) -> None:
+def add_table_options(
+    parser: argparse.ArgumentParser, labels: bool = True, several: bool = False
+) -> None:
     group = parser.add_argument_group(
         "reading a table (for numeric labels, or when a message asks)"
     )
+    if several:
+        group.add_argument(
+            "--for",
+            action=ForFile,
+            dest="groups",
+            default=[],
+            type=Path,
+            metavar="FILE",
+            help="the options below that follow this apply to FILE alone; those before it apply "
+            "to the first file, and --sheet and --encoding there to all",
+        )
     if labels:
         either = argparse.BooleanOptionalAction
         group.add_argument("--header", action=either, help="whether the first row holds labels")
@@ -52,12 +67,6 @@ def add_table_options(parser: argparse.ArgumentParser, labels: bool = True) -> N
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
     group.add_argument("--encoding", metavar="NAME", help="default: UTF-8")
-
-
-def table_options(options: argparse.Namespace) -> dict[str, Any]:
-    """What `add_table_options` added, with labels."""
-    names = ("header", "index", "skip", "decimal", "sheet", "encoding")
-    return {name: getattr(options, name) for name in names}
 
 
 def add_output(parser: argparse.ArgumentParser, plot: str) -> argparse._ArgumentGroup:

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
-_SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+_NOT_CSV = (
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"),
+    *(".npy", ".npz", ".mtx", ".mat", ".parquet", ".json", ".gz", ".zip"),
+)
 
 
 def report_solve(
@@ -68,7 +71,7 @@ def check_paths(
     if plot and plot.suffix.lower() not in _PLOT_SUFFIXES:
         raise ValueError(f"{plot}: a plot's name must end in one of {', '.join(_PLOT_SUFFIXES)}")
     for table in tables:
-        if table and table.suffix.lower() in _SPREADSHEET_SUFFIXES:
+        if table and table.suffix.lower() in _NOT_CSV:
             raise ValueError(f"{table}: poise writes CSV; end the name in .csv")
     check_outputs([plot, getattr(options, "checkpoint", None), *tables, *others], inputs)
 

@@ -21,6 +21,7 @@ from poise._seeds import play_seeds
 from poise._text import printable
 from poise.cli import executor, options as shared, output
 from poise.cli.problem_file import errors_located_in, load_problem
+from poise.cli.table_files import TableFiles
 
 
 def add_to(commands: shared.Commands) -> None:
@@ -64,7 +65,7 @@ def add_to(commands: shared.Commands) -> None:
     )
     group.add_argument("--executor", metavar="SPEC", help=executor.HELP)
     shared.add_output(parser, plot="draw each learner's regret beside its bounds")
-    shared.add_table_options(parser)
+    shared.add_table_options(parser, several=True)
     parser.set_defaults(run=run)
 
 
@@ -155,7 +156,7 @@ def _play_all(
     # A problem that a Python file defines cannot be sent, so each worker reads the file itself.
     path = options.problem.absolute() if options.problem.is_file() else options.problem
     sendable = options.executor is None or (path.is_file() and path.suffix.lower() != ".py")
-    sent = problem if sendable else partial(_problem_in, path, shared.table_options(options))
+    sent = problem if sendable else partial(_problem_in, path, TableFiles(options, path))
     count = options.seeds or (5 if options.noise > 0 else 1)
     folder = options.folder and make_folder(options.folder)
     with executor.opened(options.executor) as pool:
@@ -183,13 +184,13 @@ def _play_all(
                 return
 
 
-def _problem_in(path: Path, options: dict[str, Any]) -> poise.Problem:
-    return load_problem(path, **options)[0]
+def _problem_in(path: Path, files: TableFiles) -> poise.Problem:
+    return load_problem(path, files)[0]
 
 
 def run(options: argparse.Namespace) -> int:
     output.check_paths(options, [options.problem])
-    problem, x0 = load_problem(options.problem, **shared.table_options(options))
+    problem, x0 = load_problem(options.problem, TableFiles(options, options.problem))
     names = ("alpha", "beta", "gamma", "mu", "monotone")
     constants = {name: getattr(problem.constants, name) for name in names}
     comparison = _Comparison(options.problem.name, "finished", constants, {})

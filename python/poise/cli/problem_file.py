@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 import poise
 from poise import _core
 from poise._text import open_text, printable, reading
+from poise.cli.table_files import TableFiles
 
 MOST_COORDINATES = 10_000_000
 _SETS = {"box": poise.Box, "ball": poise.Ball, "simplex": poise.Simplex}
@@ -35,8 +36,8 @@ class _BuiltIn(poise.Problem):
         return False
 
 
-def load_problem(path: Path, **reading_options: Any) -> tuple[poise.Problem, ArrayLike | None]:
-    """The problem, and the first decision if it names one. The options are for its files."""
+def load_problem(path: Path, files: TableFiles) -> tuple[poise.Problem, ArrayLike | None]:
+    """The problem, and the first decision if it names one."""
     if not path.exists():
         if (found := _core.built_in_problem(printable(str(path)))) is None:
             names = ", ".join(_core.built_in_problems())
@@ -51,8 +52,8 @@ def load_problem(path: Path, **reading_options: Any) -> tuple[poise.Problem, Arr
             )
         return names_defined["problem"], names_defined.get("x0")
     try:
-        with reading(path), open_text(path, reading_options["encoding"]) as file:
-            return _quadratic(json.load(file, parse_float=_number), path, reading_options)
+        with reading(path), open_text(path, files.shared["encoding"]) as file:
+            return _quadratic(json.load(file, parse_float=_number), path, files)
     except json.JSONDecodeError as error:
         raise ValueError(f"{path}:{error.lineno}: {error.msg}; the file must be JSON") from None
     except RecursionError:
@@ -90,7 +91,7 @@ def _by_lower_case(fields: object, path: Path, what: str) -> dict[str, Any]:
 
 
 def _quadratic(
-    described: object, path: Path, options: dict[str, Any]
+    described: object, path: Path, files: TableFiles
 ) -> tuple[poise.Problem, ArrayLike | None]:
     fields = _by_lower_case(described, path, "the problem")
     if wrong := sorted(fields.keys() - {*_REQUIRED, *_OPTIONAL} | set(_REQUIRED) - fields.keys()):
@@ -105,9 +106,9 @@ def _quadratic(
 
             file = path.parent / value
             if name in ("linear", "equilibrium", "x0"):
-                fields[name] = read_vector(file, over.dim, **options)
+                fields[name] = files.read(read_vector, file, size=over.dim)
             else:
-                fields[name] = read_matrix(file, size=over.dim**2, **options).values
+                fields[name] = files.read(read_matrix, file, size=over.dim**2).values
     x0 = fields.pop("x0", None)
     try:
         return poise.Quadratic(over, **fields), x0

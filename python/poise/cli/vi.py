@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import math
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 import poise
 from poise._arrays import Array, is_sparse
 from poise._vi import METHODS
-from poise.cli import options as shared, output
+from poise.cli import options as shared, output, table_files
 
 _SET_FORMS = (
     "orthant, space, box:LOWER,UPPER, box:FILE, ball[:RADIUS], simplex[:TOTAL] or polyhedron:FILE"
@@ -63,7 +64,7 @@ def add_to(commands: shared.Commands) -> None:
     shared.add_output(parser, plot="draw the residual against work").add_argument(
         "--solution", type=Path, metavar="OUT.csv", help="write x as one column, in full"
     )
-    shared.add_table_options(parser)
+    shared.add_table_options(parser, several=True)
     parser.set_defaults(run=run)
 
 
@@ -73,14 +74,11 @@ def run(options: argparse.Namespace) -> int:
     from poise._tables.csv_output import write_csv
     from poise._tables.matrix_files import read_matrix, read_vector
 
-    table_options = shared.table_options(options)
-
-    def read(path: Path, **expected: Any) -> Any:
-        return read_matrix(path, **expected, **table_options).values
-
-    matrix = read(options.matrix)
+    files = table_files.TableFiles(options, options.matrix)
+    read = partial(files.read, read_matrix)
+    matrix = read(options.matrix).values
     if options.vector:
-        offset = read_vector(options.vector, matrix.shape[0], **table_options)
+        offset = files.read(read_vector, options.vector, size=matrix.shape[0])
     elif matrix.shape[1] == matrix.shape[0] + 1:
         matrix, offset = _split_last_column(matrix)
     else:
@@ -89,7 +87,9 @@ def run(options: argparse.Namespace) -> int:
             "one and a VECTOR, or one with q as an extra last column"
         )
     over = _set(options.over, matrix.shape[0], read)
-    keywords = shared.keywords(options, "matrix", "vector", "over", "solution", *table_options)
+    keywords = shared.keywords(
+        options, "matrix", "vector", "over", "solution", "groups", *table_files.NAMES
+    )
 
     def solve() -> poise.Result:
         try:
@@ -133,12 +133,18 @@ def _set(text: str, n: int, read: Reader) -> poise.Set:
         case "simplex", [] | [_] as size:
             return poise.Simplex(n, size[0] if size else 1)
         case "box", None:
-            bounds = read(Path(detail), infinite=True, size=2 * n)
-            if bounds.shape != (n, 2):
-                raise ValueError(
-                    f"{detail}: its shape is {bounds.shape}; give {n} rows of 2 bounds"
-                )
-            return poise.Box(*_dense(bounds).T)
+            return _box(Path(detail), n, read)
         case "polyhedron", None:
-            return poise.Polyhedron(*_split_last_column(read(Path(detail))))
+            return poise.Polyhedron(*_split_last_column(read(Path(detail)).values))
     raise ValueError(f"--over is {text!r}; choose {_SET_FORMS}")
+
+
+def _box(path: Path, n: int, read: Reader) -> poise.Box:
+    bounds, _, names = read(path, infinite=True, size=2 * n)
+    if bounds.shape != (n, 2):
+        raise ValueError(f"{path}: its shape is {bounds.shape}; give {n} rows of 2 bounds")
+    upper_first = names and names[0].lower().startswith(("up", "ub", "max", "hi"))
+    try:
+        return poise.Box(*_dense(bounds).T[:: -1 if upper_first else 1])
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
