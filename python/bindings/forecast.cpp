@@ -83,6 +83,7 @@ std::optional<Tuple> look_back(const Combiner& combiner, const ArrayLike& given_
 }  // namespace
 
 void bind_forecast(nb::module_& module) {
+  module.attr("LARGEST_FORECAST") = largest_expert_value;
   bind_combiner(module);
   module.def(
       "combine",

@@ -49,6 +49,9 @@ void bind_games(nb::module_& module) {
              return Payoffs{.matrix = matrix, .error = error};
            }),
            "matrix"_a, "error"_a = 0.0)
+      .def(
+          "check", [](const Payoffs& self) { const MatrixGame game(self); },
+          nb::call_guard<nb::gil_scoped_release>())
       .def_ro("row_labels", &Payoffs::row_labels)
       .def_ro("column_labels", &Payoffs::column_labels);
   module.attr("MOST_STRATEGIES") = most_strategies;

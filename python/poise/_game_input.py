@@ -81,7 +81,13 @@ def _from_file(path: Path, options: dict[str, Any]) -> Game:
         return _with_own_labels(_core.parse_nfg(read_text(path, options["encoding"]), name))
     if path.suffix.lower() == ".efg":
         return Game(read_efg(path, options["encoding"]))
-    return _from_values(*read_matrix(path, **options))
+    game = _from_values(*read_matrix(path, **options))
+    assert isinstance(game.payoffs, _core.Payoffs)
+    try:
+        game.payoffs.check()
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+    return game
 
 
 def _built_in(name: str) -> Game:

@@ -234,3 +234,10 @@ def test_a_state_knows_its_experts_by_name():
 def test_the_command_writes_over_no_input(options):
     assert run(CLEAN, *options) == 2
     assert [path.read_text() for path in Path().iterdir()] == [CLEAN]
+
+
+@pytest.mark.parametrize(("row", "name"), [("1e200,1,2", "y"), ("1,2,-1e200", "b")])
+def test_a_number_past_the_limit_is_refused_by_its_line(tmp_path, row, name):
+    (path := tmp_path / "f.csv").write_text(f"y,a,b\n1.5,2,3\n{row}\n")
+    with pytest.raises(ValueError, match=rf"f\.csv:3: the column '{name}'.*at most 1e\+140"):
+        poise.combine(path, "y")

@@ -293,3 +293,9 @@ def test_a_damaged_file_is_named(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(ValueError, match=name):
         poise.solve_game(tmp_path / name)
+
+
+def test_a_payoff_past_the_limit_is_refused_by_its_file_and_place(tmp_path):
+    (path := tmp_path / "g.csv").write_text("1,2\n3,1e200\n")
+    with pytest.raises(ValueError, match=r"g\.csv: the payoff at row 2, column 2"):
+        poise.solve_game(path)

@@ -104,8 +104,9 @@ inline void expect_sound_routes(const TrafficExample& example, const TrafficResu
   const auto& [network, trips] = example;
   Vector flows(network.links.size());
   std::map<std::pair<NodeId, NodeId>, double> carried;
-  for (const Bush& from : result.routes.value().bushes) {
-    for (const Route& route : result.routes->of(from)) {
+  const Routes& routes = result.routes.value();
+  for (const Bush& from : routes.bushes) {
+    for (const Route& route : routes.of(from)) {
       std::set<NodeId> seen{from.origin};
       NodeId node = from.origin;
       for (const Index link : route.links) {

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from poise import _core
 from poise._arrays import Array
 from poise._forecast import columns as roles
 from poise._forecast.input import Forecasts
@@ -135,7 +136,7 @@ class _Reader:
 
     def _block(self, rows: Rows) -> Array:
         values = plain_numbers(rows.texts, self._decimal, self._places, gaps=True)
-        if values is not None and not np.isinf(values).any():
+        if values is not None and not (np.abs(values) > _core.LARGEST_FORECAST).any():
             return values
         return np.array([self._row(row) for row in rows])
 
@@ -147,10 +148,11 @@ class _Reader:
         if cell.lower() in MISSING:
             return math.nan
         value = parse_finite(cell, self._decimal)
-        if value is None or _NOT_AMOUNTS.fullmatch(cell):
+        if value is None or abs(value) > _core.LARGEST_FORECAST or _NOT_AMOUNTS.fullmatch(cell):
             raise self._table.error(
                 row,
                 f"the column {self._names[j]!r} has {cell!r:.60}; "
-                "give a finite number, or leave the cell blank if it is missing",
+                f"give a finite number of size at most {_core.LARGEST_FORECAST:g}, "
+                "or leave the cell blank if it is missing",
             )
         return value
