@@ -24,7 +24,8 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 def run(command, folder):
     """What a program prints, its seconds and its peak megabytes."""
-    environment = os.environ | ONE_THREAD | {"PYTHONPATH": str(HERE)}
+    # An installed package has its bytecode cached, so a checkout must be let to cache its own.
+    environment = os.environ | ONE_THREAD | {"PYTHONPATH": str(HERE), "PYTHONDONTWRITEBYTECODE": ""}
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE) as child:
         printed = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)

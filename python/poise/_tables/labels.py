@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from poise._tables.numbers import TRUTH, is_numeric, is_text, parse_finite
-from poise._tables.rows import Row, Rows, Table
+from poise._tables.rows import Row, Rows, Table, columns_at
 
 SAMPLE = 8
 """How many rows and columns of numbers a first row or column is compared with."""
@@ -40,7 +40,7 @@ def has_header(table: Table, rows: Rows, lines: list[str], index: bool | None) -
     labelled = all(map(is_text, below)) if index is None else index
     comment = rows[0].is_comment and not rows[1].is_comment
     short = len(top) == rows[1].width - 1
-    row_like = bool(corner) and not short and rest != [] and all(map(is_numeric, rest))
+    row_like = comment and not short and bool(corner and rest) and all(map(is_numeric, rest))
     if (
         not any(map(is_numeric, top))
         or (comment and not (labelled and row_like))
@@ -154,8 +154,8 @@ class _Edge(NamedTuple):
         unusual = labelled or cells[0] == "0" or (len(cells) > 4 and not _is_even(self.inner[0]))
         if _counts(cells) and (plainer or (long and unusual) or (labelled and cells == ["0"])):
             return f"counts from {cells[0]}, like the numbering that pandas or R writes"
-        apart = labelled or plainer or _lie_apart(cells[:SAMPLE], others)
-        if apart and _is_even(cells) and not _is_even(self.inner[0]):
+        even = _is_even(cells) and not _is_even(self.inner[0])
+        if even and (labelled or plainer or _lie_apart(cells[:SAMPLE], others)):
             return f"runs {cells[0]}, {cells[1]}, ... in even steps, like labels"
         return None
 
@@ -196,7 +196,7 @@ def _first_column(
     first: list[str],
     names: list[str] | None,
 ) -> _Edge:
-    inner = [[row.cell(j) for row in body[:SAMPLE]] for j in range(1, min(body[0].width, SAMPLE))]
+    inner = columns_at(body[:SAMPLE], [*range(1, min(body[0].width, SAMPLE))])
     line = lines[body[0].line - 1].strip()
     quoted = line.startswith('"') and not line.endswith('"') and str(delimiter) not in first[0]
     return _Edge(first, inner, names[0] if names else None, quoted)

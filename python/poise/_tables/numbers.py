@@ -42,11 +42,18 @@ def _number_pattern(mark: str, other: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_TO_PLAIN = {
+    ".": str.maketrans("", "", ",' \xa0\u202f"),
+    ",": str.maketrans(",", ".", ".' \xa0\u202f"),
+}
+_SHORT_DECIMAL = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:e[+-][0-9]{1,3})?")
 _FRACTION = re.compile(r"([+-]?\d+)/(0*[1-9]\d*)")
 
 
 def parse_number(cell: str, decimal: str) -> float | None:
     """A decimal, fraction, percentage or truth value, or None if `cell` is none of those."""
+    if decimal == "." and _SHORT_DECIMAL.fullmatch(cell):
+        return float(cell)
     text = cell if cell.isascii() else cell.translate(_TO_ASCII)
     if len(text) > LONGEST_NUMBER:
         return None
@@ -55,13 +62,15 @@ def parse_number(cell: str, decimal: str) -> float | None:
     digits = text.removesuffix("%").rstrip()
     if not _PATTERNS[decimal].fullmatch(digits):
         return TRUTH.get(text.lower())
-    value = float(re.sub(rf"[^\d{decimal}eE+-]", "", digits).replace(",", "."))
+    value = float(digits.translate(_TO_PLAIN[decimal]))
     return value / 100 if text.endswith("%") else value
 
 
 def is_number(cell: str) -> bool:
     """Whether `cell` is meant as a number, with either decimal mark, or as a missing one."""
-    return cell.lower() in _NOT_FINITE or any(parse_number(cell, mark) is not None for mark in ".,")
+    if parse_number(cell, ".") is not None:
+        return True
+    return cell.lower() in _NOT_FINITE or parse_number(cell, ",") is not None
 
 
 def is_numeric(cell: str) -> bool:
