@@ -24,12 +24,14 @@ def grid_problem(side):
 def measure(side, memory):
     matrix, offset = grid_problem(side)
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Later solves would also count what the allocator has kept of earlier ones.
+    poise.solve_lcp(matrix, offset, memory=memory, threads=1)
+    grown = 1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
     runs, products = [], []
     for _ in range(3):
         products.append(timed(lambda: [(matrix @ offset).size for _ in range(20)])[0] / 20)
         seconds, result = timed(lambda: poise.solve_lcp(matrix, offset, memory=memory, threads=1))
         runs.append(seconds)
-    grown = 1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
     assert np.linalg.norm(np.minimum(result.x, matrix @ result.x + offset)) <= 1e-8
     own = min(runs) / result.calls / min(products) - 1
     return result.calls, min(runs), own, grown / offset.size
