@@ -1,87 +1,82 @@
-// Vectors in and out through the buffer protocol, which costs a fraction of nanobind's ndarray.
+// Arrays in and out through NumPy's C interface, which costs a fraction of nanobind's ndarray. No
+// other file includes it.
+#define NPY_NO_DEPRECATED_API NPY_1_22_API_VERSION
 #include <algorithm>
 
 #include "tensor.hpp"
 
+#include <numpy/arrayobject.h>
+
 namespace poise::python {
 namespace {
 
-// Looked up at first use and never released, as it may be needed while the interpreter shuts down.
-// The GIL guards `cached`; a static initialiser could deadlock on the import.
-nb::handle imported(nb::handle& cached, const char* module, const char* name) {
-  if (!cached.is_valid()) cached = nb::object(nb::module_::import_(module).attr(name)).release();
-  return cached;
+// At first use, so that what needs no array starts without it.
+void load_numpy() {
+  if (PyArray_ImportNumPyAPI() != 0) throw nb::python_error();
 }
 
-// Opens a new array, which `buffer` then keeps alive.
-void open_new(nb::handle shape, Py_buffer& buffer) {
-  static nb::handle empty;
-  const nb::object array = imported(empty, "numpy", "empty")(shape);
-  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_WRITABLE | PyBUF_ND) != 0) {
-    throw nb::python_error();
-  }
+PyArrayObject* native(nb::handle array) { return reinterpret_cast<PyArrayObject*>(array.ptr()); }
+
+nb::object owned(PyObject* made) {
+  if (made == nullptr) throw nb::python_error();
+  return nb::steal(made);
 }
 
-// Opens `source` if it is a contiguous float64 array with at most `dimensions`.
-bool open_doubles(nb::handle source, int dimensions, Py_buffer& buffer) {
-  if (PyObject_CheckBuffer(source.ptr()) == 0) return false;
-  if (PyObject_GetBuffer(source.ptr(), &buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
-    PyErr_Clear();
-    return false;
+nb::object new_array(int dimensions, const npy_intp* shape) {
+  load_numpy();
+  return owned(PyArray_SimpleNew(dimensions, shape, NPY_DOUBLE));
+}
+
+Out entries(nb::handle array) {
+  return {static_cast<double*>(PyArray_DATA(native(array))),
+          static_cast<Index>(PyArray_NBYTES(native(array))) / sizeof(double)};
+}
+
+// `source` as a C-contiguous float64 array. All but plain arrays go to a function of
+// poise._arrays, which knows of masks, names what is wrong, and heeds Ctrl-C in a long copy.
+nb::object as_doubles(nb::handle source, int most_dimensions, const char* converter,
+                      const char* name) {
+  constexpr npy_intp short_copy = 1U << 20U;
+  load_numpy();
+  if (PyArray_CheckExact(source.ptr()) && PyArray_NDIM(native(source)) <= most_dimensions) {
+    PyArrayObject* const array = native(source);
+    if (PyArray_TYPE(array) == NPY_DOUBLE && PyArray_ISCARRAY_RO(array)) return nb::borrow(source);
+    if (PyArray_CanCastSafely(PyArray_TYPE(array), NPY_DOUBLE) != 0 &&
+        PyArray_SIZE(array) <= short_copy) {
+      return owned(
+          PyArray_FromArray(array, PyArray_DescrFromType(NPY_DOUBLE), NPY_ARRAY_CARRAY_RO));
+    }
   }
-  // NumPy marks an unaligned or byte-swapped array by a prefix to the format. A masked array's
-  // buffer has the numbers under its mask.
-  if (buffer.ndim <= dimensions && std::string_view(buffer.format) == "d" &&
-      std::string_view(Py_TYPE(source.ptr())->tp_name) != "MaskedArray") {
-    return true;
-  }
-  PyBuffer_Release(&buffer);
-  return false;
+  return nb::module_::import_("poise._arrays").attr(converter)(source, name);
 }
 
 }  // namespace
 
 Array to_array(In values) {
-  Py_buffer buffer;
-  open_new(nb::int_(values.size()), buffer);
-  auto array = nb::borrow<Array>(buffer.obj);
-  std::copy(values.begin(), values.end(), static_cast<double*>(buffer.buf));
-  PyBuffer_Release(&buffer);
-  return array;
+  const auto size = static_cast<npy_intp>(values.size());
+  nb::object array = new_array(1, &size);
+  std::ranges::copy(values, entries(array).begin());
+  return nb::steal<Array>(array.release());
 }
 
-Numbers::Numbers(nb::handle source, const char* name) {
-  if (borrow(source)) return;
-  static nb::handle as_vector;
-  if (!borrow(imported(as_vector, "poise._arrays", "as_vector")(source, name))) {
-    throw InvalidArgument(std::string(name) + " cannot be read as float64 numbers");
-  }
-}
+Numbers::Numbers(nb::handle source, const char* name)
+    : array_(as_doubles(source, 1, "as_vector", name)), view_(entries(array_)) {}
 
-bool Numbers::borrow(nb::handle source) { return open_doubles(source, 1, buffer_); }
+Tensor::Tensor(nb::handle source, const char* name)
+    : array_(as_doubles(source, NPY_MAXDIMS, "as_tensor", name)), view_(entries(array_)) {}
 
-Tensor::Tensor(nb::handle source, const char* name) {
-  if (open_doubles(source, PyBUF_MAX_NDIM, buffer_)) return;
-  static nb::handle as_tensor;
-  const nb::object converted = imported(as_tensor, "poise._arrays", "as_tensor")(source, name);
-  if (!open_doubles(converted, PyBUF_MAX_NDIM, buffer_)) {
-    throw InvalidArgument(std::string(name) + " cannot be read as float64 numbers");
-  }
-}
+Tensor::Tensor(const Tensor& like, int dimensions)
+    : array_(new_array(dimensions, PyArray_DIMS(native(like.array_)))), view_(entries(array_)) {}
 
-Tensor::Tensor(const Tensor& like, int dimensions) {
-  if (dimensions == 1) {
-    open_new(nb::int_(like.length(0)), buffer_);
-    return;
-  }
-  nb::list shape;
-  for (int axis = 0; axis < dimensions; ++axis) shape.append(like.length(axis));
-  open_new(shape, buffer_);
+int Tensor::dimensions() const { return PyArray_NDIM(native(array_)); }
+
+Index Tensor::length(int axis) const {
+  return static_cast<Index>(PyArray_DIM(native(array_), axis));
 }
 
 Array Tensor::result() const {
-  if (dimensions() == 0) return nb::borrow<Array>(nb::float_(view().front()));
-  return nb::borrow<Array>(buffer_.obj);
+  if (dimensions() == 0) return nb::borrow<Array>(nb::float_(view_.front()));
+  return nb::borrow<Array>(array_);
 }
 
 double to_number(nb::handle source, const char* name) {

@@ -43,19 +43,13 @@ Array to_array(In values);
 class Numbers final {
  public:
   Numbers(nb::handle source, const char* name);
-  ~Numbers() { PyBuffer_Release(&buffer_); }
-  Numbers(const Numbers&) = delete;
-  Numbers& operator=(const Numbers&) = delete;
 
-  [[nodiscard]] In view() const {
-    return {static_cast<const double*>(buffer_.buf), static_cast<Index>(buffer_.len) / 8};
-  }
-  [[nodiscard]] Vector copy() const { return {view().begin(), view().end()}; }
+  [[nodiscard]] In view() const { return view_; }
+  [[nodiscard]] Vector copy() const { return {view_.begin(), view_.end()}; }
 
  private:
-  bool borrow(nb::handle source);
-
-  Py_buffer buffer_{};
+  nb::object array_;
+  In view_;
 };
 
 /// A copy of an optional vector; empty for None.
@@ -66,6 +60,11 @@ inline Vector to_vector(nb::handle source, const char* name) {
 using MaybeArray = std::optional<ArrayLike>;
 inline Vector to_vector(const MaybeArray& source, const char* name) {
   return source ? to_vector(nb::handle(*source), name) : Vector();
+}
+
+/// The inverse: None for an empty vector.
+inline nb::object from_vector(In values) {
+  return values.empty() ? nb::none() : nb::object(to_array(values));
 }
 
 /// A real number, also as an array with one entry.

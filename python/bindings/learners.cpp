@@ -34,7 +34,7 @@ nb::class_<Kind, Learner> bind_mirror_learner(nb::module_& module, const char* n
       "the first decision `x0` is the set's center.");
   define_by_state(bound, [](const Kind& self) {
     const auto& [mirror, step, x0] = self.options();
-    return nb::make_tuple(self.set(), mirror, from_step(step), to_array(x0));
+    return nb::make_tuple(self.set(), mirror, from_step(step), from_vector(x0));
   });
   return bound;
 }

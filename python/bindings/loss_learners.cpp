@@ -111,7 +111,7 @@ void bind_value_only(nb::module_& module) {
           "End the round with its loss, as a function of y or from `problem.loss`.");
   define_by_state(bound, [](const ValueOnly& self) {
     const auto& [mirror, step, x0] = self.options();
-    return nb::make_tuple(self.set(), mirror, from_step(step), to_array(x0),
+    return nb::make_tuple(self.set(), mirror, from_step(step), from_vector(x0),
                           self.probes().directions, self.probes().seed);
   });
 }

@@ -64,9 +64,12 @@ class RowParser {
 
   bool read(double& value) {
     pass_blanks();
-    const bool plus = end_ - at_ > 1 && at_[0] == '+' && at_[1] != '-';
-    const auto [next, error] = std::from_chars(at_ + (plus ? 1 : 0), end_, value);
-    if (error != std::errc()) return read_missing(value);
+    // Signs come in no order, so a branch on them would be mispredicted half of the time.
+    const int minus = at_ != end_ ? static_cast<int>(*at_ == '-') : 0;
+    const char* const digits = at_ + minus + (at_ != end_ && *at_ == '+' ? 1 : 0);
+    const auto [next, error] = std::from_chars(digits, end_, value);
+    if (error != std::errc() || *digits == '-') return read_missing(value);
+    value *= 1 - 2 * minus;
     if (next[-1] == ')' || next - at_ > longest_number) return false;
     at_ = next;
     pass_blanks();

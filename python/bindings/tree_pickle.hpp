@@ -40,7 +40,7 @@ inline Tuple pickled(const GameTree& tree) {
     }
     sides.append(nb::make_tuple(sets, side.treeplex, to_bytes(side.depths), to_bytes(side.seen)));
   }
-  return nb::make_tuple(State::current_version, sides, to_bytes(data.leaves), plain_parts(data));
+  return nb::make_tuple(state_version, sides, to_bytes(data.leaves), plain_parts(data));
 }
 
 template <class... Parts>
@@ -49,7 +49,7 @@ void assign(std::tuple<Parts&...> parts, nb::handle saved) {
 }
 
 inline void unpickle(GameTree& tree, const Tuple& saved) {
-  State{.version = nb::cast<int>(saved[0]), .fields = {}}.check_version();
+  check_state_version(nb::cast<int>(saved[0]));
   GameTree::Data data;
   for (const Index player : {row_player, column_player}) {
     GameTree::Side& side = data.sides[player];

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from poise import _core
@@ -78,9 +78,18 @@ class _Bar:
             self._display.stop()
 
 
+_SILENT = nullcontext()
+
+
+def reporting(
+    option: ProgressOption, stop: _core.StopRule
+) -> AbstractContextManager[Report | None]:
+    """Gives the function for the library to report to, or None."""
+    return _SILENT if option is False and not stop.saves else _reporting(option, stop)
+
+
 @contextmanager
-def reporting(option: ProgressOption, stop: _core.StopRule) -> Iterator[Report | None]:
-    """The function for the library to report to, or None."""
+def _reporting(option: ProgressOption, stop: _core.StopRule) -> Iterator[Report | None]:
     bar = None
     if not callable(option) and option and sys.stderr.isatty():
         option = bar = _Bar(stop)

@@ -80,14 +80,22 @@ class Interrupted(KeyboardInterrupt):
 
 
 R = TypeVar("R", bound=Result)
+T = TypeVar("T")
+
+
+def _filled(kind: type[T], fields: dict[str, Any]) -> T:
+    """`kind(**fields)`, which for a frozen dataclass would cost a tenth of a small solve."""
+    record = object.__new__(kind)
+    object.__setattr__(record, "__dict__", fields)
+    return record
 
 
 def build_result(kind: type[R], fields: dict[str, Any]) -> R:
     """The result with the fields that the library returned; raises it if it was interrupted."""
-    fields["certificate"] = Certificate(**fields["certificate"])
+    fields["certificate"] = _filled(Certificate, fields["certificate"])
     if fields["regret"] is not None:
-        fields["regret"] = Regret(**fields["regret"])
-    result = kind(**fields)
+        fields["regret"] = _filled(Regret, fields["regret"])
+    result = _filled(kind, fields)
     if result.status == "interrupted":
         raise Interrupted(result)
     return result

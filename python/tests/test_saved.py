@@ -205,3 +205,15 @@ def test_imitation_and_fitted_q_go_on_without_repeating_their_episodes(tmp_path)
         assert looks < 0.7 * len(seen)
     with pytest.raises(ValueError, match="another problem"):
         imitate(4, sign=-1, checkpoint=tmp_path / "imitate")
+
+
+def test_unpickling_refuses_a_damaged_state():
+    learner = poise.MirrorDescent(poise.Simplex(3), step=0.5)
+    kind, arguments, (version, fields) = learner.__reduce__()
+    for change, words in [
+        ({"x": fields["x"][:-8]}, "no field 'x' of size 3"),
+        ({"x": np.full(3, np.nan).tobytes()}, "finite"),
+        ({"more": b""}, "unknown field"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            kind(*arguments).__setstate__((version, fields | change))

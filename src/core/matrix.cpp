@@ -11,17 +11,6 @@
 namespace poise {
 namespace {
 
-struct SparseStorage {
-  std::vector<std::int64_t> starts;
-  std::vector<std::int32_t> indices;
-  Vector values;
-};
-
-Matrix own(Shape shape, SparseStorage storage, Order order) {
-  const auto owner = std::make_shared<const SparseStorage>(std::move(storage));
-  return Matrix::view(shape, {owner->starts, owner->indices, owner->values}, order, owner);
-}
-
 Matrix from_rows(std::initializer_list<std::initializer_list<double>> rows) {
   const Index columns = rows.size() == 0 ? 0 : rows.begin()->size();
   Vector values;
@@ -51,6 +40,11 @@ Matrix Matrix::dense(Shape shape, Vector values, Order order) {
   return view(shape, *owner, order, owner);
 }
 
+Matrix Matrix::compressed(Shape shape, SparseStorage storage, Order order) {
+  const auto owner = std::make_shared<const SparseStorage>(std::move(storage));
+  return view(shape, {owner->starts, owner->indices, owner->values}, order, owner);
+}
+
 Matrix Matrix::sparse(Shape shape, std::span<const Entry> entries) {
   check_sparse_shape(shape);
   std::vector<Entry> sorted(entries.begin(), entries.end());
@@ -73,7 +67,7 @@ Matrix Matrix::sparse(Shape shape, std::span<const Entry> entries) {
     storage.values.push_back(entry.value);
   }
   std::partial_sum(storage.starts.begin(), storage.starts.end(), storage.starts.begin());
-  return own(shape, std::move(storage), Order::row_major);
+  return compressed(shape, std::move(storage), Order::row_major);
 }
 
 Matrix Matrix::view(Shape shape, In values, Order order, std::shared_ptr<const void> owner) {
@@ -155,7 +149,7 @@ Matrix Matrix::to_sparse() const {
     }
     storage.starts.push_back(static_cast<std::int64_t>(storage.values.size()));
   }
-  return own(shape_, std::move(storage), order_);
+  return compressed(shape_, std::move(storage), order_);
 }
 
 void Matrix::gather(std::span<const Index> rows, std::span<const Index> columns, double* out,

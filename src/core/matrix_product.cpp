@@ -65,10 +65,10 @@ void multiply_dense_columns(const Matrix& a, In v, Out out, const ProductOptions
   });
 }
 
-void add_sparse_rows(const Matrix& a, Range rows, In v, Out out) {
+void dot_sparse_rows(const Matrix& a, Range rows, In v, double start, Out out) {
   for (Index i = rows.start; i < rows.start + rows.size; ++i) {
     const double* entry = a.line(i).data();
-    double total = out[i];
+    double total = start;
     for (const Index j : a.positions(i)) total += *entry++ * v[j];
     out[i] = total;
   }
@@ -78,7 +78,13 @@ void add_sparse_rows(const Matrix& a, Range rows, In v, Out out) {
 void multiply_sparse(const Matrix& a, In v, Out out, const ProductOptions& options) {
   const double shift = options.shift;
   const Out magnitude = options.magnitude;
-  fill(out, shift == 0 ? 0 : -shift * sum(v));
+  const double start = shift == 0 ? 0 : -shift * sum(v);
+  if (a.order() == Order::row_major && magnitude.empty()) {
+    parallel_split(a.rows(), 8 * a.values().size(), options.threads,
+                   [&](Range rows) { dot_sparse_rows(a, rows, v, start, out); });
+    return;
+  }
+  fill(out, start);
   if (!magnitude.empty()) {
     double total = 0;
     for (const double weight : v) total += std::abs(weight);
@@ -91,10 +97,6 @@ void multiply_sparse(const Matrix& a, In v, Out out, const ProductOptions& optio
   };
   if (a.order() == Order::row_major) {
     parallel_split(a.rows(), 8 * a.values().size(), options.threads, [&](Range rows) {
-      if (magnitude.empty()) {
-        add_sparse_rows(a, rows, v, out);
-        return;
-      }
       for (Index i = rows.start; i < rows.start + rows.size; ++i) {
         const double* entry = a.line(i).data();
         for (const Index j : a.positions(i)) add(i, *entry++, v[j]);

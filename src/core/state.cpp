@@ -21,21 +21,29 @@ void check_whole(double value, Index end, std::string_view name) {
 
 }  // namespace
 
-void State::check_version() const {
-  if (version < 1 || version > current_version) {
+void check_state_version(int version) {
+  if (version < 1 || version > state_version) {
     refuse("the saved state has format ", version, ", and this poise reads up to format ",
-           current_version, "; upgrade poise");
+           state_version, "; upgrade poise");
   }
 }
 
-Fields Fields::loading_from(const State& state) {
-  state.check_version();
-  return {nullptr, &state, ""};
+StateView State::view() const { return {version, {fields.begin(), fields.end()}}; }
+
+Fields Fields::saving_to(State& state) {
+  return saving_to([&state](const std::string& name, In values) {
+    state.fields[name].assign(values.begin(), values.end());
+  });
+}
+
+Fields Fields::loading_from(StateView state) {
+  check_state_version(state.version);
+  return {nullptr, std::make_shared<const StateView>(std::move(state)), ""};
 }
 
 void Fields::operator()(std::string_view name, Out values) {
   if (!loading()) {
-    target_->fields[key(name)].assign(values.begin(), values.end());
+    writer_(key(name), values);
     return;
   }
   const auto found = source_->fields.find(key(name));
@@ -80,20 +88,19 @@ void Fields::whole_numbers(std::string_view name, Vector& numbers, Index end) {
   for (const double number : numbers) check_whole(number, end, full_name);
 }
 
-Fields Fields::within(std::string_view name) const { return {target_, source_, key(name) + '.'}; }
+Fields Fields::within(std::string_view name) const { return {writer_, source_, key(name) + '.'}; }
 
 void Fields::operator()(std::string_view name, Stateful& part) {
-  const std::string prefix = key(name) + '.';
   if (!loading()) {
-    State own = part.save();
-    for (auto& [field, values] : own.fields) target_->fields[prefix + field] = std::move(values);
+    this->part(name, part);
     return;
   }
-  State own{.version = source_->version, .fields = {}};
+  const std::string prefix = key(name) + '.';
+  StateView own{.version = source_->version, .fields = {}};
   for (const auto& [field, values] : source_->fields) {
     if (field.starts_with(prefix)) own.fields[field.substr(prefix.size())] = values;
   }
-  part.load(own);
+  part.load_view(own);
 }
 
 void Fields::require(bool consistent) const {

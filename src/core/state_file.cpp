@@ -126,7 +126,7 @@ State read_state(std::istream& in) {
   Reader reader(in);
   State state{.version = static_cast<int>(std::min<std::uint64_t>(reader.word(), INT32_MAX)),
               .fields = {}};
-  state.check_version();
+  check_state_version(state.version);
   for (std::uint64_t left = reader.word(); left > 0; --left) {
     auto name = reader.list<std::string>();
     state.fields[std::move(name)] = reader.list<Vector>();

@@ -10,12 +10,6 @@
 namespace poise {
 namespace {
 
-struct Compressed {
-  std::vector<std::int64_t> starts;
-  std::vector<std::int32_t> indices;
-  Vector values;
-};
-
 // Stored by the opponent's sequences, so that a product skips those that are not played, which near
 // an equilibrium are most.
 Matrix loss_matrix(std::span<const GameTree::Leaf> leaves, Index player, Shape shape,
@@ -30,8 +24,8 @@ Matrix loss_matrix(std::span<const GameTree::Leaf> leaves, Index player, Shape s
     entries[ends[sequences[opponent]]++] = {sequences[player], chance * loss};
   }
 
-  const auto storage = std::make_shared<Compressed>();
-  auto& [starts, indices, values] = *storage;
+  SparseStorage storage;
+  auto& [starts, indices, values] = storage;
   starts.resize(shape.columns + 1);
   indices.reserve(entries.size());
   values.reserve(entries.size());
@@ -50,7 +44,7 @@ Matrix loss_matrix(std::span<const GameTree::Leaf> leaves, Index player, Shape s
     }
     starts[j + 1] = static_cast<std::int64_t>(values.size());
   }
-  return Matrix::view(shape, {starts, indices, values}, Order::column_major, storage);
+  return Matrix::compressed(shape, std::move(storage), Order::column_major);
 }
 
 // A leaf's term is added to the others of its sequence, and then to those of each sequence above.

@@ -25,6 +25,13 @@ struct SparseView {
   In values;
 };
 
+/// The same, owned.
+struct SparseStorage {
+  std::vector<std::int64_t> starts;
+  std::vector<std::int32_t> indices;
+  Vector values;
+};
+
 /// One entry of a sparse matrix.
 struct Entry {
   Index row = 0;
@@ -50,6 +57,7 @@ class Matrix final {
   static Matrix dense(Shape shape, Vector values, Order order = Order::row_major);
   /// Entries may come in any order; repeated ones add up.
   static Matrix sparse(Shape shape, std::span<const Entry> entries);
+  static Matrix compressed(Shape shape, SparseStorage storage, Order order = Order::row_major);
 
   /// Borrows the caller's memory, which must not change while the matrix is in use. The matrix
   /// keeps `owner` alive.

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,25 +13,38 @@ namespace poise {
 
 class Stateful;
 
+/// The format of saved state that this release writes.
+inline constexpr int state_version = 1;
+
+/// Refuses a format that this release does not read.
+void check_state_version(int version);
+
+/// A `State` whose arrays lie elsewhere.
+struct StateView {
+  int version = state_version;
+  std::map<std::string, In, std::less<>> fields;
+};
+
 /// What an object has learnt since it was built, as named arrays. The same constructor arguments
 /// and this state continue a run bit for bit.
 struct State {
-  /// The format that this release writes.
-  static constexpr int current_version = 1;
-
-  int version = current_version;
+  int version = state_version;
   std::map<std::string, Vector, std::less<>> fields;
 
-  /// Refuses a format that this release does not read.
-  void check_version() const;
+  [[nodiscard]] StateView view() const;
 };
 
 /// Copies an object's fields to or from a `State`, so that the object names each field once.
 class Fields final {
  public:
-  static Fields saving_to(State& state) { return {&state, nullptr, ""}; }
+  /// Is shown each field. The values last only as long as the call.
+  using Writer = std::function<void(const std::string& name, In values)>;
+
+  static Fields saving_to(Writer writer) { return {std::move(writer), nullptr, ""}; }
+  static Fields saving_to(State& state);
   /// Refuses a newer format, and then any field that is missing or of another size.
-  static Fields loading_from(const State& state);
+  static Fields loading_from(StateView state);
+  static Fields loading_from(const State& state) { return loading_from(state.view()); }
 
   [[nodiscard]] bool loading() const { return source_ != nullptr; }
 
@@ -81,14 +95,14 @@ class Fields final {
   void require(bool consistent) const;
 
  private:
-  Fields(State* target, const State* source, std::string prefix)
-      : target_(target), source_(source), prefix_(std::move(prefix)) {}
+  Fields(Writer writer, std::shared_ptr<const StateView> source, std::string prefix)
+      : writer_(std::move(writer)), source_(std::move(source)), prefix_(std::move(prefix)) {}
 
   [[nodiscard]] std::string key(std::string_view name) const { return prefix_ + std::string(name); }
   void whole_numbers(std::string_view name, Vector& numbers, Index end);
 
-  State* target_;
-  const State* source_;
+  Writer writer_;
+  std::shared_ptr<const StateView> source_;
   std::string prefix_;
 };
 

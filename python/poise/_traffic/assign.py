@@ -127,7 +127,8 @@ def assign_traffic(
         toll_factor=network.toll_factor,
         distance_factor=network.distance_factor,
         zones=network.nodes.labelled(zone_ids).tolist(),
-        details=Details(network, zone_ids, fields.pop("routes"), threads or 0),
+        _details=Details(network, zone_ids, fields.pop("routes"), threads or 0),
+        _costs=fields["costs"].copy(),
     )
     return build_result(TrafficResult, fields)
 

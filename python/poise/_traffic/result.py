@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import InitVar, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -52,13 +52,10 @@ class TrafficResult(Result):
     distance_factor: float
     zones: list[Label]
     """The rows and columns of `skims`."""
-    details: InitVar[Details]
 
-    def __post_init__(self, details: Details) -> None:
-        self._details: Details
-        self._costs: Array  # as they were, whatever the caller does to `costs`
-        object.__setattr__(self, "_details", details)
-        object.__setattr__(self, "_costs", self.costs.copy())
+    if TYPE_CHECKING:  # attributes that are no fields
+        _details: Details
+        _costs: Array  # as they were, whatever the caller does to `costs`
 
     @property
     def from_nodes(self) -> NDArray[Any]:
