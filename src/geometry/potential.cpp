@@ -94,11 +94,15 @@ class PotentialMirror final : public Mirror {
 
   // The divergence is convex, so the farthest point is a vertex: that of the least weight.
   [[nodiscard]] double reach(const MirrorPoint& from) const override {
-    Vector vertex(from.x.size());
+    std::array<double, 2> duals{0, 1};
+    potential_->to_dual(duals);
+    MirrorPoint vertex{Vector(from.x.size()), Vector(from.x.size(), duals[0])};
     for (const auto& [range, total] : simplices_) {
-      vertex[range.start + argmin(range.of(In(from.theta)))] = total;
+      const Index i = range.start + argmin(range.of(In(from.theta)));
+      vertex.x[i] = total;
+      vertex.theta[i] = duals[1];
     }
-    return divergence_to(vertex, from);
+    return divergence(vertex, from);
   }
 
   [[nodiscard]] bool bounded() const override { return false; }
@@ -113,7 +117,13 @@ class PotentialMirror final : public Mirror {
  private:
   void to_dual(In x, Out theta) const {
     for (const auto& [range, total] : simplices_) scale(1 / total, range.of(x), range.of(theta));
-    potential_->to_dual(theta);
+    // Most learners start from even weights.
+    if (const Survey weights = survey(theta); weights.least == weights.most) {
+      potential_->to_dual(theta.first(1));
+      fill(theta, theta.front());
+    } else {
+      potential_->to_dual(theta);
+    }
   }
 
   // Another total is scaled to 1 a piece at a time, so that a round allocates nothing.

@@ -26,8 +26,9 @@ MirrorStep::MirrorStep(SetPtr set, MirrorOptions options)
   mirror_->encode(point_.x, point_.theta);
   next_ = point_;
   first_theta_ = point_.theta;
-  scratch_.resize(set_->dim());
+  if (!options_.step.tuning_free()) return;
 
+  scratch_.resize(set_->dim());
   // Any positive reach keeps the regret bound; the true one only balances it best.
   reach_ = mirror_->reach(point_);
   if (reach_ < infinity) return;
@@ -51,10 +52,8 @@ double MirrorStep::first_step(In gradient) {
 double MirrorStep::try_step(In gradient) {
   const auto check = [&] { check_vector(gradient, set_->dim(), "the gradient"); };
   double step = options_.step.tuning_free() ? step_ : options_.step(count_ + 1);
-  if (step == 0 || gradient.size() != set_->dim()) {
-    check();
-    step = first_step(gradient);
-  }
+  if (step == 0 || gradient.size() != set_->dim()) check();
+  if (step == 0 && options_.step.tuning_free()) step = first_step(gradient);
   add_scaled(point_.theta, -step, gradient, next_.theta);
   // A gradient that is not finite shows in theta, so one pass checks both.
   if (!all_finite(next_.theta)) {

@@ -1,6 +1,7 @@
 #include "vi/anderson.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "core/vectors.hpp"
 
@@ -72,7 +73,12 @@ Extrapolation Anderson::propose(double step, Out z) {
 
 void Anderson::solve_lower(Out values) {
   for (Index j = 0; j < values.size(); ++j) {
-    values[j] = (values[j] - dot(row(j).first(j), values.first(j))) / row(j)[j];
+    const In lower = row(j).first(j);
+    // A vector load would wait for the entries that were just stored one by one.
+    const double known = j < 16
+                             ? std::inner_product(lower.begin(), lower.end(), values.begin(), 0.0)
+                             : dot(lower, values.first(j));
+    values[j] = (values[j] - known) / row(j)[j];
   }
 }
 

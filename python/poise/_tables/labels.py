@@ -137,10 +137,12 @@ class _Edge(NamedTuple):
 
     def likeness(self) -> str | None:
         """How it is like labels, and unlike the other numbers."""
+        others = list(itertools.chain.from_iterable(self.inner))
+        sign = self._sign_of_labels(others) if self.cells and others else None
+        return sign if sign and not any(map(math.isnan, map(_value, self.cells[:SAMPLE]))) else None
+
+    def _sign_of_labels(self, others: list[str]) -> str | None:
         cells, labelled = self.cells, self.corner is not None
-        others = [cell for line in self.inner for cell in line]
-        if not (cells and others) or any(math.isnan(_value(cell)) for cell in cells[:SAMPLE]):
-            return None
         if self.quoted:
             return "is quoted, unlike the other numbers"
         if _CORNER.fullmatch(self.corner or ""):

@@ -37,7 +37,7 @@ class Row(NamedTuple):
 
     @property
     def cells(self) -> list[str]:
-        return [cell.strip() for cell in self.text.split(SEPARATOR)]
+        return list(map(str.strip, self.text.split(SEPARATOR)))
 
     @property
     def is_comment(self) -> bool:
@@ -83,6 +83,8 @@ class Rows(Sequence[Row]):
         return [count + 1 for count in map(str.count, self.texts, itertools.repeat(SEPARATOR))]
 
     def column(self, j: int) -> list[str]:
+        if j == 0:
+            return [text.partition(SEPARATOR)[0].strip() for text in self.texts]
         return columns_at(self, [j])[0]
 
 
@@ -179,8 +181,10 @@ def _split(lines: Iterable[str], delimiter: str) -> Any:
 def _splits(line: str) -> dict[str, list[str]]:
     """The cells of the line's start, for each delimiter that it has; the space comes last."""
     start = line[:_SAMPLE_CHARACTERS]
-    splits: dict[str, list[str]]
-    splits = {mark: next(_split([start], mark), []) for mark in _DELIMITERS + " "}
+    marks = [mark for mark in _DELIMITERS if mark in start] + [" "] * (
+        " " in start or "\t" in start
+    )
+    splits: dict[str, list[str]] = {mark: next(_split([start], mark), []) for mark in marks}
     return {mark: list(map(str.strip, cells)) for mark, cells in splits.items() if len(cells) > 1}
 
 
@@ -210,6 +214,8 @@ def _delimiter_of_numbers(lines: list[str], decimal: str | None) -> str:
     words = splits.pop(" ", [])
     if decimal == "," and is_number(last.strip()[:_SAMPLE_CHARACTERS]):
         return " "  # one column
+    if len(splits) == 1 and not words:
+        return next(iter(splits))
     counts = {mark: sum(is_number(c or "0") for c in cells[1:]) for mark, cells in splits.items()}
     best = max(counts, key=lambda mark: counts[mark] / (len(splits[mark]) - 1), default=" ")
     # Spaces also occur inside labels and beside delimiters, so they must do plainly better.
