@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE poise)
 # nanobind optimises for size, which suits all but the inner loops.
-set_source_files_properties(tables.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(lines.cpp tables.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(arrays.cpp PROPERTIES
   COMPILE_OPTIONS "-O2;-isystem;${Python_NumPy_INCLUDE_DIRS}")
 target_compile_options(_core PRIVATE ${POISE_WARNINGS})

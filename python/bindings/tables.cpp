@@ -1,9 +1,10 @@
-// The inner loop of the reader of tables: rows of plain numbers into an array.
+// The inner loops of the reader of tables: its lines, and rows of plain numbers into an array.
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <utility>
 
+#include "lines.hpp"
 #include "tensor.hpp"
 
 namespace poise::python {
@@ -40,10 +41,9 @@ class RowParser {
   // A point would group thousands here, which is not plain.
   std::string_view with_points(std::string_view row) {
     copy_ = row;
-    for (char& c : copy_) {
-      if (c == '.') c = '_';
-      if (c == ',') c = '.';
-    }
+    for (char& c : copy_) c = c == '.' ? '_' : c;
+    if (delimiter_ == ',') return copy_;
+    for (char& c : copy_) c = c == ',' ? '.' : c;
     return copy_;
   }
 
@@ -95,27 +95,69 @@ class RowParser {
   const char* end_ = nullptr;
 };
 
-bool parse_rows(const nb::typed<nb::list, nb::str>& rows, char delimiter, char decimal,
+bool parse_rows(const Lines& rows, std::optional<char> delimiter, char decimal,
                 const std::vector<Index>& places, const std::vector<std::string>& missing,
                 const ArrayLike& matrix) {
   const Tensor table(matrix, "the matrix");
-  const Index width = table.view().size() / std::max<Index>(rows.size(), 1);
+  const Index width = table.view().size() / std::max<Index>(rows.all().size(), 1);
   if (!places.empty() && (places.size() != width || delimiter == ' ')) return false;
-  RowParser parser(delimiter, decimal, missing);
-  for (Index k = 0; k < rows.size(); ++k) {
-    if (k % 64 == 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
-    std::string_view row;
-    if (!nb::try_cast(rows[k], row)) return false;
-    if (!parser.parse(row, places, table.view().subspan(k * width, width))) return false;
-  }
-  return true;
+  RowParser parser(delimiter.value_or(rows.delimiter()), decimal, missing);
+  bool plain = true;
+  Index start = 0;
+  rows.for_each([&](const Lines::Line& row) {
+    plain = plain && parser.parse(row.text, places, table.view().subspan(start, width));
+    start += width;
+  });
+  return plain;
+}
+
+Index place_in(const Lines& lines, std::ptrdiff_t k) {
+  const std::ptrdiff_t size = std::ssize(lines.all());
+  if (k < -size || k >= size) throw nb::index_error();
+  return static_cast<Index>(k < 0 ? k + size : k);
+}
+
+Index bytes_in(const Lines& lines) {
+  Index total = 0;
+  for (const Lines::Line& line : lines.all()) total += line.text.size();
+  return total;
+}
+
+Lines slice_of(const Lines& lines, const nb::slice& slice) {
+  const auto [start, stop, step, size] = slice.compute(lines.all().size());
+  if (step != 1) throw InvalidArgument("a slice of lines cannot have a step");
+  return lines.slice({static_cast<Index>(start), size});
+}
+
+void bind_lines(const nb::module_& module) {
+  using Iterator = nb::typed<nb::iterator, nb::str>;
+  nb::class_<Lines>(module, "Lines")
+      .def(nb::init<const Strings&, const std::vector<Index>&>(), "texts"_a,
+           "numbers"_a = std::vector<Index>())
+      .def_static("cut", &Lines::cut)
+      .def("__len__", [](const Lines& lines) { return lines.all().size(); })
+      .def("__getitem__",
+           [](const Lines& lines, std::ptrdiff_t k) { return lines.text(place_in(lines, k)); })
+      .def("__getitem__", &slice_of)
+      .def("__iter__",
+           [](nb::handle self) { return nb::steal<Iterator>(PySeqIter_New(self.ptr())); })
+      .def("number", [](const Lines& lines,
+                        std::ptrdiff_t k) { return lines.all()[place_in(lines, k)].number; })
+      .def("bytes", &bytes_in)
+      .def("has", &Lines::has)
+      .def("rows", &Lines::rows)
+      .def("without_first_cell", &Lines::without_first_cell)
+      .def("widths", &Lines::widths)
+      .def("columns", &Lines::columns);
 }
 
 }  // namespace
 
 void bind_tables(nb::module_& module) {
+  bind_lines(module);
   module.attr("LONGEST_NUMBER") = longest_number;
-  module.def("parse_rows", &parse_rows);
+  module.def("parse_rows", &parse_rows, "rows"_a, "delimiter"_a.none(), "decimal"_a, "places"_a,
+             "missing"_a, "matrix"_a);
 }
 
 }  // namespace poise::python

@@ -1,8 +1,12 @@
-"""The shortcut for long tables of plain numbers changes no result and no refusal."""
+"""The shortcuts for long tables change no result and no refusal."""
+
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
 
+from poise._core import Lines
+from poise._forecast.dates import read_dates
 from poise._tables import labelled_matrix, matrix_files
 from poise._tables.numbers import SEPARATOR, plain_numbers
 
@@ -74,17 +78,38 @@ def test_plain_numbers_are_rounded_as_python_rounds_them():
     rng = np.random.default_rng(1)
     numbers = rng.normal(size=500) * 10.0 ** rng.integers(-300, 300, 500)
     cells = [f"{x:.{rng.integers(25)}e}" for x in numbers]
-    assert plain_numbers(cells, ".").ravel().tolist() == list(map(float, cells))
+    assert plain_numbers(Lines(cells), ".").ravel().tolist() == list(map(float, cells))
+
+
+def test_lines_part_into_rows_as_pythons_strings_do():
+    rng = np.random.default_rng(2)
+    marks = [*",,,;  \t\n\na1", "\xa0", "\u2003", "\x0c", "\u00e9", "\U0001f600"]
+    for _ in range(300):
+        text, delimiter = "".join(rng.choice(marks, 30)), str(rng.choice([*",;\t"]))
+        rows = Lines.cut([text]).rows(delimiter, True)
+        joined = text.replace(delimiter, SEPARATOR).split("\n")
+        trimmed = [line.rstrip(SEPARATOR + " \t\xa0") for line in joined]
+        expected = {k: row.split(SEPARATOR) for k, row in enumerate(trimmed, 1) if row.strip()}
+        assert {rows.number(k): row.split(SEPARATOR) for k, row in enumerate(rows)} == expected
+        assert rows.widths() == list(map(len, expected.values()))
+        padded = [[*cells, "", ""] for cells in expected.values()]
+        assert rows.columns([0, 2]) == [[cells[j].strip() for cells in padded] for j in (0, 2)]
+
+
+def test_a_comma_between_cells_is_no_decimal_mark():
+    assert plain_numbers(Lines(["1,5"]).rows(",", True), ",", [0]).tolist() == [[1]]
 
 
 def test_places_may_come_in_any_order():
-    rows = [SEPARATOR.join(["1,5", "text", " 2 ", "more"])]
+    rows = Lines([SEPARATOR.join(["1,5", "text", " 2 ", "more"])])
     assert plain_numbers(rows, ",", [2, 0]).tolist() == [[2, 1.5]]
 
 
-@pytest.mark.parametrize("cell", ["", "1-2", "1e", "0x10", "nan(1)", "+-1", "1_0", "1e999"])
+@pytest.mark.parametrize(
+    "cell", ["", "1-2", "1e", "0x10", "nan(1)", "+-1", "--1", "-+1", "1_0", "1e999"]
+)
 def test_what_is_not_plain_is_left_to_the_careful_reader(cell):
-    assert plain_numbers([f"3 {cell} 4", "3 3 4"], ".", (), " ") is None
+    assert plain_numbers(Lines([f"3 {cell} 4", "3 3 4"]), ".", (), " ") is None
 
 
 @pytest.mark.parametrize(
@@ -108,3 +133,23 @@ def test_no_row_is_lost_or_merged_in_silence(tmp_path, text, words):
 def test_a_comment_below_may_hold_the_separator(tmp_path, comment):
     (path := tmp_path / "table.csv").write_text(f"3,1\n2,5\n{comment}\n")
     assert outcome(path) == ([[3, 1], [2, 5]], [None, None])
+
+
+@pytest.mark.parametrize(
+    ("layout", "order", "unit"),
+    [
+        ("%Y-%m-%d", "ymd", 86400),
+        ("%Y-%m-%dT%H:%M:%S", "ymd", 1),
+        ("%Y-%m-%d %H:%M", "ymd", 60),
+        ("%Y-%m-%d %H:%M:%S+00:00", "ymd", 1),
+        ("%d.%m.%Y %H:%M", "dmy", 60),
+        ("%m/%d/%Y %I:%M %p", "mdy", 60),
+    ],
+)
+def test_a_column_of_dates_in_one_layout_gives_their_seconds(layout, order, unit):
+    seconds = np.random.default_rng(3).integers(10**9, size=200) // unit * unit
+    start = datetime(1990, 1, 1)
+    cells = [(start + timedelta(seconds=int(s))).strftime(layout) for s in seconds]
+    read = read_dates([("time", cells)])
+    assert list(read) == [order]
+    assert (read[order] - start.toordinal() * 86400).tolist() == seconds.tolist()

@@ -13,7 +13,6 @@ from poise._arrays import Array, as_real, as_vector, is_data_frame
 from poise._tables.columns import Columns, _key
 from poise._tables.headers import fit_header, read_headed
 from poise._tables.numbers import is_number
-from poise._tables.rows import columns_at
 
 _STATE = ("state", "states", "observation", "observations", "obs", "s")
 _NAMES = {
@@ -86,7 +85,7 @@ class _LogColumns(Columns):
             self._source, lambda cells: len(known & set(map(_key, cells))), **reading
         )
         header = fit_header(header, table)
-        yield from zip(map(header.cell, places), columns_at(rows, places), strict=True)
+        yield from zip(map(header.cell, places), rows.columns(places), strict=True)
 
 
 def _truths(values: Iterable[Any]) -> set[str]:

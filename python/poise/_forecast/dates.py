@@ -28,6 +28,8 @@ _CLOCK = re.compile(
     r"(?: ?([+-])(\d\d):?(\d\d)?)?$",
     re.IGNORECASE,
 )
+_ISO_TIME = re.compile(r"[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?", re.ASCII)
+_DIGITS_ALIKE = str.maketrans("123456789", "000000000")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _IDLE_WORD = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of|at|m")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -95,6 +97,14 @@ def _read(cells: list[str], parse: Callable[[str], float]) -> Array | None:
 
 def _column_dates(name: str, cells: list[str]) -> Dates:
     named = bool(TIME_NAME.fullmatch(name))
+    if cells and _have_one_layout(cells):
+        if (times := _iso_times(cells)) is not None:
+            return {"ymd": times}
+        # Days and times of day each repeat, and so are read far less often apart than together.
+        if (found := _find_clock(cells[0])) and _NUMBER.search(cells[0], 0, cut := found.start()):
+            days, clocks = [cell[:cut] for cell in cells], [cell[cut:] for cell in cells]
+            hours = np.array(list(map(cache(_clock), clocks)))
+            return {order: times + hours for order, times in _best_readings(days, _day).items()}
     day, clock = cache(_day), cache(_clock)
 
     def moment(cell: str, order: str) -> float:
@@ -104,14 +114,40 @@ def _column_dates(name: str, cells: list[str]) -> Dates:
             if not (named and (found := re.fullmatch(r"([12]\d\d\d)(\d\d)?(\.0)?", cell))):
                 return np.nan
             cell = f"{found[1]}-{found[2] or 1}"
-        if found := _CLOCK.search(cell, max(cell.find(":") - 3, 0)):
+        if found := _find_clock(cell):
             return day(cell[: found.start()], order) + clock(found[0])
         return day(cell, order)
 
-    read = {order: _read(cells, partial(moment, order=order)) for order in _ORDERS}
+    return _best_readings(cells, moment)
+
+
+def _best_readings(cells: list[str], parse: Callable[..., float]) -> Dates:
+    read = {order: _read(cells, partial(parse, order=order)) for order in _ORDERS}
     dates = {order: times for order, times in read.items() if times is not None}
     fewest = min((np.isnan(times).sum() for times in dates.values()), default=0)
     return {order: times for order, times in dates.items() if np.isnan(times).sum() == fewest}
+
+
+def _find_clock(cell: str) -> re.Match[str] | None:
+    return _CLOCK.search(cell, max(cell.find(":") - 3, 0))
+
+
+def _have_one_layout(cells: list[str]) -> bool:
+    layout = f"{cells[0]}\n".translate(_DIGITS_ALIKE)
+    return len(cells[0]) < 64 and "\n".join([*cells, ""]).translate(_DIGITS_ALIKE) == layout * len(
+        cells
+    )
+
+
+def _iso_times(cells: list[str]) -> Array | None:
+    """For cells of one layout. NumPy reads the standard's many times faster than `_day`."""
+    if not _ISO_TIME.fullmatch(cells[0]):
+        return None
+    try:
+        seconds = np.array(cells, "datetime64[s]").astype(np.float64)
+    except ValueError:
+        return None
+    return seconds + date(1970, 1, 1).toordinal() * _DAY
 
 
 def _pairs(digits: str) -> list[str]:

@@ -25,7 +25,7 @@ from poise._tables.numbers import (
     parse_number,
     plain_numbers,
 )
-from poise._tables.rows import Row, Rows, Table, columns_at, decimal_mark
+from poise._tables.rows import Row, Rows, Table, decimal_mark
 
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|average|mean", re.IGNORECASE)
 _NOT_AMOUNTS = re.compile("|".join([".*/.*", *TRUTH]), re.IGNORECASE)  # 2024/01 is a month
@@ -62,7 +62,7 @@ def read_forecasts(
     if experts is None and expected is None:
         with _located(table, header):
             roles.check_no_counter([names[j] for j in chosen], values, targets)
-    carried = tuple(zip([names[j] for j in others], columns_at(body, others), strict=True))
+    carried = tuple(zip([names[j] for j in others], body.columns(others), strict=True))
     return Forecasts(values, targets, [names[j] for j in chosen], names[place], carried)
 
 

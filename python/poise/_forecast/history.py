@@ -44,8 +44,7 @@ def rows_learnt(history: History | None, table: Forecasts, dates: Dates) -> int:
 
 def extended(history: History | None, table: Forecasts, dates: Dates, skip: int) -> History | None:
     """The history once `table` is learnt. The rows that were skipped are settled too."""
-    rows = _teaching(table) if table.names else []
-    if not rows:
+    if not table.names or not (rows := _teaching(table)):
         return history
     digest = _digest(table, rows[-1])
     if history is None:
@@ -55,12 +54,11 @@ def extended(history: History | None, table: Forecasts, dates: Dates, skip: int)
         return History({}, digest) if rows[-1] >= skip else history
     merged = {}
     for order, seen, times in _readings(history, dates, overlapping=skip > 0):
-        dated = np.array([row for row in rows if times[row] == times[row]], int)
-        old, new = (
-            Counter(times[part].tolist()) for part in (dated[dated < skip], dated[dated >= skip])
-        )
-        old |= Counter(seen)
-        merged[order] = sorted((old + new).elements())
+        dated = np.array(rows)
+        dated = dated[~np.isnan(times[dated])]
+        unseen = Counter(times[dated[dated < skip]].tolist()) - Counter(seen if skip else ())
+        parts = seen, list(unseen.elements()), times[dated[dated >= skip]]
+        merged[order] = np.sort(np.concatenate(parts)).tolist()
         if seen and times[rows[-1]] < seen[-1]:
             digest = history.digest
     return History({order: seen for order, seen in merged.items() if seen}, digest)

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from poise._arrays import Array
+from poise._core import Lines
 from poise._tables.labels import SAMPLE, check_lone_label, has_header, has_index, title_hint
 from poise._tables.numbers import (
     DECORATED_NUMBER,
     INFINITIES,
     LONGEST_NUMBER,
-    SEPARATOR,
     is_numeric,
     is_text,
     parse_finite,
@@ -38,7 +38,7 @@ class LabelledMatrix(NamedTuple):
 
 def matrix_from_lines(
     path: Path,
-    lines: list[str],
+    lines: Lines,
     header: bool | None,
     index: bool | None,
     decimal: str | None,
@@ -52,7 +52,7 @@ def matrix_from_lines(
 
 def _any_matrix(
     table: Table,
-    lines: list[str],
+    lines: Lines,
     header: bool | None,
     index: bool | None,
     decimal: str | None,
@@ -103,7 +103,7 @@ def _any_matrix(
 
 
 def _plain_matrix(
-    path: Path, lines: list[str], header: bool | None, index: bool | None, decimal: str | None
+    path: Path, lines: Lines, header: bool | None, index: bool | None, decimal: str | None
 ) -> LabelledMatrix | None:
     """The same, sooner, for a long file whose rows are all finite numbers alone; otherwise None.
 
@@ -130,7 +130,7 @@ def _plain_matrix(
     return sample._replace(values=values) if np.isfinite(values).all() else None
 
 
-def _check_commas(table: Table, body: Rows, lines: list[str]) -> None:
+def _check_commas(table: Table, body: Rows, lines: Lines) -> None:
     """One column with decimal commas is just like two columns of whole numbers."""
     if table.delimiter == " ":
         commas = (row for row in body if "," in row.text)
@@ -159,19 +159,19 @@ def _parse(
     table: Table, body: Rows, width: int, index: bool, decimal: str | None, infinite: bool
 ) -> Array:
     if index:
-        body = Rows(body.lines, [text.partition(SEPARATOR)[2] for text in body.texts])
+        body = Rows(body.texts.without_first_cell())
     mark = decimal_mark(table, body, decimal)
     words = INFINITIES if infinite else {}
-    blocks, size = [], _BLOCK_CELLS // width + 1
+    values, size = np.empty((len(body), width)), _BLOCK_CELLS // width + 1
     for start in range(0, len(body), size):
         rows = body[start : start + size]
-        block = plain_numbers(rows.texts, mark) if all(rows.texts) else None
+        block = plain_numbers(rows.texts, mark)
         if block is None or block.shape != (len(rows), width) or not np.isfinite(block).all():
             block = np.array(
                 [_parse_row(table, r, k, width, mark, words) for k, r in enumerate(rows, start)]
             )
-        blocks.append(block)
-    return np.concatenate(blocks)
+        values[start : start + size] = block
+    return values
 
 
 def _parse_row(

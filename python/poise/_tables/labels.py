@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from poise._core import Lines
 from poise._tables.numbers import TRUTH, is_numeric, is_text, parse_finite
-from poise._tables.rows import Row, Rows, Table, columns_at
+from poise._tables.rows import Row, Rows, Table
 
 SAMPLE = 8
 """How many rows and columns of numbers a first row or column is compared with."""
@@ -31,7 +32,7 @@ def title_hint(row: Row) -> str:
     return f"if the title ends on this line, use --skip {row.line} (skip= in Python)"
 
 
-def has_header(table: Table, rows: Rows, lines: list[str], index: bool | None) -> bool:
+def has_header(table: Table, rows: Rows, lines: Lines, index: bool | None) -> bool:
     top = rows[0].header_cells
     corner, rest = top[0], top[1:]
     below = rows[1:].column(0)
@@ -75,7 +76,7 @@ def has_header(table: Table, rows: Rows, lines: list[str], index: bool | None) -
     )
 
 
-def has_index(table: Table, body: Rows, lines: list[str], names: list[str] | None) -> bool:
+def has_index(table: Table, body: Rows, lines: Lines, names: list[str] | None) -> bool:
     first, width = body.column(0), max(body.widths)
     if width == 1:
         return False
@@ -109,7 +110,7 @@ def check_lone_label(table: Table, row: Row, label: str, option: str) -> None:
         )
 
 
-def _check_no_second_header(table: Table, rows: Rows, lines: list[str], labelled: bool) -> None:
+def _check_no_second_header(table: Table, rows: Rows, lines: Lines, labelled: bool) -> None:
     """A title may have about as many cells as a header, and stand above one that holds numbers."""
     top, below = rows[:2]
     snug = top.width == below.width and top.line + 1 == below.line and table.delimiter != " "
@@ -178,7 +179,7 @@ class _Edge(NamedTuple):
         return "holds whole numbers unlike the others, like labels" if plainer or apart else None
 
 
-def _first_row(rows: Rows, lines: list[str], delimiter: str | None, labelled: bool) -> _Edge:
+def _first_row(rows: Rows, lines: Lines, delimiter: str | None, labelled: bool) -> _Edge:
     top = rows[0].cells
     inner = [row.cells[labelled : labelled + SAMPLE] for row in rows[1:SAMPLE]]
     ends = [lines[row.line - 1].rstrip().endswith('"') for row in rows[:2]]
@@ -193,12 +194,12 @@ def _corner(cell: str, below: Row) -> str:
 
 def _first_column(
     body: Rows,
-    lines: list[str],
+    lines: Lines,
     delimiter: str | None,
     first: list[str],
     names: list[str] | None,
 ) -> _Edge:
-    inner = columns_at(body[:SAMPLE], [*range(1, min(body[0].width, SAMPLE))])
+    inner = body[:SAMPLE].columns([*range(1, min(body[0].width, SAMPLE))])
     line = lines[body[0].line - 1].strip()
     quoted = line.startswith('"') and not line.endswith('"') and str(delimiter) not in first[0]
     return _Edge(first, inner, names[0] if names else None, quoted)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from poise._arrays import Array, as_real, is_sparse
+from poise._core import Lines
 from poise._tables.labelled_matrix import LabelledMatrix, matrix_from_lines
 from poise._tables.rows import read_lines
 from poise._text import reading
@@ -53,12 +54,12 @@ def read_matrix(
             bare = matrix_from_lines(path, lines, False, False, decimal, infinite)
             if bare.values.size == size:
                 return bare
-    skipped = min(skip or 0, len(lines))
-    lines[:skipped] = ["\n"] * skipped
+    if skip:
+        lines = Lines("\n" if k < skip else line for k, line in enumerate(lines))
     return matrix_from_lines(path, lines, header, index, decimal, infinite)
 
 
-def _has_heading_of_pandas(lines: list[str]) -> bool:
+def _has_heading_of_pandas(lines: Lines) -> bool:
     """A bare 0 above decimals, or above a gap, may be making up for a number that is missing."""
     if len(lines) < 2 or lines[0].strip() != "0":
         return False

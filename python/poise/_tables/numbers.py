@@ -75,6 +75,8 @@ def is_number(cell: str) -> bool:
 
 def is_numeric(cell: str) -> bool:
     """Also true of a price or a placeholder: that is refused, where as a label it would be lost."""
+    if cell[:1].isalpha():
+        return cell.lower() in _NOT_FINITE or cell.lower() in TRUTH
     return is_number(cell) or any(p.fullmatch(cell) for p in (DECORATED_NUMBER, _PLACEHOLDER))
 
 
@@ -88,20 +90,21 @@ def parse_finite(cell: str, decimal: str) -> float | None:
 
 
 def plain_numbers(
-    rows: list[str],
+    rows: _core.Lines,
     decimal: str,
     places: Sequence[int] = (),
-    delimiter: str = SEPARATOR,
+    delimiter: str | None = None,
     gaps: bool = False,
 ) -> Array | None:
-    """Rows of joined cells, or the cells at `places`, as a matrix; None unless each is plain.
+    """Rows, or their cells at `places`, as a matrix; None unless each is plain.
 
     It is many times faster than `parse_number`, which knows other forms and finds the cell at
-    fault. Unlike that, it reads nan and inf. With `gaps`, a missing cell is NaN.
+    fault. Unlike that, it reads nan and inf. With `gaps`, a missing cell is NaN. Lines that are
+    not yet rows need their `delimiter`.
     """
     rising = sorted(set(places))
-    width = len(rising) or len(rows[0].split(None if delimiter == " " else delimiter))
-    if width == 0 or (not places and width * len(rows) > sum(map(len, rows))):
+    width = len(rising) or len(rows[0].split(None if delimiter == " " else delimiter or SEPARATOR))
+    if width == 0 or (not places and width * len(rows) > rows.bytes()):
         return None
     values = np.empty((len(rows), width))
     if not _core.parse_rows(
@@ -115,9 +118,9 @@ class AmbiguousMarkError(Exception):
     """A cell such as 1,234 could be read two ways. The arguments are its row and its text."""
 
 
-def find_decimal_mark(rows: Sequence[str], delimiter: str | None) -> str:
+def find_decimal_mark(rows: _core.Lines, delimiter: str | None) -> str:
     """The decimal mark of rows of joined cells, from the first cell that only one mark can read."""
-    if delimiter != ";" and not any("," in row for row in rows):
+    if delimiter != ";" and not rows.has(","):
         return "."
     doubtful = None
     seen: set[str] = set()

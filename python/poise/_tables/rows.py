@@ -7,10 +7,10 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from operator import contains, itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
+from poise._core import Lines
 from poise._tables.numbers import SEPARATOR, AmbiguousMarkError, find_decimal_mark, is_number
 from poise._text import open_text
 
@@ -19,7 +19,7 @@ TITLE_ROWS = 100
 
 _DELIMITERS = "\t;,|"  # in order of preference: a comma may also be a decimal mark
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".npz", ".mat", ".parquet", ".gz", ".zip")
-_BLOCK_ROWS = 256
+_PIECE_CHARACTERS = 2**18
 _SAMPLE_CHARACTERS = 2000
 _MOST_QUOTED = 2**17  # characters in a cell: the limit of the csv module
 _ENDS_IN_NUMBER = re.compile(r"\d\W*$")
@@ -58,10 +58,10 @@ class Row(NamedTuple):
 
 
 class Rows(Sequence[Row]):
-    """Rows as two lists. Work on a long table goes through those, and makes no `Row`."""
+    """Work on a long table goes through `texts`, and makes no `Row`."""
 
-    def __init__(self, lines: list[int], texts: list[str]) -> None:
-        self.lines, self.texts = lines, texts
+    def __init__(self, texts: Lines) -> None:
+        self.texts = texts
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -72,20 +72,27 @@ class Rows(Sequence[Row]):
     def __getitem__(self, k: slice) -> Rows: ...
     def __getitem__(self, k: int | slice) -> Row | Rows:
         if isinstance(k, slice):
-            return Rows(self.lines[k], self.texts[k])
-        return Row(self.lines[k], self.texts[k])
+            return Rows(self.texts[k])
+        return Row(self.texts.number(k), self.texts[k])
 
     def __iter__(self) -> Iterator[Row]:
-        return map(Row, self.lines, self.texts)
+        return map(Row, map(self.texts.number, range(len(self))), self.texts)
 
     @cached_property
     def widths(self) -> list[int]:
-        return [count + 1 for count in map(str.count, self.texts, itertools.repeat(SEPARATOR))]
+        return self.texts.widths()
 
     def column(self, j: int) -> list[str]:
-        if j == 0:
-            return [text.partition(SEPARATOR)[0].strip() for text in self.texts]
-        return columns_at(self, [j])[0]
+        return self.texts.columns([j])[0]
+
+    def columns(self, places: list[int]) -> list[list[str]]:
+        """The cells of some columns; blank where a row ends before them."""
+        rising = sorted(set(places))
+        found = dict(zip(rising, self.texts.columns(rising), strict=True))
+        return [found[j] for j in places]
+
+    def rewritten(self, texts: Iterable[str]) -> Rows:
+        return Rows(Lines(texts, list(map(self.texts.number, range(len(self))))))
 
 
 class Table(NamedTuple):
@@ -102,12 +109,12 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
-def read_lines(path: Path, sheet: str | None, encoding: str | None) -> list[str]:
+def read_lines(path: Path, sheet: str | None, encoding: str | None) -> Lines:
     """A text file's lines, or a sheet's rows with their cells joined by SEPARATOR."""
     if is_workbook(path):
         from poise._tables.workbook import sheet_cells
 
-        return list(map(SEPARATOR.join, sheet_cells(path, sheet)))
+        return Lines(map(SEPARATOR.join, sheet_cells(path, sheet)))
     if (suffix := path.suffix.lower()) in _UNREAD:
         raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
     with open_text(path, encoding) as file:
@@ -117,17 +124,18 @@ def read_lines(path: Path, sheet: str | None, encoding: str | None) -> list[str]
                 f"{path}:1: found a zero byte; if this is text, try --encoding utf-16-le"
             )
         first = start if start.endswith("\n") else start + file.readline()
-        return [first, *file] if first else []
+        pieces = iter(lambda: file.read(_PIECE_CHARACTERS) + file.readline(), "")
+        return Lines.cut(itertools.chain([first], pieces))
 
 
 def split_lines(
-    path: Path, lines: list[str], decimal: str | None, headings: HeadingCounter | None = None
+    path: Path, lines: Lines, decimal: str | None, headings: HeadingCounter | None = None
 ) -> Table:
     """`decimal` and `headings`, where they are known, help to find the delimiter."""
     if is_workbook(path):
-        return Table(path, None, _tidy(lines, None))
+        return Table(path, None, _tidy(lines.rows(SEPARATOR, True), None))
     delimiter = _delimiter_of_header(lines, headings) or _delimiter_of_numbers(lines, decimal)
-    rows = _tidy(_joined(path, lines, delimiter), delimiter)
+    rows = _tidy(_rows(path, lines, delimiter), delimiter)
     return Table(path, delimiter, _with_gaps(rows, lines) if delimiter == " " else rows)
 
 
@@ -137,10 +145,10 @@ def decimal_mark(
     """The mark that is `given`, or else the one that these rows use, or their cells at `places`."""
     if given not in (None, ".", ","):
         raise ValueError(f"decimal is {given!r}; it must be '.' or ','")
-    if given or (table.delimiter != ";" and not _any_has(",", table.rows.texts)):
+    if given or (table.delimiter != ";" and not table.rows.texts.has(",")):
         return given or "."
     texts = (
-        list(map(SEPARATOR.join, zip(*columns_at(rows, places), strict=True)))
+        Lines(map(SEPARATOR.join, zip(*rows.columns(places), strict=True)))
         if places
         else rows.texts
     )
@@ -153,23 +161,6 @@ def decimal_mark(
             f"the mark in {cell} may be decimal or group thousands; "
             "name the decimal mark with --decimal . or --decimal , (decimal= in Python)",
         ) from None
-
-
-def columns_at(rows: Rows, places: list[int]) -> list[list[str]]:
-    """The cells of some columns; blank where a row ends before them."""
-    columns: list[list[str]] = [[] for _ in places]
-    width = max(places, default=0) + 1
-    padding = SEPARATOR * width
-    for start in range(0, len(rows) if places else 0, _BLOCK_ROWS):
-        texts = rows.texts[start : start + _BLOCK_ROWS]
-        block = [(text + padding).split(SEPARATOR, width) for text in texts]
-        for column, j in zip(columns, places, strict=True):
-            column += map(str.strip, map(itemgetter(j), block))
-    return columns
-
-
-def _any_has(mark: str, texts: list[str]) -> bool:
-    return any(map(contains, texts, itertools.repeat(mark)))
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Any:
@@ -188,7 +179,7 @@ def _splits(line: str) -> dict[str, list[str]]:
     return {mark: list(map(str.strip, cells)) for mark, cells in splits.items() if len(cells) > 1}
 
 
-def _delimiter_of_header(lines: list[str], headings: HeadingCounter | None) -> str | None:
+def _delimiter_of_header(lines: Lines, headings: HeadingCounter | None) -> str | None:
     """The delimiter that sets the most headings apart in a line near the top."""
     if headings is None:
         return None
@@ -203,7 +194,7 @@ def _delimiter_of_header(lines: list[str], headings: HeadingCounter | None) -> s
     return best[3] if best[0] > 1 or best[1] else None
 
 
-def _delimiter_of_numbers(lines: list[str], decimal: str | None) -> str:
+def _delimiter_of_numbers(lines: Lines, decimal: str | None) -> str:
     """The delimiter that best splits a late line, which is past any title, into numbers."""
     filled = (line for line in reversed(lines) if line.strip(_DELIMITERS + ' "\n'))
     # The very last may be a footnote, so it is the latest with a number at its end, or else that.
@@ -224,20 +215,20 @@ def _delimiter_of_numbers(lines: list[str], decimal: str | None) -> str:
     return " " if plain and numbers > counts.get(best, 0) else best
 
 
-def _joined(path: Path, lines: list[str], delimiter: str) -> Iterable[str]:
+def _rows(path: Path, lines: Lines, delimiter: str) -> Lines:
+    """Between spaces an empty cell is quoted, and tells a whole row from one with a gap."""
+    if lines.has('"') or (delimiter != " " and lines.has(SEPARATOR)):
+        return Lines(_unquoted(path, lines, delimiter)).rows(SEPARATOR, delimiter != " ")
+    if delimiter != " ":
+        return lines.rows(delimiter, True)
+    plain = (line if line.isascii() else _GROUPING_SPACE.sub("'", line) for line in lines)
+    return Lines(map(SEPARATOR.join, map(str.split, plain))).rows(SEPARATOR, False)
+
+
+def _unquoted(path: Path, lines: Lines, delimiter: str) -> Iterator[str]:
     """For each line, the cells of the row that starts there, joined by SEPARATOR."""
-    if _any_has('"', lines):
-        return _unquoted(path, lines, delimiter)
-    if delimiter == " ":
-        if not all(map(str.isascii, lines)):
-            lines = [_GROUPING_SPACE.sub("'", line) for line in lines]
-        return map(SEPARATOR.join, map(str.split, lines))
-    return map(str.replace, lines, itertools.repeat(delimiter), itertools.repeat(SEPARATOR))
-
-
-def _unquoted(path: Path, lines: list[str], delimiter: str) -> Iterator[str]:
     # A quote that is never closed would swallow the rest of the file, and so this last empty line.
-    reader, start = _split([*lines, ""], delimiter), 1
+    reader, start = _split(itertools.chain(lines, [""]), delimiter), 1
     try:
         for cells in reader:
             if cells and reader.line_num > len(lines):
@@ -250,17 +241,17 @@ def _unquoted(path: Path, lines: list[str], delimiter: str) -> Iterator[str]:
         raise ValueError(f"{path}:{start}: {error}; look for a missing quote") from None
 
 
-def _with_gaps(rows: Rows, lines: list[str]) -> Rows:
+def _with_gaps(rows: Rows, lines: Lines) -> Rows:
     """Where one space follows every cell, as pandas writes them, two in a row enclose a blank."""
     full = max(rows.widths[len(rows) // 2 :], default=0)
 
-    def restored(number: int, text: str, width: int) -> str:
-        if width >= full or len(line := lines[number - 1]) >= _MOST_QUOTED:
-            return text
+    def restored(row: Row) -> str:
+        if row.width >= full or len(line := lines[row.line - 1]) >= _MOST_QUOTED:
+            return row.text
         cells = next(csv.reader([line], delimiter=" "))
-        return SEPARATOR.join(cells) if len(cells) == full else text
+        return SEPARATOR.join(cells) if len(cells) == full else row.text
 
-    return Rows(rows.lines, list(map(restored, rows.lines, rows.texts, rows.widths)))
+    return rows.rewritten(map(restored, rows)) if min(rows.widths, default=0) < full else rows
 
 
 def _is_labelled_row(rows: Rows) -> bool:
@@ -270,15 +261,10 @@ def _is_labelled_row(rows: Rows) -> bool:
     return has_labels and any(map(is_number, cells))
 
 
-def _tidy(joined: Iterable[str], delimiter: str | None) -> Rows:
-    # Between spaces an empty cell is quoted, and tells a whole row from one with a gap.
-    padding = "" if delimiter == " " else SEPARATOR + " \t\n\xa0"
-    texts = list(map(str.rstrip, joined, itertools.repeat(padding)))
-    filled = list(map(bool, map(str.strip, texts)))  # SEPARATOR counts as a space
-    texts = list(itertools.compress(texts, filled))
-    rows = Rows(list(itertools.compress(itertools.count(1), filled)), texts)
+def _tidy(texts: Lines, delimiter: str | None) -> Rows:
+    rows = Rows(texts)
     while rows and rows[-1].is_comment and (delimiter == " " or not _is_labelled_row(rows)):
-        del rows.lines[-1], texts[-1]
+        rows = rows[:-1]
     return _without_margin(rows)
 
 
@@ -289,4 +275,4 @@ def _without_margin(rows: Rows) -> Rows:
         return rows
     indents = (len(text) - len(text.lstrip(SEPARATOR)) for text in rows.texts)
     margin = SEPARATOR * min(filter(None, indents), default=0)
-    return Rows(rows.lines, [text.removeprefix(margin) for text in rows.texts])
+    return rows.rewritten(text.removeprefix(margin) for text in rows.texts)
