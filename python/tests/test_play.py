@@ -433,6 +433,17 @@ def test_a_quadratics_constants_are_its_eigenvalues(n, store):
     assert constants.mu == pytest.approx(least, rel=1e-11)
 
 
+@pytest.mark.parametrize("n", [1, 7, 700])
+@pytest.mark.parametrize("unit", [1e-60, 1, 1e60])
+def test_a_banded_quadratic_has_the_constants_of_its_closed_form(n, unit):
+    band = scipy.sparse.diags_array([-1.0, -1.0], offsets=[-1, 1], shape=(n, n)) * unit
+    hessian = band + 3 * unit * scipy.sparse.eye_array(n)
+    constants = poise.Quadratic(poise.Ball(n), hessian, band / 4).constants
+    spread = 2 * np.cos(np.pi / (n + 1))
+    found = np.array([constants.alpha, constants.gamma, constants.beta, constants.mu]) / unit
+    assert found == pytest.approx([3 - spread, 3 + spread, spread / 4, 3 - 1.25 * spread], 1e-11)
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_an_inner_solve_accounts_for_its_error(seed):
     rng = np.random.default_rng(seed)

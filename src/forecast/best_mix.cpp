@@ -41,9 +41,9 @@ double safe_length(In x, In change) {
   return margin / fastest;
 }
 
-class InteriorPoint {
+class MixSearch {
  public:
-  InteriorPoint(Block<const double> errors, const ForecastLoss& loss)
+  MixSearch(Block<const double> errors, const ForecastLoss& loss)
       : errors_(errors),
         loss_(loss),
         slopes_(loss.slopes()),
@@ -96,6 +96,24 @@ class InteriorPoint {
     const double linear = survey(gradient_).least / static_cast<double>(u_.size());
     mix.lower_bound = slopes_ ? linear : linear - mix.loss;
     return mix;
+  }
+
+  // For the square loss, steps that need only the Gram matrix. It has half the errors' digits, so
+  // they prove nothing, and stop while it can still be trusted.
+  void approach() {
+    const Block<const double> gram{gram_.data(), n_, n_, n_};
+    for (Index i = 0; i < n_; ++i) {
+      for (Index j = 0; j < i; ++j) gram_[i * n_ + j] = gram_[j * n_ + i];
+    }
+    const double rounding = 1e-13 * survey(gram_).most;
+    for (int steps = 0; steps < most_steps; ++steps) {
+      heed_interrupt();
+      mu_ = next_mu();
+      products_.dot_rows(gram, 0, weights_.value.data(), gradient_.data(), nullptr);
+      const double level = dot(weights_.value, gradient_);
+      if (!(level - survey(gradient_).least > tolerance * level / 4 + rounding)) return;
+      step();
+    }
   }
 
   // Must follow `certify`.
@@ -251,7 +269,8 @@ FixedMix best_mix(Errors errors, const ForecastLoss& loss) {
   if (unit > 0) {
     for (double& error : values) error /= unit;
   }
-  InteriorPoint method(errors.read_only(), loss);
+  MixSearch method(errors.read_only(), loss);
+  if (!loss.slopes()) method.approach();
   FixedMix best = method.certify();
   double lower = std::max(best.lower_bound, 0.0);
   const double rounding = loss(16 * epsilon) + loss(-16 * epsilon);

@@ -135,7 +135,9 @@ Constants constants_of(const QuadraticTerms& terms, int threads) {
     add_scaled(out, 1, scratch, out);
   };
 
-  auto [alpha, gamma] = extreme_eigenvalues(n, curvature);
+  const Index own = hessian.values().size();
+  const Index coupled = 2 * coupling.values().size();
+  auto [alpha, gamma] = extreme_eigenvalues({n, own, curvature});
   constexpr double rounding = 1e-13;
   if (alpha < -1e-8 * gamma) {
     refuse("the hessian has the eigenvalue ", to_text(alpha, 3),
@@ -143,14 +145,18 @@ Constants constants_of(const QuadraticTerms& terms, int threads) {
   }
   if (alpha < rounding * gamma) alpha = 0;
   if (alpha >= (1 - rounding) * gamma) alpha = gamma;
-  const double beta = std::sqrt(extreme_eigenvalues(n, gram).upper);
+  const double beta = std::sqrt(extreme_eigenvalues({n, coupled, gram}, {.least = false}).upper);
   Constants constants{.alpha = alpha, .beta = beta, .gamma = gamma};
 
-  const double mu = extreme_eigenvalues(n, monotone_part).lower;
-  if (mu < -rounding * (beta + gamma)) return constants.completed();
-  constants.mu = mu > rounding * (beta + gamma) ? mu : 0;
+  const double zero = rounding * (beta + gamma);
+  const double mu =
+      extreme_eigenvalues({n, own + coupled, monotone_part}, {.greatest = false, .floor = -zero})
+          .lower;
+  if (mu < -zero) return constants.completed();
+  constants.mu = mu > zero ? mu : 0;
   // Phi(x, y) + Phi(y, x) = -(x - y)' B (x - y).
-  const auto [least, greatest] = extreme_eigenvalues(n, symmetric_part);
+  const auto [least, greatest] =
+      extreme_eigenvalues({n, coupled, symmetric_part}, {.floor = -rounding * beta});
   if (least >= -rounding * beta) {
     constants.monotone =
         greatest <= rounding * beta ? Monotone::skew_symmetric : Monotone::bifunction;
