@@ -7,7 +7,9 @@ a program that it starts counts its own.
 """
 
 import argparse
+import ctypes
 import importlib
+import itertools
 import json
 import os
 import re
@@ -16,6 +18,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 HERE = Path(__file__).parent
 DRIVER = HERE.parent / "build/benchmarks/bench_overview"
@@ -48,6 +51,7 @@ def peak_megabytes(job):
     def now(field):
         return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
+    ctypes.CDLL(None).malloc_trim(0)  # or memory that was freed earlier would be reused unseen
     Path("/proc/self/clear_refs").write_text("5")
     before = now("VmRSS")
     outcome = job()
@@ -69,9 +73,13 @@ def measure_in_python(feature, size):
     assert case.agree(ours, case.theirs()), f"{feature}: poise and {case.peer} disagree"
     slow = time.thread_time() - start > 0.3
     # A peer may have threads that no setting turns off, so the whole process is timed.
-    seconds = best_seconds([case.ours, case.theirs], 1 if slow else 7, clock=time.process_time)
-    fields = ("work", "peer", "cpp", "command", "script")
-    print(json.dumps({k: getattr(case, k) for k in fields} | {"python": [*seconds, megabytes]}))
+    jobs = [case.ours, case.theirs] + ([case.limit.job] if case.limit else [])
+    distinct = list(dict.fromkeys(jobs))
+    timed = best_seconds(distinct, 1 if slow else 7, clock=time.process_time)
+    seconds = [timed[distinct.index(job)] for job in jobs]
+    fields = ("work", "peer", "cpp", "command", "script", "command_limit")
+    measured = {"seconds": seconds, "megabytes": megabytes, "limit": case.limit and case.limit.name}
+    print(json.dumps({k: getattr(case, k) for k in fields} | measured))
 
 
 def duration(seconds):
@@ -79,26 +87,60 @@ def duration(seconds):
     return f"{float(f'{seconds * factor:.2g}'):g} {unit}"
 
 
-def versus(ours, theirs):
-    ratio = theirs / ours
-    return f"{duration(ours)}, **{ratio:.{0 if ratio >= 10 else 1}f}x**"
+class Timing(NamedTuple):
+    ours: float
+    theirs: float
+    megabytes: float
+    limit_name: str | None
+    limit: float | None = None
+
+    @property
+    def ratio(self):
+        return self.theirs / self.ours
+
+    def __str__(self):
+        return f"{duration(self.ours)}, **{self.ratio:.{0 if self.ratio >= 10 else 1}f}x**"
 
 
 def measure(feature, size, folder):
+    """The case, and its timing through each interface that offers it."""
     case = json.loads(run([sys.executable, __file__, "--child", feature, size], folder)[0])
-    ours, theirs, megabytes = case["python"]
-    cells = {"C++": ("", None), "Python": (versus(ours, theirs), megabytes), "Command": ("", None)}
+    ours, theirs, *limit = case["seconds"]
+    timings = {"Python": Timing(ours, theirs, case["megabytes"], case["limit"], *limit)}
     if case["cpp"]:
         printed, _, megabytes = run([DRIVER, *map(str, case["cpp"])], folder)
-        cells["C++"] = versus(float(printed), theirs), megabytes
+        timings["C++"] = timings["Python"]._replace(ours=float(printed), megabytes=megabytes)
     if case["command"]:
-        poise = [Path(sys.executable).with_name("poise"), *case["command"]]
-        script = [sys.executable, "-c", f"import overview_peers as p; p.{case['script']}"]
-        (ours, megabytes), (theirs, _) = best_runs([poise, script], folder)
-        cells["Command"] = versus(ours, theirs), megabytes
-    times = " | ".join(text for text, _ in cells.values())
-    memory = " / ".join("-" if mb is None else f"{mb:.0f}" for _, mb in cells.values())
+        name, program = case["command_limit"]
+        commands = [
+            [Path(sys.executable).with_name("poise"), *case["command"]],
+            [sys.executable, "-c", f"import overview_peers as p; p.{case['script']}"],
+            [sys.executable, "-c", f"import gc; gc.disable(); {program}; gc.freeze()"],
+        ]
+        (ours, megabytes), (theirs, _), (limit, _) = best_runs(commands, folder)
+        timings["Command"] = Timing(ours, theirs, megabytes, name, limit)
+    return case, timings
+
+
+def row(case, timings):
+    cells = [timings.get(interface) for interface in ("C++", "Python", "Command")]
+    times = " | ".join(str(cell or "") for cell in cells)
+    memory = " / ".join(f"{cell.megabytes:.0f}" if cell else "-" for cell in cells)
     return f"| {case['work']} | {case['peer']} | {times} | {memory} |"
+
+
+def print_limits(measured):
+    print("\n| Work | Through | Speed-up | The limit | Its time | Speed-up at the limit |")
+    print("|---|---|--:|---|--:|--:|")
+    for case, timings in measured:
+        for interface, timing in timings.items():
+            if timing.ratio >= 2:
+                continue
+            limit = "None is known | |"
+            if timing.limit:
+                most = timing.theirs / timing.limit
+                limit = f"{timing.limit_name} | {duration(timing.limit)} | {most:.1f}x"
+            print(f"| {case['work']} | {interface} | {timing.ratio:.1f}x | {limit} |")
 
 
 def start_up(folder):
@@ -127,13 +169,16 @@ def main():
     if unknown := set(options.features) - set(known):
         parser.error(f"no feature {min(unknown)}; choose from {', '.join(known)}")
     print("| Work | Peer | C++ | Python | Command | Peak MB |\n|---|---|--:|--:|--:|--:|")
-    for feature in options.features or known:
-        for size in ("small", "large") if feature != "start_up" else ():
+    chosen, measured = options.features or known, []
+    for feature, size in itertools.product(chosen, ("small", "large")):
+        if feature != "start_up":
             with tempfile.TemporaryDirectory() as folder:
-                print(measure(feature, size, folder), flush=True)
-        if feature == "start_up":
-            with tempfile.TemporaryDirectory() as folder:
-                start_up(folder)
+                measured.append(measure(feature, size, folder))
+            print(row(*measured[-1]), flush=True)
+    if "start_up" in chosen:
+        with tempfile.TemporaryDirectory() as folder:
+            start_up(folder)
+    print_limits(measured)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,14 @@ rng = np.random.default_rng(2027)
 close = partial(np.allclose, rtol=1e-6, atol=1e-6)
 
 
+class Limit(NamedTuple):
+    """The part of a job that poise cannot leave out or speed up."""
+
+    name: str
+    job: Callable | str
+    """For a command, a Python program."""
+
+
 class Case(NamedTuple):
     work: str
     peer: str
@@ -26,6 +34,16 @@ class Case(NamedTuple):
     """The arguments of `poise`."""
     script: str = ""
     """The call in overview_peers.py that does the command's job."""
+    limit: Limit | None = None
+    command_limit: Limit = Limit("Starting Python with NumPy", "import numpy")
+
+
+def repeated(job, calls):
+    def run():
+        for _ in range(calls):
+            job()
+
+    return run
 
 
 def for_cpp(**arrays):

@@ -11,7 +11,7 @@ import scipy.optimize
 import scipy.special
 
 import poise
-from overview_case import Case, for_cpp, rng
+from overview_case import Case, Limit, for_cpp, rng
 from poise._tables.matrix_files import read_matrix
 
 
@@ -50,7 +50,13 @@ def certificate(large):
         y = np.clip(-slope, -1, 1)
         return (x - y) @ ((x + y) / 2 + slope)
 
-    return Case(f"The gap at a point, n = {n:,}", "NumPy", lambda: problem.gap(x).value, theirs)
+    return Case(
+        f"The gap at a point, n = {n:,}",
+        "NumPy",
+        lambda: problem.gap(x).value,
+        theirs,
+        limit=Limit("Reading the matrix from memory once", lambda: coupling @ x),
+    )
 
 
 def state(large):
@@ -58,24 +64,52 @@ def state(large):
     learner = poise.MirrorDescent(poise.Simplex(n), mirror=poise.Entropy(), step=0.1)
     learner.tell(rng.normal(size=n))
     arrays = {"x": learner.ask(), "theta": np.log(learner.ask()), "round": 1}
+
+    def theirs():
+        return pickle.loads(pickle.dumps(arrays))["x"]
+
     return Case(
         f"Save and load a learner, n = {n:,}",
         "Its two arrays pickled",
         lambda: pickle.loads(pickle.dumps(learner)).ask(),
-        lambda: pickle.loads(pickle.dumps(arrays))["x"],
+        theirs,
+        limit=Limit("Copying the arrays through pickle", theirs),
+    )
+
+
+def _frame(shape):
+    return pd.DataFrame(rng.normal(size=shape).round(7))
+
+
+def _reading(kind, name, read, **options):
+    def theirs():
+        return read(name, **options).to_numpy()
+
+    return Case(
+        "Read {}, {:,} x {:,}".format(kind, *theirs().shape),
+        f"`pandas.{read.__name__}`",
+        lambda: read_matrix(Path(name)).values,
+        theirs,
+        limit=Limit("The table library's own reading", theirs),
     )
 
 
 def table(large):
-    shape = (2000, 1000) if large else (10, 10)
-    path = Path("table.csv")
-    np.savetxt(path, rng.normal(size=shape), "%.8g", ",")
-    return Case(
-        "Read a CSV table, {:,} x {:,}".format(*shape),
-        "`pandas.read_csv`",
-        lambda: read_matrix(path).values,
-        lambda: pd.read_csv(path, header=None).to_numpy(),
-    )
+    _frame((2000, 1000) if large else (10, 10)).to_csv("table.csv", header=False, index=False)
+    return _reading("a CSV table", "table.csv", pd.read_csv, header=None)
 
 
-FEATURES = (batch, conversion, certificate, state, table)
+def labelled_table(large):
+    frame = _frame((50_000, 20) if large else (10, 10))
+    frame = frame.rename(index="plan {}".format, columns="reply {}".format)
+    frame.to_csv("table.csv", sep=";", decimal=",")
+    options = {"sep": ";", "decimal": ",", "index_col": 0}
+    return _reading("labels and decimal commas", "table.csv", pd.read_csv, **options)
+
+
+def workbook(large):
+    _frame((300, 100) if large else (10, 10)).to_excel("table.xlsx", header=False, index=False)
+    return _reading("a workbook", "table.xlsx", pd.read_excel, header=None)
+
+
+FEATURES = (batch, conversion, certificate, state, table, labelled_table, workbook)

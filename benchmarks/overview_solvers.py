@@ -17,7 +17,7 @@ import control_numpy
 import control_tasks
 import overview_peers as peers
 import poise
-from overview_case import Case, for_cpp, rng
+from overview_case import Case, Limit, for_cpp, repeated, rng
 from traffic_networks import city
 
 
@@ -88,6 +88,14 @@ def lcp(large):
         cpp=("lcp",),
         command=("vi", "M.mtx", "q.csv"),
         script="lcp_from_files('M.mtx', 'q.csv')",
+        limit=Limit(
+            "SciPy's product, once for each call",
+            repeated(partial(matrix.dot, offset), poise.solve_lcp(matrix, offset).calls),
+        ),
+        command_limit=Limit(
+            "Starting Python, and SciPy's reading of the matrix",
+            "from scipy.io import mmread; mmread('M.mtx').tocsr()",
+        ),
     )
 
 
@@ -109,6 +117,10 @@ def fixed_point(large):
             scipy.optimize.root(lambda x: layer(x) - x, 0 * bias, (), method, options=options).x
         ),
         cpp=("fixed_point",),
+        limit=Limit(
+            "The callback's own time",
+            repeated(partial(layer, bias), poise.fixed_point(layer, np.zeros(n)).calls),
+        ),
     )
 
 

@@ -1,6 +1,7 @@
 """The Python in the README, the manual and the docstrings runs as written."""
 
 import doctest
+import inspect
 import re
 import runpy
 import sys
@@ -39,6 +40,15 @@ def test_a_pages_links_find_their_headings(page):
 def test_the_reference_has_every_public_name():
     listed = set(re.findall(r"`(\w+)`", (ROOT / "docs/reference.md").read_text()))
     assert set(poise.__all__) <= listed
+
+
+def test_the_references_signatures_are_the_functions_own():
+    block = re.search(r"```text\n(.*?)```", (ROOT / "docs/reference.md").read_text(), re.DOTALL)[1]
+    for shown in block.split("\n\n"):
+        name = shown.partition("(")[0]
+        typed = inspect.signature(getattr(poise, name)).parameters.values()
+        bare = inspect.Signature([one.replace(annotation=one.empty) for one in typed])
+        assert " ".join(shown.split()) == f"{name}{bare}"
 
 
 def test_the_readmes_picture_is_drawn_by_its_example(tmp_path):

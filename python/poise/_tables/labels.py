@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from poise._core import Lines
-from poise._tables.numbers import TRUTH, is_numeric, is_text, parse_finite
+from poise._tables.numbers import TRUTH, forms_of, is_numeric, is_text, parse_finite
 from poise._tables.rows import Row, Rows, Table
 
 SAMPLE = 8
@@ -38,7 +38,7 @@ def has_header(table: Table, rows: Rows, lines: Lines, index: bool | None) -> bo
     below = rows[1:].column(0)
     if not below:
         return not any(map(is_numeric, top))
-    labelled = all(map(is_text, below)) if index is None else index
+    labelled = all(map(is_text, forms_of(below))) if index is None else index
     comment = rows[0].is_comment and not rows[1].is_comment
     short = len(top) == rows[1].width - 1
     row_like = comment and not short and bool(corner and rest) and all(map(is_numeric, rest))
@@ -58,7 +58,7 @@ def has_header(table: Table, rows: Rows, lines: Lines, index: bool | None) -> bo
         doubt = "is a cell short, so it is a header with no corner, or its last cell is blank"
     elif comment:
         doubt = "starts with #, like a comment"
-    elif is_text(corner) and any(map(is_numeric, below)):
+    elif is_text(corner) and any(map(is_numeric, forms_of(below))):
         doubt = f"starts with the text {corner!r:.60}, above a column of numbers"
     elif top == ["0"]:
         doubt = "is 0, like the heading that pandas writes"
@@ -80,7 +80,9 @@ def has_index(table: Table, body: Rows, lines: Lines, names: list[str] | None) -
     first, width = body.column(0), max(body.widths)
     if width == 1:
         return False
-    if (any(first) and not any(map(is_numeric, first))) or (names is not None and not names[0]):
+    if (any(first) and not any(map(is_numeric, forms_of(first)))) or (
+        names is not None and not names[0]
+    ):
         return True
     if names is not None and len(names) == width - 1:
         if _counts(first) or any(map(is_text, first)):

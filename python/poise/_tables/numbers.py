@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -82,6 +82,12 @@ def is_numeric(cell: str) -> bool:
 
 def is_text(cell: str) -> bool:
     return bool(cell) and not is_numeric(cell)
+
+
+def forms_of(cells: list[str]) -> Iterator[str]:
+    """Cells that stand for all in the tests above, which take no notice of most digits."""
+    yield from cells[:1]
+    yield from set(SEPARATOR.join(cells).translate(_DIGITS_ALIKE).split(SEPARATOR)) if cells else ()
 
 
 def parse_finite(cell: str, decimal: str) -> float | None:
