@@ -2,6 +2,7 @@
 // other file includes it.
 #define NPY_NO_DEPRECATED_API NPY_1_22_API_VERSION
 #include <algorithm>
+#include <array>
 
 #include "tensor.hpp"
 
@@ -67,6 +68,11 @@ Tensor::Tensor(nb::handle source, const char* name)
 
 Tensor::Tensor(const Tensor& like, int dimensions)
     : array_(new_array(dimensions, PyArray_DIMS(native(like.array_)))), view_(entries(array_)) {}
+
+Tensor::Tensor(Index rows, Index columns)
+    : array_(new_array(
+          2, std::array{static_cast<npy_intp>(rows), static_cast<npy_intp>(columns)}.data())),
+      view_(entries(array_)) {}
 
 int Tensor::dimensions() const { return PyArray_NDIM(native(array_)); }
 

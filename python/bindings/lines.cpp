@@ -57,6 +57,22 @@ bool is_blank(std::string_view row, char delimiter) {
          nb::len(as_python_sees(row, delimiter).attr("strip")()) == 0;
 }
 
+// Appends the line without its quotes, and returns whether that leaves its cells as they are.
+bool append_unquoted(std::string_view line, char delimiter, std::string& text) {
+  constexpr Index longest_cell = 1024;
+  for (Index open = line.find('"'); open != std::string_view::npos; open = line.find('"')) {
+    const Index close = line.find('"', open + 1);
+    if (close - open > longest_cell || (open > 0 && line[open - 1] != delimiter)) return false;
+    const std::string_view cell = line.substr(open + 1, close - open - 1);
+    text.append(line.substr(0, open)).append(cell);
+    line.remove_prefix(close + 1);
+    const bool ends = line.empty() || line.front() == delimiter || line.front() == '\n';
+    if (!ends || cell.find(delimiter) != std::string_view::npos) return false;
+  }
+  text.append(line);
+  return true;
+}
+
 }  // namespace
 
 Lines::Lines(const Strings& texts, const std::vector<Index>& numbers) {
@@ -108,6 +124,21 @@ bool Lines::has(char mark) const {
   return !hidden && std::ranges::any_of(view_, [=](const Line& line) {
     return line.text.find(mark) != std::string_view::npos;
   });
+}
+
+std::optional<Lines> Lines::without_idle_quotes(char delimiter) const {
+  Lines bare;
+  std::vector<Line> lines;
+  std::string text;
+  bool idle = true;
+  for_each([&](const Line& line) {
+    text.clear();
+    idle = idle && append_unquoted(line.text, delimiter, text);
+    if (!idle) return;
+    const nb::bytes& kept = bare.pieces_->emplace_back(text.data(), text.size());
+    lines.push_back({{kept.c_str(), kept.size()}, line.number});
+  });
+  return idle ? std::optional(bare.with(std::move(lines))) : std::nullopt;
 }
 
 Lines Lines::rows(char delimiter, bool trimmed) const {

@@ -35,6 +35,8 @@ class Lines final {
   /// Whether any line holds the ASCII character. A delimiter that Python does not see counts as
   /// none.
   [[nodiscard]] bool has(char mark) const;
+  /// The same without quotes, if each pair is round a whole short cell that does not need them.
+  [[nodiscard]] std::optional<Lines> without_idle_quotes(char delimiter) const;
   /// The lines that are not blank, as rows with this delimiter; if `trimmed`, without the empty
   /// cells at their ends.
   [[nodiscard]] Lines rows(char delimiter, bool trimmed) const;

@@ -25,7 +25,7 @@ GivenState::GivenState(nb::handle saved) {
   }
   for (const auto& [name, values] : nb::cast<nb::dict>(saved[1])) {
     In& field = view_.fields[nb::str(name).c_str()];
-    if (nb::isinstance<nb::bytes>(values)) {
+    if (nb::isinstance<nb::bytes>(values) && nb::len(values) % sizeof(double) == 0) {
       const auto bytes = nb::borrow<nb::bytes>(values);
       field = {static_cast<const double*>(bytes.data()), bytes.size() / sizeof(double)};
     } else {

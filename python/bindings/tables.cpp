@@ -1,5 +1,6 @@
-// The inner loops of the reader of tables: its lines, and rows of plain numbers into an array.
+// The inner loops of reading and writing tables.
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -95,12 +96,20 @@ class RowParser {
   const char* end_ = nullptr;
 };
 
-bool parse_rows(const Lines& rows, std::optional<char> delimiter, char decimal,
-                const std::vector<Index>& places, const std::vector<std::string>& missing,
-                const ArrayLike& matrix) {
-  const Tensor table(matrix, "the matrix");
-  const Index width = table.view().size() / std::max<Index>(rows.all().size(), 1);
-  if (!places.empty() && (places.size() != width || delimiter == ' ')) return false;
+Index bytes_in(const Lines& lines) {
+  Index total = 0;
+  for (const Lines::Line& line : lines.all()) total += line.text.size();
+  return total;
+}
+
+std::optional<Array> parse_rows(const Lines& rows, std::optional<char> delimiter, char decimal,
+                                Index width, const std::vector<Index>& places,
+                                const std::vector<std::string>& missing) {
+  if (!places.empty() && (places.size() != width || delimiter == ' ')) return std::nullopt;
+  // Every cell takes a byte, so a wide first row cannot ask for more memory than the text has.
+  if (width == 0 || (places.empty() && width * rows.all().size() > bytes_in(rows)))
+    return std::nullopt;
+  const Tensor table(rows.all().size(), width);
   RowParser parser(delimiter.value_or(rows.delimiter()), decimal, missing);
   bool plain = true;
   Index start = 0;
@@ -108,19 +117,31 @@ bool parse_rows(const Lines& rows, std::optional<char> delimiter, char decimal,
     plain = plain && parser.parse(row.text, places, table.view().subspan(start, width));
     start += width;
   });
-  return plain;
+  return plain ? std::optional(table.result()) : std::nullopt;
+}
+
+// As Python's repr, in a fifth of its time; but NaN is blank.
+nb::str format_number(double value) {
+  if (std::isnan(value)) return nb::str("");
+  std::array<char, 32> room{};
+  const double size = std::abs(value);
+  const bool fixed = size == 0 || (size >= 1e-4 && size < 1e16);
+  const auto form = fixed ? std::chars_format::fixed : std::chars_format::scientific;
+  char* end = std::to_chars(room.data(), room.data() + room.size(), value, form).ptr;
+  if (fixed && value == std::trunc(value)) end = std::copy_n(".0", 2, end);
+  return nb::str(room.data(), static_cast<Index>(end - room.data()));
+}
+
+nb::typed<nb::list, nb::str> format_numbers(const Vector& values) {
+  nb::typed<nb::list, nb::str> texts;
+  for (const double value : values) texts.append(format_number(value));
+  return texts;
 }
 
 Index place_in(const Lines& lines, std::ptrdiff_t k) {
   const std::ptrdiff_t size = std::ssize(lines.all());
   if (k < -size || k >= size) throw nb::index_error();
   return static_cast<Index>(k < 0 ? k + size : k);
-}
-
-Index bytes_in(const Lines& lines) {
-  Index total = 0;
-  for (const Lines::Line& line : lines.all()) total += line.text.size();
-  return total;
 }
 
 Lines slice_of(const Lines& lines, const nb::slice& slice) {
@@ -143,7 +164,7 @@ void bind_lines(const nb::module_& module) {
            [](nb::handle self) { return nb::steal<Iterator>(PySeqIter_New(self.ptr())); })
       .def("number", [](const Lines& lines,
                         std::ptrdiff_t k) { return lines.all()[place_in(lines, k)].number; })
-      .def("bytes", &bytes_in)
+      .def("without_idle_quotes", &Lines::without_idle_quotes)
       .def("has", &Lines::has)
       .def("rows", &Lines::rows)
       .def("without_first_cell", &Lines::without_first_cell)
@@ -155,9 +176,11 @@ void bind_lines(const nb::module_& module) {
 
 void bind_tables(nb::module_& module) {
   bind_lines(module);
+  module.def("format_numbers", &format_numbers);
+  module.attr("SEPARATOR") = Lines::separator;
   module.attr("LONGEST_NUMBER") = longest_number;
-  module.def("parse_rows", &parse_rows, "rows"_a, "delimiter"_a.none(), "decimal"_a, "places"_a,
-             "missing"_a, "matrix"_a);
+  module.def("parse_rows", &parse_rows, "rows"_a, "delimiter"_a.none(), "decimal"_a, "width"_a,
+             "places"_a, "missing"_a);
 }
 
 }  // namespace poise::python

@@ -20,15 +20,6 @@ Index to_player(nb::handle player) {
                         "; use 'row', who wants high payoffs, or 'column'");
 }
 
-nb::typed<nb::list, nb::str> names_of(const GameTree& tree, const nb::str& who) {
-  const Index player = to_player(who);
-  nb::list names;
-  for (Index k = 0; k < tree.information_set_count(player); ++k) {
-    names.append(tree.information_set(player, k).name);
-  }
-  return nb::borrow<nb::typed<nb::list, nb::str>>(names);
-}
-
 Mix mix_of(const GameTree& tree, const nb::str& who, Index k, const ArrayLike& behaviour) {
   const Index player = to_player(who);
   const Numbers numbers(behaviour, "the behaviour");
@@ -53,7 +44,6 @@ void bind_game_tree(const nb::module_& module) {
             return tree.treeplex(to_player(player));
           },
           "player"_a)
-      .def("information_sets", &names_of, "player"_a, "Their names, for 'row' or 'column'.")
       .def("information_set_count",
            [](const GameTree& tree, const nb::str& player) {
              return tree.information_set_count(to_player(player));

@@ -14,12 +14,15 @@ from poise import _core
 Array = NDArray[np.float64]
 
 _CELLS_AT_ONCE = 2**20
+_NOT_NUMBERS = (str, bytes, np.datetime64, np.timedelta64)
 
 
-def as_real(values: object, name: str) -> NDArray[Any]:
+def as_real(values: Any, name: str) -> NDArray[Any]:
     """An array of real numbers in their own type; NaN stands for a masked entry or a None."""
     if "numpy.ma" in sys.modules and isinstance(values, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(values), np.nan, as_real(values.data, name))
+    if is_data_frame(values) and _has_nullable_numbers(values):
+        values = values.to_numpy(np.float64, na_value=np.nan)
     try:
         array = np.asarray(values)
     except ValueError:
@@ -28,15 +31,33 @@ def as_real(values: object, name: str) -> NDArray[Any]:
         return array
     if array.dtype.kind == "c":
         raise ValueError(f"{name} must be real, not complex")
-    for place, item in np.ndenumerate(array):
-        if item is not None and (isinstance(item, str | bytes) or not hasattr(item, "__float__")):
-            found = item.item() if isinstance(item, np.generic) else item
-            where = f" at index {list(place)}" if place else ""
-            raise ValueError(f"{name} must be numbers, but found {found!r:.60}{where}")
+    if array.dtype.kind in "mM":
+        raise ValueError(
+            f"{name} holds dates or durations; convert them to numbers, such as seconds"
+        )
+    if bad := set(filter(_is_no_number, set(map(type, array.flat)))):
+        place, item = next(pair for pair in np.ndenumerate(array) if type(pair[1]) in bad)
+        found = item.item() if isinstance(item, np.generic) else item
+        where = f" at index {list(place)}" if place else ""
+        raise ValueError(f"{name} must be numbers, but found {found!r:.60}{where}")
     try:
         return array.astype(np.float64)
     except (OverflowError, TypeError) as error:
         raise ValueError(f"{name} cannot be read as float64 numbers: {error}") from None
+
+
+def _has_nullable_numbers(frame: Any) -> bool:
+    """NumPy would make an object of each."""
+    types = set(frame.dtypes)
+    return all(one.kind in "biuf" for one in types) and not all(
+        isinstance(one, np.dtype) for one in types
+    )
+
+
+def _is_no_number(kind: type) -> bool:
+    return kind is not type(None) and (
+        issubclass(kind, _NOT_NUMBERS) or not hasattr(kind, "__float__")
+    )
 
 
 def _contiguous(array: Any, kind: type[np.generic]) -> NDArray[Any]:

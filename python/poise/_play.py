@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,10 @@ from poise._files import PathLike
 from poise._problem import Measured, Problem, learner_for, native_of
 from poise._progress import ProgressOption, reporting
 from poise._result import Interrupted
+from poise._run_answers import RunAnswers
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Decision(NamedTuple):
@@ -111,6 +115,10 @@ class Run(Regrets):
         self.budget: float | None = native.budget
         """The sum of the drifts a_n, if they are known."""
 
+    def __reduce__(self) -> tuple[type[Run], tuple[object]]:
+        """A pickle holds every figure, and so needs none of the problem's functions."""
+        return Run, (RunAnswers(self._native),)
+
     @cached_property
     def trace(self) -> dict[str, Array]:
         """Each round's gap, and the regrets so far; see `play`."""
@@ -162,6 +170,12 @@ class Run(Regrets):
         values = [{fields[0]: Bound(*fields).value for fields in report} for report in reports]
         curves = {name: np.array([at.get(name, np.nan) for at in values]) for name in self.bounds}
         return {"round": np.array(rounds, float), "dynamic_regret": np.array(regrets), **curves}
+
+    def plot(self) -> Figure:
+        """The dynamic regret beside its bounds, if the run had `curves=True`."""
+        from poise._plots import plot_regrets
+
+        return plot_regrets({"the learner": [self.curves]}, "Play")
 
     def __repr__(self) -> str:
         ending = "" if self.status == "finished" else f" ({self.status.replace('_', ' ')})"

@@ -39,7 +39,11 @@ def plot_trace(result: Result, title: str, measure: str | None = None) -> Figure
     axes = figure.subplots()
     measure = measure or result.certificate.measure.replace("_", " ")
     series: list[tuple[str, str, dict[str, Any]]] = [
-        ("estimate", f"the method's estimate of the {measure}", {"color": "0.6"}),
+        (
+            "estimate",
+            f"the method's estimate of the {measure}",
+            {"color": "0.6", "marker": ".", "ms": 3},
+        ),
         (
             "regret_bound",
             "average regret (bounds the gap of the average)",

@@ -115,6 +115,8 @@ class Quadratic(_OnSet):
         hessian = self._square(self.hessian, "the hessian")
         coupling = self._square(self.coupling, "the coupling")
         threads = self.threads or 0
+        if not (isinstance(threads, int | np.integer) and abs(threads) < 2**31):
+            raise ValueError(f"threads is {threads!r:.60}; give a count, or leave it out")
         return _core.quadratic(
             self.over, hessian, coupling, linear, drift, self.equilibrium, threads
         )

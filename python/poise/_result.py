@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from poise._arrays import Array
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Status = Literal[
     "converged",
@@ -66,6 +69,12 @@ class Result:
     """Columns calls, seconds, certificate, estimate and regret_bound; NaN where not measured."""
     summary: str
     """How good `x` is proved to be, and what to try if it fell short."""
+
+    def plot(self) -> Figure:
+        """The certificate against the calls made."""
+        from poise._plots import plot_trace
+
+        return plot_trace(self, "Solve")
 
     def __repr__(self) -> str:
         return self.summary

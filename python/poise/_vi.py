@@ -152,8 +152,6 @@ def solve_lcp(
     >>> solve_lcp([[2, 1], [1, 2]], [-1, 3]).x.round(6)
     array([0.5, 0. ])
     """
-    if threads is not None and not 0 <= threads < 2**31:
-        raise ValueError(f"threads is {threads}; give a count, or leave it out to use all")
     matrix = as_matrix(M, "the matrix")[0]
     return run_default(
         lambda options: _core.solve_lcp(

@@ -104,3 +104,9 @@ def test_a_table_option_reaches_only_its_own_file(tmp_path, monkeypatch, capsys)
     for over in ("polyhedron:P", "box:b"):
         assert main(f"vi M q --skip 1 --for q --decimal , --over {over} --json".split()) == 0
         assert json.loads(capsys.readouterr().out)["x"] == pytest.approx([0.125, 1.125])
+
+
+def test_a_column_headed_q_must_be_the_last(solve, tmp_path):
+    (tmp_path / "headed.csv").write_text("q,a,b\n-3,1,0\n4,0,1")
+    status, message = solve("headed.csv", "--no-index")
+    assert status == 2 and "column 1 is headed q" in message

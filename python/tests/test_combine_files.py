@@ -118,7 +118,7 @@ def test_the_command_carries_on_the_next_day(first_new, capsys):
 
 def test_a_revised_row_is_not_taken_for_a_new_one():
     state = combine_text(CLEAN).state
-    with pytest.raises(ValueError, match="--skip 3"):
+    with pytest.raises(ValueError, match="--learnt 3"):
         combine_text(CLEAN.replace("12.25", "12.5"), state=state)
 
 
@@ -182,25 +182,25 @@ def test_a_table_saved_in_another_way_is_not_learnt_again():
     state = combine_text(dated(range(50), "%Y-%m-%d,provisional", "date,status")).state
     assert combine_text(dated(range(60), "%m/%d/%Y"), state=state).rounds == 10
     for form, heading in (("%m/%d/%Y", "date"), ("%Y-%m-%d,final", "date,status")):
-        with pytest.raises(ValueError, match="--skip 50"):
+        with pytest.raises(ValueError, match="--learnt 50"):
             combine_text(dated(range(60), form, heading, digits=1), state=state)
 
 
-def test_rows_that_cannot_be_placed_need_skip():
+def test_rows_that_cannot_be_placed_need_learnt():
     undated = combine_text(dated(range(50), "x", "site")).state
-    with pytest.raises(ValueError, match=r"without a date.*--skip N"):
+    with pytest.raises(ValueError, match=r"without a date.*--learnt N"):
         combine_text(dated(range(40), "x", "site"), state=undated)
     state = combine_text(dated(range(50))).state
-    with pytest.raises(ValueError, match=r"the month or the year first.*--skip N"):
+    with pytest.raises(ValueError, match=r"the month or the year first.*--learnt N"):
         combine_text(dated([61], "%m/%d/%Y"), state=state)
 
 
 @pytest.mark.parametrize("first", [dated(range(9), blank=[4]), dated([0, 1, 2, 3, 5, 6, 7, 8])])
 def test_a_late_target_is_not_dropped_unasked(first):
     state = combine_text(first).state
-    with pytest.raises(ValueError, match=r"row 5 \(2024-01-05\) has not been learnt.*--skip 9"):
+    with pytest.raises(ValueError, match=r"row 5 \(2024-01-05\) has not been learnt.*--learnt 9"):
         combine_text(dated(range(12)), state=state)
-    state = combine_text(dated(range(12)), state=state, skip=9).state
+    state = combine_text(dated(range(12)), state=state, learnt=9).state
     assert combine_text(dated(range(14)), state=state).rounds == 2
 
 
@@ -219,11 +219,11 @@ def test_carrying_on_keeps_the_predictions_written(option):
 
 def test_a_state_knows_its_experts_by_name():
     state = combine_text("load,a,b\n10,8,14\n").state
-    assert combine_text("b,a,load\n5,7,\n", state=state, skip=0).predictions.tolist() == [7]
-    assert combine_text("load,a,b\n,,5\n", state=state, skip=0).predictions.tolist() == [5]
+    assert combine_text("b,a,load\n5,7,\n", state=state, learnt=0).predictions.tolist() == [7]
+    assert combine_text("load,a,b\n,,5\n", state=state, learnt=0).predictions.tolist() == [5]
     with pytest.raises(ValueError, match="'c' is not an expert of the saved state"):
         combine_text("load,a,b,c\n1,2,3,4\n", state=state)
-    with pytest.raises(ValueError, match="--skip 1"):
+    with pytest.raises(ValueError, match="--learnt 1"):
         combine_text("load,a,b\n10,8,14\n1,2,3\n", state=state)
 
 
@@ -241,3 +241,10 @@ def test_a_number_past_the_limit_is_refused_by_its_line(tmp_path, row, name):
     (path := tmp_path / "f.csv").write_text(f"y,a,b\n1.5,2,3\n{row}\n")
     with pytest.raises(ValueError, match=rf"f\.csv:3: the column '{name}'.*at most 1e\+140"):
         poise.combine(path, "y")
+
+
+def test_a_day_that_does_not_exist_is_named():
+    days = [f"2023-02-{day},{day},1,{day % 3}\n" for day in (27, 28, 29)]
+    state = combine_text(HEADER + "".join(days[:2])).state
+    with pytest.raises(ValueError, match=r"row 3 \(2023-02-29\) is without a date"):
+        combine_text(HEADER + "".join(days), state=state)

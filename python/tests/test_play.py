@@ -444,6 +444,23 @@ def test_a_banded_quadratic_has_the_constants_of_its_closed_form(n, unit):
     assert found == pytest.approx([3 - spread, 3 + spread, spread / 4, 3 - 1.25 * spread], 1e-11)
 
 
+def test_a_crowded_spectrum_is_enclosed_and_not_refused():
+    n = 30_000
+    laplacian = scipy.sparse.diags_array([-1.0, 2, -1], offsets=[-1, 0, 1], shape=(n, n))
+    constants = poise.Quadratic(poise.Ball(n), laplacian, 0).constants
+    assert constants.alpha == 0 and 0 <= constants.gamma - 2 - 2 * np.cos(np.pi / (n + 1)) < 1e-3
+
+
+@pytest.mark.parametrize("n", [5, 200])
+def test_the_dual_residuals_of_a_symmetric_quadratic_are_found(n):
+    rng = np.random.default_rng(n)
+    curvature, pull = rng.uniform(0.5, 1, n), rng.normal(size=n) / n
+    residuals = poise.Quadratic(poise.Ball(n), 0, np.diag(curvature), pull).residuals(np.zeros(n))
+    greatest = pull @ (pull / curvature) / 4
+    assert residuals.dual[0] == pytest.approx(greatest, rel=1e-3)
+    assert residuals.dual_variational[0] == pytest.approx(greatest, rel=1e-3)
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_an_inner_solve_accounts_for_its_error(seed):
     rng = np.random.default_rng(seed)

@@ -120,7 +120,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(forecasts, option, capsys):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
-        status = main(command + ["--skip", "0"] * (option == "--state"))
+        status = main(command + ["--learnt", "0"] * (option == "--state"))
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert status == 2

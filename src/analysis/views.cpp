@@ -9,21 +9,32 @@
 namespace poise {
 namespace {
 
-// Projected ascent on estimated slopes. The step doubles while it gains, and halves until it does.
-double climb(const SetPtr& set, const Slopes::Function& height, Vector u) {
+// Estimated slopes cost two values for each coordinate, so past this many they are only guessed.
+constexpr Index most_probed = 30;
+
+struct Hill {
+  Slopes::Function height;
+  /// The slope as it would be if F were affine, with symmetric terms.
+  std::function<void(In u, Out slope)> guess;
+};
+
+// Projected ascent. The step doubles while it gains, and halves until it does.
+double climb(const SetPtr& set, const Hill& hill, Vector u) {
+  const Slopes::Function& height = hill.height;
   Slopes slopes(set);
   Vector slope(u.size());
   Vector moved(u.size());
   Vector trial(u.size());
   double best = height(u);
   double stride = typical_length(*set, u) / 4;
-  // The slopes cost two values for each coordinate, so a large problem gets fewer of them.
-  for (Index budget = 2000; budget >= u.size() + 10; budget -= u.size() + 10) {
-    slopes.gradient(height, u, slope);
+  const bool probed = u.size() <= most_probed;
+  for (Index steps = probed ? 2000 / (u.size() + 10) : 8; steps > 0; --steps) {
+    probed ? slopes.gradient(height, u, slope) : hill.guess(u, slope);
     const double steepness = norm(slope);
     if (!(steepness > 0)) break;
     double reached = -infinity;
-    for (int halvings = 0; halvings < 30 && !(reached > best); ++halvings, stride /= 2) {
+    for (int halvings = 0; halvings < (probed ? 30 : 8) && !(reached > best);
+         ++halvings, stride /= 2) {
       add_scaled(u, stride / steepness, slope, moved);
       set->project(moved, trial);
       reached = height(trial);
@@ -37,12 +48,12 @@ double climb(const SetPtr& set, const Slopes::Function& height, Vector u) {
 }
 
 // The greatest height found from x, from its best response and from two random points.
-double highest(const SetPtr& set, const Slopes::Function& height, In x, In given) {
+double highest(const SetPtr& set, const Hill& hill, In x, In given) {
   // Climbing queries the loss whose response this is.
   Vector response(given.begin(), given.end());
   double best =
-      std::max(climb(set, height, {x.begin(), x.end()}), climb(set, height, std::move(response)));
-  for (const Index k : {0, 1}) best = std::max(best, climb(set, height, random_point(*set, x, k)));
+      std::max(climb(set, hill, {x.begin(), x.end()}), climb(set, hill, std::move(response)));
+  for (const Index k : {0, 1}) best = std::max(best, climb(set, hill, random_point(*set, x, k)));
   return best;
 }
 
@@ -83,7 +94,14 @@ Measured Views::gap(In x) {
 
 double Views::dual_found(In x) {
   if (traits_.constants.monotone == Monotone::skew_symmetric) return gap(x).value;
-  return highest(set_, [&](In u) { return phi(u, x); }, x, loss(x).response());
+  const Vector here = operator_at(x);
+  const auto guess = [&](In u, Out slope) {
+    const Vector there = operator_at(u);
+    loss_.gradient(x, slope);
+    add_scaled(here, -1, slope, slope);
+    add_scaled(slope, -1, there, slope);
+  };
+  return highest(set_, {[&](In u) { return phi(u, x); }, guess}, x, loss(x).response());
 }
 
 double Views::dual_variational_found(In x) {
@@ -92,7 +110,9 @@ double Views::dual_variational_found(In x) {
     add_scaled(x, -1, u, towards);
     return dot(operator_at(u), towards);
   };
-  return highest(set_, height, x, loss(x).response());
+  const Vector here = operator_at(x);
+  const auto guess = [&](In u, Out slope) { add_scaled(here, -2, operator_at(u), slope); };
+  return highest(set_, {height, guess}, x, loss(x).response());
 }
 
 Residuals Views::residuals(In x) {

@@ -1,4 +1,4 @@
-// Eigen, for `*_kernels.cpp` files only.
+// Eigen as the `*_kernels.cpp` files use it.
 //
 // The build renames Eigen's namespace for each instruction set, so these copies of its templates
 // mix neither with each other nor with a caller's own Eigen.

@@ -13,7 +13,6 @@ namespace poise {
 namespace {
 
 constexpr Index most_decomposed = 4000;
-constexpr Index most_products = 12'000;
 
 struct Tridiagonal {
   Vector diagonal;
@@ -45,7 +44,7 @@ Interval ends_of(Tridiagonal matrix) {
     if (!entries.finite) refuse("the eigenvalues overflow; rescale the matrices");
     largest = std::max({largest, entries.most, -entries.least});
   }
-  if (largest < 1e-300) return {0, 0};
+  if (!std::isnormal(largest)) return {0, 0};
   // A power of two rounds nothing, so a diagonal matrix gives back its own entries.
   const double unit = std::scalbn(2.0, std::ilogb(largest));
   scale(1 / unit, diagonal, diagonal);
@@ -82,15 +81,15 @@ Interval by_decomposition(const SymmetricMap& map) {
   return *ends;
 }
 
-// Whether Lanczos's products have cost about as much as a decomposition would.
-bool is_time_to_decompose(const SymmetricMap& map, Index products) {
+// Where a decomposition is on offer, as many as it would cost.
+Index most_products(const SymmetricMap& map) {
   const Index n = map.n;
-  return n <= most_decomposed &&
-         (products > most_products || products * (map.entries + 8 * n) > n * n * n);
+  const Index work = n <= most_decomposed ? n * n * n : 400'000'000;
+  return std::clamp<Index>(work / (map.entries + 8 * n), n <= most_decomposed ? 0 : 600, 12'000);
 }
 
 // Without reorthogonalisation, rounding repeats eigenvalues, which does no harm to the extremes.
-Interval by_lanczos(const SymmetricMap& map, const Wanted& wanted) {
+Spectrum by_lanczos(const SymmetricMap& map, const Wanted& wanted) {
   Vector previous(map.n);
   Vector current(map.n);
   Vector next(map.n);
@@ -107,17 +106,17 @@ Interval by_lanczos(const SymmetricMap& map, const Wanted& wanted) {
     diagonal.push_back(dot(next, current));
     add_scaled(next, -diagonal.back(), current, next);
     beside.push_back(norm(next));
-    if (!(beside.back() > 1e-14 * size)) return ends_of(projected);
+    if (!(beside.back() > 1e-14 * size)) return {ends_of(projected)};
     if (diagonal.size() == check) {
       const Interval ends = ends_of(projected);
       const Interval moved{wanted.least ? before.lower - ends.lower : 0,
                            wanted.greatest ? ends.upper - before.upper : 0};
       const double still = 1e-13 * std::max(ends.upper, -ends.lower);
-      if (std::max(moved.lower, moved.upper) <= still || ends.lower < wanted.floor) return ends;
+      if (std::max(moved.lower, moved.upper) <= still || ends.lower < wanted.floor) return {ends};
       check += check / 2;
-      if (is_time_to_decompose(map, check)) return by_decomposition(map);
-      if (check > most_products) {
-        return {ends.lower - 2 * std::abs(moved.lower), ends.upper + 2 * std::abs(moved.upper)};
+      if (check > most_products(map)) {
+        if (map.n <= most_decomposed) return {by_decomposition(map)};
+        return {ends, {2 * std::abs(moved.lower), 2 * std::abs(moved.upper)}};
       }
       before = ends;
     }
@@ -128,8 +127,8 @@ Interval by_lanczos(const SymmetricMap& map, const Wanted& wanted) {
 
 }  // namespace
 
-Interval extreme_eigenvalues(const SymmetricMap& map, const Wanted& wanted) {
-  return map.n <= 500 ? by_decomposition(map) : by_lanczos(map, wanted);
+Spectrum extreme_eigenvalues(const SymmetricMap& map, const Wanted& wanted) {
+  return map.n <= 500 ? Spectrum{by_decomposition(map)} : by_lanczos(map, wanted);
 }
 
 }  // namespace poise

@@ -137,29 +137,32 @@ Constants constants_of(const QuadraticTerms& terms, int threads) {
 
   const Index own = hessian.values().size();
   const Index coupled = 2 * coupling.values().size();
-  auto [alpha, gamma] = extreme_eigenvalues({n, own, curvature});
+  const Spectrum curvatures = extreme_eigenvalues({n, own, curvature});
+  double alpha = curvatures.least();
+  const double gamma = curvatures.greatest();
   constexpr double rounding = 1e-13;
-  if (alpha < -1e-8 * gamma) {
-    refuse("the hessian has the eigenvalue ", to_text(alpha, 3),
+  if (curvatures.found.lower < -1e-8 * gamma) {
+    refuse("the hessian has the eigenvalue ", to_text(curvatures.found.lower, 3),
            "; none may be negative, since the loss must be convex");
   }
   if (alpha < rounding * gamma) alpha = 0;
   if (alpha >= (1 - rounding) * gamma) alpha = gamma;
-  const double beta = std::sqrt(extreme_eigenvalues({n, coupled, gram}, {.least = false}).upper);
+  const double beta =
+      std::sqrt(extreme_eigenvalues({n, coupled, gram}, {.least = false}).greatest());
   Constants constants{.alpha = alpha, .beta = beta, .gamma = gamma};
 
   const double zero = rounding * (beta + gamma);
   const double mu =
       extreme_eigenvalues({n, own + coupled, monotone_part}, {.greatest = false, .floor = -zero})
-          .lower;
+          .least();
   if (mu < -zero) return constants.completed();
   constants.mu = mu > zero ? mu : 0;
   // Phi(x, y) + Phi(y, x) = -(x - y)' B (x - y).
-  const auto [least, greatest] =
+  const Spectrum swap =
       extreme_eigenvalues({n, coupled, symmetric_part}, {.floor = -rounding * beta});
-  if (least >= -rounding * beta) {
+  if (swap.least() >= -rounding * beta) {
     constants.monotone =
-        greatest <= rounding * beta ? Monotone::skew_symmetric : Monotone::bifunction;
+        swap.greatest() <= rounding * beta ? Monotone::skew_symmetric : Monotone::bifunction;
   }
   return constants.completed();
 }

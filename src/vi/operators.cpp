@@ -3,6 +3,7 @@
 #include "core/check.hpp"
 #include "core/vectors.hpp"
 #include "poise/core/digest.hpp"
+#include "poise/core/machine.hpp"
 #include "poise/geometry/box.hpp"
 #include "poise/vi/operator_problem.hpp"
 #include "vi/balance.hpp"
@@ -17,6 +18,7 @@ Operator affine_operator(const Matrix& matrix, In offset, int threads) {
   if (!all_finite(matrix.values())) {
     refuse("the matrix has an entry that is not finite; give it a number");
   }
+  threads = usable_threads(threads);
   const auto q = std::make_shared<const Vector>(offset.begin(), offset.end());
   return {.apply =
               [=](In x, Out f) {

@@ -107,7 +107,7 @@ def combine(
     quantile: float | None = None,
     experts: Sequence[str] | None = None,
     state: CombineState | str | os.PathLike[str] | None = None,
-    skip: int | None = None,
+    learnt: int | None = None,
     max_seconds: float = math.inf,
     progress: ProgressOption = False,
     decimal: str | None = None,
@@ -126,7 +126,7 @@ def combine(
 
     `state`, from an earlier result or its saved file, carries on from there with the same loss,
     method and experts, and is not changed. Dated rows that it has already learnt are left out;
-    `skip` gives their number instead, and a table with no dates needs it.
+    `learnt` gives their number instead, and a table with no dates needs it.
 
     After `max_seconds`, or Ctrl-C, the result covers the rows reached.
 
@@ -149,8 +149,8 @@ def combine(
         combiner = state.resumed(table, loss=loss, method=method, quantile=quantile)
     dates = oldest_first(table.carried)
     history = state.history if state is not None else None
-    skip = rows_learnt(history, table, dates) if skip is None else skip
-    new = table.without_first(skip)
+    learnt = rows_learnt(history, table, dates) if learnt is None else learnt
+    new = table.without_first(learnt)
 
     stop = _core.StopRule(max_seconds=max_seconds, max_calls=len(new.targets))
     with reporting(progress, stop) as report:
@@ -159,8 +159,8 @@ def combine(
         )
     if status != "finished":
         predictions, weights = predictions[:rows], weights[:rows]
-        table, new = table.first(skip + rows), new.first(rows)
-    after = CombineState(combiner, table.names or expected, extended(history, table, dates, skip))
+        table, new = table.first(learnt + rows), new.first(rows)
+    after = CombineState(combiner, table.names or expected, extended(history, table, dates, learnt))
     seconds = time.perf_counter() - start
     result = Combination(predictions, weights, mean, rounds, seconds, after, new, status)
     if status == "interrupted":

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
 from poise._arrays import Array
 
-Labels = Sequence[tuple[str, list[str]]]
+Labels = Sequence[tuple[str, Sequence[str]]]
 """The name and the cells of each column."""
 Dates = dict[str, Array]
 """Each row's time in seconds, or NaN, under each order of day, month and year that fits."""
 
-COMPACT_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])((?:\d\d){0,3})")
+COMPACT_DATE = re.compile(
+    r"((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])[T _]?((?:\d\d){0,3})Z?"
+)
+_CLOCK_FIRST = re.compile(r"(\d\d?:[\d:]+(?: ?[ap]m)?)[ ,]+(.*\d.*\d)", re.IGNORECASE)
 TIME_NAME = re.compile(
     r"t|(iso.?)?(year|quarter|month|week|day|hour)s?|minute|period|ds|epoch|datum|fecha"
     r"|(.*[ _.-])?(date|time|datetime|timestamp)"
@@ -29,13 +33,42 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _ISO_TIME = re.compile(r"[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?", re.ASCII)
-_DIGITS_ALIKE = str.maketrans("123456789", "000000000")
+_DIGITS_AS_ZEROS = str.maketrans("123456789", "000000000")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _IDLE_WORD = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of|at|m")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ORDERS = ("ymd", "dmy", "mdy")
 _HOUR = 3600
 _DAY = 24 * _HOUR
+_EPOCH = date(1970, 1, 1).toordinal() * _DAY
+
+
+class Timestamps(Sequence[str]):
+    """A DataFrame's column of times. Making text of them all is slow, and seldom needed."""
+
+    def __init__(self, series: Any) -> None:
+        self._series = series
+
+    def seconds(self) -> Array:
+        """From 1970, in UTC if there is a zone."""
+        moments = self._series.to_numpy("datetime64[us]")
+        return np.where(np.isnat(moments), np.nan, moments.view(np.int64) / 1e6)
+
+    def __len__(self) -> int:
+        return len(self._series)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(texts_of(self._series))
+
+    def __getitem__(self, k: Any) -> Any:
+        if isinstance(k, slice):
+            return Timestamps(self._series.iloc[k])
+        return texts_of(self._series.iloc[[k]])[0]
+
+
+def texts_of(series: Any) -> list[str]:
+    texts: list[str] = series.astype(str).where(series.notna(), "").tolist()
+    return texts
 
 
 def read_dates(labels: Labels) -> Dates:
@@ -87,7 +120,7 @@ def _first_fall(times: Array) -> int:
     return 0
 
 
-def _read(cells: list[str], parse: Callable[[str], float]) -> Array | None:
+def _read(cells: Sequence[str], parse: Callable[[str], float]) -> Array | None:
     """The cells' values, with NaN where `parse` fails, unless it does for most that are filled."""
     parse = cache(parse)
     filled = [cell for cell in cells if cell]
@@ -95,11 +128,14 @@ def _read(cells: list[str], parse: Callable[[str], float]) -> Array | None:
     return np.array(list(map(parse, cells))) if 2 * np.isnan(few).sum() < len(few) else None
 
 
-def _column_dates(name: str, cells: list[str]) -> Dates:
+def _column_dates(name: str, cells: Sequence[str]) -> Dates:
     named = bool(TIME_NAME.fullmatch(name))
+    if isinstance(cells, Timestamps):
+        times = cells.seconds()
+        return {} if np.isnan(times).all() else {"ymd": times + _EPOCH}
     if cells and _have_one_layout(cells):
-        if (times := _iso_times(cells)) is not None:
-            return {"ymd": times}
+        if (seconds := _iso_seconds(cells)) is not None:
+            return {"ymd": seconds + _EPOCH}
         # Days and times of day each repeat, and so are read far less often apart than together.
         if (found := _find_clock(cells[0])) and _NUMBER.search(cells[0], 0, cut := found.start()):
             days, clocks = [cell[:cut] for cell in cells], [cell[cut:] for cell in cells]
@@ -116,12 +152,14 @@ def _column_dates(name: str, cells: list[str]) -> Dates:
             cell = f"{found[1]}-{found[2] or 1}"
         if found := _find_clock(cell):
             return day(cell[: found.start()], order) + clock(found[0])
+        if found := _CLOCK_FIRST.fullmatch(cell):
+            return day(found[2], order) + clock(found[1])
         return day(cell, order)
 
     return _best_readings(cells, moment)
 
 
-def _best_readings(cells: list[str], parse: Callable[..., float]) -> Dates:
+def _best_readings(cells: Sequence[str], parse: Callable[..., float]) -> Dates:
     read = {order: _read(cells, partial(parse, order=order)) for order in _ORDERS}
     dates = {order: times for order, times in read.items() if times is not None}
     fewest = min((np.isnan(times).sum() for times in dates.values()), default=0)
@@ -132,22 +170,21 @@ def _find_clock(cell: str) -> re.Match[str] | None:
     return _CLOCK.search(cell, max(cell.find(":") - 3, 0))
 
 
-def _have_one_layout(cells: list[str]) -> bool:
-    layout = f"{cells[0]}\n".translate(_DIGITS_ALIKE)
-    return len(cells[0]) < 64 and "\n".join([*cells, ""]).translate(_DIGITS_ALIKE) == layout * len(
-        cells
-    )
+def _have_one_layout(cells: Sequence[str]) -> bool:
+    layout = f"{cells[0]}\n".translate(_DIGITS_AS_ZEROS)
+    return len(cells[0]) < 64 and "\n".join([*cells, ""]).translate(
+        _DIGITS_AS_ZEROS
+    ) == layout * len(cells)
 
 
-def _iso_times(cells: list[str]) -> Array | None:
+def _iso_seconds(cells: Sequence[str]) -> Array | None:
     """For cells of one layout. NumPy reads the standard's many times faster than `_day`."""
     if not _ISO_TIME.fullmatch(cells[0]):
         return None
     try:
-        seconds = np.array(cells, "datetime64[s]").astype(np.float64)
+        return np.array(cells, "datetime64[s]").astype(np.float64)
     except ValueError:
         return None
-    return seconds + date(1970, 1, 1).toordinal() * _DAY
 
 
 def _pairs(digits: str) -> list[str]:
@@ -156,7 +193,8 @@ def _pairs(digits: str) -> list[str]:
 
 def _day(text: str, order: str) -> float:
     """The start of the day, week, month or quarter, if its parts can be in this order."""
-    text = text.lower()
+    compact = COMPACT_DATE.fullmatch(text.strip())
+    text = "-".join(compact.groups()[:3]) if compact else text.lower()
     try:
         if found := re.fullmatch(r"(\d{4})\W*w(\d\d?)", text):
             return (date(int(found[1]), 1, 1).toordinal() + 7 * int(found[2]) - 7) * _DAY
@@ -169,7 +207,7 @@ def _day(text: str, order: str) -> float:
         if len(parts["y"]) not in ((4, 2) if len(words) > 2 else (4,)):
             return np.nan
         year = int(parts["y"])
-        year += 0 if year > 99 else 1900 if year > 68 else 2000
+        year += 0 if len(parts["y"]) == 4 else 1900 if year > 68 else 2000
         return date(year, int(_month(parts["m"])), int(parts["d"])).toordinal() * _DAY
     except (ValueError, OverflowError):
         return np.nan
@@ -196,7 +234,7 @@ def _clock(cell: str) -> float:
 def _named(labels: Labels, unit: str) -> list[str] | None:
     pattern = re.compile(rf"(iso.?)?{unit}s?([ _]?(no\.?|num(ber)?))?", re.IGNORECASE)
     found = next((cells for name, cells in labels if pattern.fullmatch(name)), None)
-    return found and [cell.removesuffix(".0") for cell in found]
+    return [cell.removesuffix(".0") for cell in found] if found else None
 
 
 def _joined_years(labels: Labels) -> Labels:
@@ -228,7 +266,7 @@ def _time_of_day(labels: Labels) -> Array | float:
     return total
 
 
-def _places(name: str, cells: list[str]) -> Array:
+def _places(name: str, cells: Sequence[str]) -> Array:
     """Numbers that order a column of times that are not whole dates; NaN for any other column."""
     parsers: list[Callable[[str], float]] = [_clock, lambda cell: _day(f"{cell} 2000", "mdy")]
     if TIME_NAME.fullmatch(name):

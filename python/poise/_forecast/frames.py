@@ -9,6 +9,7 @@ import numpy as np
 
 from poise._arrays import Array, as_real
 from poise._forecast import columns as roles
+from poise._forecast.dates import Timestamps, texts_of
 from poise._forecast.input import Forecasts, target_vector
 from poise._tables.numbers import is_number
 
@@ -46,7 +47,10 @@ def from_frame(
         targets,
         [names[j] for j in chosen],
         "target" if place is None else names[place],
-        tuple((str(one.name), one.astype(str).where(one.notna(), "").tolist()) for one in others),
+        tuple(
+            (str(one.name), Timestamps(one.copy()) if one.dtype.kind == "M" else texts_of(one))
+            for one in others
+        ),
     )
 
 

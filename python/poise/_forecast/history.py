@@ -24,7 +24,14 @@ def rows_learnt(history: History | None, table: Forecasts, dates: Dates) -> int:
     if history is None or table.names is None:
         return 0
     rows = _teaching(table)
-    if not (dates and history.dates) or any(np.isnan(one[rows]).any() for one in dates.values()):
+    undated = [row for one in dates.values() for row in np.array(rows)[np.isnan(one[rows])][:1]]
+    if undated:
+        row = int(undated[0])
+        raise _ask(
+            f"row {row + 1} ({describe(table.carried, row)}) is without a date that can be read, "
+            "so the rows that the state has learnt cannot be told"
+        )
+    if not (dates and history.dates):
         same = [row for row in rows if _digest(table, row) == history.digest]
         if same:
             raise _doubt(same[0])
@@ -42,7 +49,9 @@ def rows_learnt(history: History | None, table: Forecasts, dates: Dates) -> int:
     return counts.pop()
 
 
-def extended(history: History | None, table: Forecasts, dates: Dates, skip: int) -> History | None:
+def extended(
+    history: History | None, table: Forecasts, dates: Dates, learnt: int
+) -> History | None:
     """The history once `table` is learnt. The rows that were skipped are settled too."""
     if not table.names or not (rows := _teaching(table)):
         return history
@@ -51,13 +60,13 @@ def extended(history: History | None, table: Forecasts, dates: Dates, skip: int)
         history = History({}, digest)
     if not dates:
         # Dates that left these rows out would pass them for new ones.
-        return History({}, digest) if rows[-1] >= skip else history
+        return History({}, digest) if rows[-1] >= learnt else history
     merged = {}
-    for order, seen, times in _readings(history, dates, overlapping=skip > 0):
+    for order, seen, times in _readings(history, dates, overlapping=learnt > 0):
         dated = np.array(rows)
         dated = dated[~np.isnan(times[dated])]
-        unseen = Counter(times[dated[dated < skip]].tolist()) - Counter(seen if skip else ())
-        parts = seen, list(unseen.elements()), times[dated[dated >= skip]]
+        unseen = Counter(times[dated[dated < learnt]].tolist()) - Counter(seen if learnt else ())
+        parts = seen, list(unseen.elements()), times[dated[dated >= learnt]]
         merged[order] = np.sort(np.concatenate(parts)).tolist()
         if seen and times[rows[-1]] < seen[-1]:
             digest = history.digest
@@ -95,7 +104,7 @@ def _count(table: Forecasts, times: Array, seen: list[float], digest: str) -> in
             raise ValueError(
                 f"row {row + 1} ({describe(table.carried, row)}) has not been learnt, but later "
                 f"rows have; to learn it in its place start again with no state, or to do without "
-                f"it use --skip {count} (skip= in Python)"
+                f"it use --learnt {count} (learnt= in Python)"
             )
     return count
 
@@ -118,12 +127,12 @@ def _digest(table: Forecasts, row: int) -> str:
 def _doubt(row: int) -> ValueError:
     return ValueError(
         f"row {row + 1} looks like the last row that the state learnt; if it is that row use "
-        f"--skip {row + 1}, and if it is new use --skip 0 (skip= in Python)"
+        f"--learnt {row + 1}, and if it is new use --learnt 0 (learnt= in Python)"
     )
 
 
 def _ask(cause: str) -> ValueError:
     return ValueError(
-        f"{cause}; give the number of rows already learnt with --skip N, or --skip 0 if all are "
-        "new (skip= in Python)"
+        f"{cause}; give the number of rows already learnt with --learnt N, or --learnt 0 if "
+        "all are new (learnt= in Python)"
     )

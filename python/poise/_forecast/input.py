@@ -20,7 +20,7 @@ class Forecasts(NamedTuple):
     targets: Array
     names: list[str] | None = None
     target_name: str = "target"
-    carried: tuple[tuple[str, list[str]], ...] = ()
+    carried: tuple[tuple[str, Sequence[str]], ...] = ()
     """The name and the cells of each column that is neither an expert nor the target."""
     skipped: int = 0
     """The rows at the top that were left out."""
@@ -44,7 +44,9 @@ class Forecasts(NamedTuple):
 
     def without_first(self, count: int) -> Forecasts:
         if not 0 <= count <= len(self.targets):
-            raise ValueError(f"skip is {count}; it must be from 0 to the {len(self.targets)} rows")
+            raise ValueError(
+                f"learnt is {count}; it must be from 0 to the {len(self.targets)} rows"
+            )
         if count == 0:
             return self
         return self._replace(

@@ -5,14 +5,14 @@ from __future__ import annotations
 import csv
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from poise._forecast.dates import read_dates
-from poise._tables.csv_output import csv_cell
+from poise._tables.csv_output import csv_rows
 from poise._text import printable, reading
 
 if TYPE_CHECKING:
@@ -91,21 +91,21 @@ def _rivals(result: Combination, past: Hindsight) -> list[tuple[float, str]]:
     return losses
 
 
-def prediction_rows(result: Combination, weights: bool) -> Iterator[list[str]]:
+def prediction_rows(result: Combination, weights: bool) -> Iterator[Sequence[object]]:
     """The columns carried along, the target, the prediction and, if asked, each expert's weight."""
     table = result.table
     names = [name for name, _ in table.carried] + [table.target_name]
     added = ["prediction", *(f"weight_{name}" for name in result.experts if weights)]
-    yield list(map(csv_cell, names + [name + "_" * (name in names) for name in added]))
-    pairs = zip(table.targets.tolist(), result.predictions.tolist(), strict=True)
-    for row, pair in enumerate(pairs):
-        numbers = [*pair, *(result.weights[row].tolist() if weights else [])]
-        yield list(map(csv_cell, [cells[row] for _, cells in table.carried] + numbers))
+    yield names + [name + "_" * (name in names) for name in added]
+    numbers = [table.targets, result.predictions, *(result.weights.T if weights else ())]
+    yield from zip(
+        *(cells for _, cells in table.carried), *(one.data for one in numbers), strict=True
+    )
 
 
-def continued(path: Path, rows: Iterator[list[str]], labels: int) -> Iterable[list[str]]:
+def continued(path: Path, rows: Iterator[Sequence[object]], labels: int) -> Iterable[list[str]]:
     """`rows` below those of earlier runs in `path`. The first `labels` columns name a row."""
-    header, *new = rows
+    header, *new = map(list, csv_rows(rows))
     try:
         with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
             old = list(filter(None, csv.reader(file))) or [header]

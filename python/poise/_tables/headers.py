@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from poise._tables.delimiters import TITLE_ROWS, HeadingCounter
 from poise._tables.numbers import SEPARATOR
-from poise._tables.rows import TITLE_ROWS, HeadingCounter, Row, Rows, Table, read_lines, split_lines
+from poise._tables.rows import Row, Rows, Table, read_lines, split_lines
 from poise._text import reading
 
 _MOST_CELLS_PER_CELL_WRITTEN = 100

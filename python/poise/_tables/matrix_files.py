@@ -23,7 +23,7 @@ MOST_EMPTY_LINES = 1_000_000
 """Rows or columns of a sparse file that have no entry. Each takes memory all the same."""
 
 _HEADER = re.compile(rb"(?:\s*%.*)*\s*.*\n")
-_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 
 def read_matrix(
@@ -138,7 +138,7 @@ def _check_lines(text: bytes, width: int, whole: bool) -> None:
     number = rb"[-+]?\d+" if whole else rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
     good = re.compile(rb"\s*(?:(?:%s(?:\s+|$)){%d})?" % (number, width))
     # With all digits alike, even a long file has only a few kinds of line.
-    body = io.BytesIO(text.translate(_DIGITS_ALIKE))
+    body = io.BytesIO(text.translate(_DIGITS_AS_ZEROS))
     body.seek(start)
     if bad := {line for line in set(body) if not good.fullmatch(line)}:
         body.seek(start)

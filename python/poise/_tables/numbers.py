@@ -11,7 +11,7 @@ import numpy as np
 from poise import _core
 from poise._arrays import Array
 
-SEPARATOR = "\x1f"
+SEPARATOR: str = _core.SEPARATOR
 """ASCII's unit separator, which joins the cells of a row."""
 
 LONGEST_NUMBER: int = _core.LONGEST_NUMBER
@@ -110,14 +110,12 @@ def plain_numbers(
     """
     rising = sorted(set(places))
     width = len(rising) or len(rows[0].split(None if delimiter == " " else delimiter or SEPARATOR))
-    if width == 0 or (not places and width * len(rows) > rows.bytes()):
-        return None
-    values = np.empty((len(rows), width))
-    if not _core.parse_rows(
-        rows, delimiter, decimal, rising, list(MISSING) if gaps else [], values
-    ):
-        return None
-    return values if rising == list(places) else values[:, np.searchsorted(rising, places)]
+    values = _core.parse_rows(
+        rows, delimiter, decimal, width, rising, list(MISSING) if gaps else []
+    )
+    if values is None or rising == list(places):
+        return values
+    return values[:, np.searchsorted(rising, places)]
 
 
 class AmbiguousMarkError(Exception):

@@ -5,35 +5,27 @@ from __future__ import annotations
 import csv
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, overload
+from typing import NamedTuple, overload
 
 from poise._core import Lines
+from poise._tables.delimiters import HeadingCounter, find_delimiter, split_cells
 from poise._tables.numbers import SEPARATOR, AmbiguousMarkError, find_decimal_mark, is_number
 from poise._text import open_text
 
-TITLE_ROWS = 100
-"""How far down a header is looked for."""
-
-_DELIMITERS = "\t;,|"  # in order of preference: a comma may also be a decimal mark
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".npz", ".mat", ".parquet", ".gz", ".zip")
 _PIECE_CHARACTERS = 2**18
-_SAMPLE_CHARACTERS = 2000
 _MOST_QUOTED = 2**17  # characters in a cell: the limit of the csv module
-_ENDS_IN_NUMBER = re.compile(r"\d\W*$")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}(?!\d))")
 _COMMENT_MARK = re.compile(f"^#[ {SEPARATOR}]")
-
-HeadingCounter = Callable[[list[str]], int]
-"""How many of a row's cells name a column that is wanted."""
 
 
 class Row(NamedTuple):
     line: int
     text: str
-    """The cells joined by SEPARATOR, which takes a fraction of the memory of a list of them."""
+    """The cells joined by SEPARATOR."""
 
     @property
     def cells(self) -> list[str]:
@@ -118,7 +110,7 @@ def read_lines(path: Path, sheet: str | None, encoding: str | None) -> Lines:
     if (suffix := path.suffix.lower()) in _UNREAD:
         raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
     with open_text(path, encoding) as file:
-        start = file.readline(_SAMPLE_CHARACTERS).removeprefix("\ufeff")  # utf-16-le keeps its mark
+        start = file.readline(_PIECE_CHARACTERS).removeprefix("\ufeff")  # utf-16-le keeps its mark
         if "\0" in start:
             raise ValueError(
                 f"{path}:1: found a zero byte; if this is text, try --encoding utf-16-le"
@@ -131,10 +123,9 @@ def read_lines(path: Path, sheet: str | None, encoding: str | None) -> Lines:
 def split_lines(
     path: Path, lines: Lines, decimal: str | None, headings: HeadingCounter | None = None
 ) -> Table:
-    """`decimal` and `headings`, where they are known, help to find the delimiter."""
     if is_workbook(path):
         return Table(path, None, _tidy(lines.rows(SEPARATOR, True), None))
-    delimiter = _delimiter_of_header(lines, headings) or _delimiter_of_numbers(lines, decimal)
+    delimiter = find_delimiter(lines, decimal, headings)
     rows = _tidy(_rows(path, lines, delimiter), delimiter)
     return Table(path, delimiter, _with_gaps(rows, lines) if delimiter == " " else rows)
 
@@ -163,60 +154,10 @@ def decimal_mark(
         ) from None
 
 
-def _split(lines: Iterable[str], delimiter: str) -> Any:
-    if delimiter == " ":
-        lines = (line.strip().replace("\t", " ") for line in lines)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-
-def _splits(line: str) -> dict[str, list[str]]:
-    """The cells of the line's start, for each delimiter that it has; the space comes last."""
-    start = line[:_SAMPLE_CHARACTERS]
-    marks = [mark for mark in _DELIMITERS if mark in start] + [" "] * (
-        " " in start or "\t" in start
-    )
-    splits: dict[str, list[str]] = {mark: next(_split([start], mark), []) for mark in marks}
-    return {mark: list(map(str.strip, cells)) for mark, cells in splits.items() if len(cells) > 1}
-
-
-def _delimiter_of_header(lines: Lines, headings: HeadingCounter | None) -> str | None:
-    """The delimiter that sets the most headings apart in a line near the top."""
-    if headings is None:
-        return None
-    scores = [
-        (count, mark != " ", len(cells), mark)
-        for line in lines[:TITLE_ROWS]
-        for mark, cells in _splits(line.removeprefix("# ")).items()
-        if (count := headings(cells))
-    ]
-    best = max(scores, default=(0, False, 0, None))
-    # One heading between spaces may be a word of a title.
-    return best[3] if best[0] > 1 or best[1] else None
-
-
-def _delimiter_of_numbers(lines: Lines, decimal: str | None) -> str:
-    """The delimiter that best splits a late line, which is past any title, into numbers."""
-    filled = (line for line in reversed(lines) if line.strip(_DELIMITERS + ' "\n'))
-    # The very last may be a footnote, so it is the latest with a number at its end, or else that.
-    ending = list(itertools.islice(filled, 5))
-    late = [line for line in ending if not line.startswith("# ")] or ending or [""]
-    last = next((line for line in late if _ENDS_IN_NUMBER.search(line[-40:])), late[0])
-    splits = _splits(last)
-    words = splits.pop(" ", [])
-    if decimal == "," and is_number(last.strip()[:_SAMPLE_CHARACTERS]):
-        return " "  # one column
-    if len(splits) == 1 and not words:
-        return next(iter(splits))
-    counts = {mark: sum(is_number(c or "0") for c in cells[1:]) for mark, cells in splits.items()}
-    best = max(counts, key=lambda mark: counts[mark] / (len(splits[mark]) - 1), default=" ")
-    # Spaces also occur inside labels and beside delimiters, so they must do plainly better.
-    numbers = sum(is_number(word) and word == word.strip(",") for word in words[1:])
-    plain = "\t" not in splits and not any(mark in word for word in words[2:] for mark in ";|")
-    return " " if plain and numbers > counts.get(best, 0) else best
-
-
 def _rows(path: Path, lines: Lines, delimiter: str) -> Lines:
     """Between spaces an empty cell is quoted, and tells a whole row from one with a gap."""
+    if delimiter != " " and lines.has('"'):
+        lines = lines.without_idle_quotes(delimiter) or lines
     if lines.has('"') or (delimiter != " " and lines.has(SEPARATOR)):
         return Lines(_unquoted(path, lines, delimiter)).rows(SEPARATOR, delimiter != " ")
     if delimiter != " ":
@@ -228,7 +169,7 @@ def _rows(path: Path, lines: Lines, delimiter: str) -> Lines:
 def _unquoted(path: Path, lines: Lines, delimiter: str) -> Iterator[str]:
     """For each line, the cells of the row that starts there, joined by SEPARATOR."""
     # A quote that is never closed would swallow the rest of the file, and so this last empty line.
-    reader, start = _split(itertools.chain(lines, [""]), delimiter), 1
+    reader, start = split_cells(itertools.chain(lines, [""]), delimiter), 1
     try:
         for cells in reader:
             if cells and reader.line_num > len(lines):

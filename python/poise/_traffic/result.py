@@ -52,10 +52,9 @@ class TrafficResult(Result):
     distance_factor: float
     zones: list[Label]
     """The rows and columns of `skims`."""
-
-    if TYPE_CHECKING:  # attributes that are no fields
-        _details: Details
-        _costs: Array  # as they were, whatever the caller does to `costs`
+    _details: Details
+    _costs: Array
+    """As they were, whatever the caller does to `costs`."""
 
     @property
     def from_nodes(self) -> NDArray[Any]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import scipy.sparse
 
 _FORMAT = 1
+_BLOCK_ROUTES = 4096
 _KINDS = (BUSH, np.dtype("u4"), np.dtype("f8"), ARRIVAL, np.dtype("i8"))
 
 
@@ -120,9 +121,13 @@ class Routes:
         """Every route's nodes, as `show` gives their labels."""
         shown = np.frompyfunc(show, 1, 1)(self._nodes.labelled(self._ends).astype(object))
         tails, heads = shown[:, 0], shown[:, 1]
-        for start, size in self._routes[["start", "size"]].tolist():
-            links = self._links[start : start + size]
-            yield [tails[links[0]], *heads[links].tolist()]
+        for first in range(0, len(self), _BLOCK_ROUTES):
+            block = self._routes[first : first + _BLOCK_ROUTES]
+            starts = (block["start"] - block["start"][0]).astype(np.int64)
+            links = self._links[block["start"][0] :][: block["size"].sum()]
+            nodes = np.insert(heads[links], starts, tails[links[starts]]).tolist()
+            cuts = [*(starts + np.arange(len(block))).tolist(), len(nodes)]
+            yield from map(nodes.__getitem__, map(slice, cuts, cuts[1:]))
 
     def save(self, path: PathLike) -> None:
         """Write a file from which a later assignment can `start`."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import poise
@@ -52,7 +52,7 @@ def add_to(commands: shared.Commands) -> None:
         help="carry on from this JSON file if it exists, and save to it afterwards",
     )
     group.add_argument(
-        "--skip",
+        "--learnt",
         type=shared.count,
         metavar="N",
         help="leave out the first N rows; default: dated rows that the state has already learnt",
@@ -86,7 +86,7 @@ def run(options: argparse.Namespace) -> int:
     except KeyboardInterrupt:  # during the search for the best fixed mix
         return _report_interrupt(dataclasses.replace(result, status="interrupted"), options.json)
 
-    tables: dict[Path, Iterable[list[str]]] = {}
+    tables: dict[Path, Iterable[Sequence[object]]] = {}
     for path, with_weights in ((options.predictions, False), (options.weights, True)):
         if path:
             rows = prediction_rows(result, with_weights)

@@ -20,8 +20,8 @@ def add_to(commands: shared.Commands) -> None:
     parser = commands.add_parser(
         "game",
         help="solve a two-player zero-sum game",
-        description="Solve a two-player zero-sum game, or one with any constant sum. "
-        "The row player wants high payoffs.",
+        description="Solve a two-player zero-sum game, or one with any constant sum, given as a "
+        "matrix or as a tree. The row player wants high payoffs.",
     )
     parser.add_argument(
         "file",

@@ -50,7 +50,8 @@ def print_result(result: object, as_json: bool) -> None:
 def _plain(value: object) -> object:
     """`value` in JSON's types, with null for a number that is not finite."""
     if dataclasses.is_dataclass(value):
-        return {f.name: _plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        names = [field.name for field in dataclasses.fields(value)]
+        return {name: _plain(getattr(value, name)) for name in names if not name.startswith("_")}
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray):

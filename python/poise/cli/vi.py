@@ -76,10 +76,15 @@ def run(options: argparse.Namespace) -> int:
 
     files = table_files.TableFiles(options, options.matrix)
     read = partial(files.read, read_matrix)
-    matrix = read(options.matrix).values
+    matrix, _, names = read(options.matrix)
     if options.vector:
         offset = files.read(read_vector, options.vector, size=matrix.shape[0])
     elif matrix.shape[1] == matrix.shape[0] + 1:
+        if "q" in (headings := [name.lower() for name in names or ()])[:-1] and headings[-1] != "q":
+            raise ValueError(
+                f"{options.matrix}: column {headings.index('q') + 1} is headed q, but q is taken "
+                "from the last column; move it there, or rename it"
+            )
         matrix, offset = _split_last_column(matrix)
     else:
         raise ValueError(
