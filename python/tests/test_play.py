@@ -444,6 +444,15 @@ def test_a_banded_quadratic_has_the_constants_of_its_closed_form(n, unit):
     assert found == pytest.approx([3 - spread, 3 + spread, spread / 4, 3 - 1.25 * spread], 1e-11)
 
 
+@pytest.mark.parametrize("split", [1e-3, 1e-5, 1e-7])
+def test_an_eigenvalue_is_told_from_a_cluster_beside_it(split):
+    rng = np.random.default_rng(0)
+    values = np.r_[1, [1 - split] * 20, 0.1, [0.1 + split] * 10, rng.uniform(0.3, 0.9, 170)]
+    turn = np.linalg.qr(rng.normal(size=(len(values), len(values))))[0]
+    constants = poise.Quadratic(poise.Ball(len(values)), turn * values @ turn.T, 0).constants
+    assert [constants.alpha, constants.gamma] == pytest.approx([0.1, 1], abs=1e-12, rel=0)
+
+
 def test_a_crowded_spectrum_is_enclosed_and_not_refused():
     n = 30_000
     laplacian = scipy.sparse.diags_array([-1.0, 2, -1], offsets=[-1, 0, 1], shape=(n, n))

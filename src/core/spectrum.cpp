@@ -128,7 +128,7 @@ Spectrum by_lanczos(const SymmetricMap& map, const Wanted& wanted) {
 }  // namespace
 
 Spectrum extreme_eigenvalues(const SymmetricMap& map, const Wanted& wanted) {
-  return map.n <= 500 ? Spectrum{by_decomposition(map)} : by_lanczos(map, wanted);
+  return map.n <= 100 ? Spectrum{by_decomposition(map)} : by_lanczos(map, wanted);
 }
 
 }  // namespace poise

@@ -35,10 +35,11 @@ struct Spectrum {
 /// The least and the greatest eigenvalue, to about 1e-13 of the larger in size. An end that is not
 /// needed may lie inside the spectrum.
 ///
-/// Up to 500 coordinates the matrix is formed and decomposed. Above that it is Lanczos's method,
-/// run until the ends stop moving. If they are too crowded for that, up to 4,000 coordinates are
-/// decomposed after all. Past those it stops after 400 products or more, and an end's doubt is
-/// twice what it still moved in the last third, which errs on the safe side but proves nothing.
+/// Up to 100 coordinates the matrix is formed and decomposed. Above that it is Lanczos's method,
+/// run until the ends stop moving, which may take eigenvalues within 1e-8 for one. If the ends are
+/// too crowded for that, up to 4,000 coordinates are decomposed after all. Past those it stops
+/// after 400 products or more, and an end's doubt is twice what it still moved in the last third,
+/// which errs on the safe side but proves nothing.
 Spectrum extreme_eigenvalues(const SymmetricMap& map, const Wanted& wanted = {});
 
 }  // namespace poise

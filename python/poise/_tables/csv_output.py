@@ -24,10 +24,22 @@ def csv_rows(rows: Iterable[Sequence[object]]) -> Iterator[Sequence[str]]:
 
     A float is given in full, with NaN blank. What looks like a formula gets an apostrophe.
     """
-    rest = iter(rows)
-    yield from map(_column, itertools.islice(rest, 1))
-    while block := list(itertools.islice(rest, _BLOCK_ROWS)):
-        yield from zip(*map(_column, zip(*block, strict=True)), strict=True)
+    return itertools.chain.from_iterable(_blocks(rows))
+
+
+def _blocks(rows: Iterable[Sequence[object]]) -> Iterator[list[tuple[str, ...]]]:
+    rest, size = iter(rows), 1
+    while block := list(itertools.islice(rest, size)):
+        yield list(zip(*map(_column, zip(*block, strict=True)), strict=True))
+        size = _BLOCK_ROWS
+
+
+def _joined_if_plain(block: list[tuple[str, ...]]) -> str | None:
+    """What the csv module writes, in a tenth of its time, if no cell needs quotes."""
+    cells = "".join(itertools.chain.from_iterable(block))
+    if any(mark in cells for mark in ',"\r\n') or ("",) in block:
+        return None
+    return "\r\n".join([*map(",".join, block), ""])
 
 
 def _column(cells: Sequence[Any]) -> list[str]:
@@ -37,7 +49,8 @@ def _column(cells: Sequence[Any]) -> list[str]:
     if any(floats):
         return [_column([cell])[0] for cell in cells]
     texts = list(map(str, cells))
-    if not _FORMULA_START.search("\n".join(["", *texts])):
+    joined = "\n".join(["", *texts])
+    if not (any(mark in joined for mark in "-+=@") and _FORMULA_START.search(joined)):
         return texts
     # Where the semicolon separates cells, a spreadsheet also starts a new one after it.
     return [_FORMULA.sub(_as_text, text) for text in texts]
@@ -51,5 +64,9 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     """Write the rows, header first, as UTF-8: the whole file, or else leave what was there."""
     with replacing(path) as file:
         text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-        csv.writer(text).writerows(csv_rows(rows))
+        for block in _blocks(rows):
+            if joined := _joined_if_plain(block):
+                text.write(joined)
+            else:
+                csv.writer(text).writerows(block)
         text.detach()
