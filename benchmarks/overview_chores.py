@@ -1,5 +1,6 @@
 """The overview's chores, which are easy to leave slow."""
 
+import os
 import pickle
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ import scipy.special
 
 import poise
 from overview_case import Case, Limit, for_cpp, rng
+from poise._tables.csv_output import write_csv
 from poise._tables.matrix_files import read_matrix
 
 
@@ -112,4 +114,28 @@ def workbook(large):
     return _reading("a workbook", "table.xlsx", pd.read_excel, header=None)
 
 
-FEATURES = (batch, conversion, certificate, state, table, labelled_table, workbook)
+def writing(large):
+    frame = _frame((50_000, 10) if large else (10, 10)) / 3
+
+    def ours():
+        write_csv(Path("ours.csv"), [frame.columns, *frame.to_numpy().tolist()])
+        return "ours.csv"
+
+    def theirs():
+        with Path("theirs.csv").open("w") as file:
+            frame.to_csv(file, index=False)
+            file.flush()
+            os.fsync(file.fileno())
+        return "theirs.csv"
+
+    return Case(
+        "Write a CSV table to the disk, {:,} x {:,}".format(*frame.shape),
+        "`DataFrame.to_csv`",
+        ours,
+        theirs,
+        lambda *names: pd.read_csv(names[0]).equals(pd.read_csv(names[1])),
+        limit=Limit("The table library's own writing", theirs),
+    )
+
+
+FEATURES = (batch, conversion, certificate, state, table, labelled_table, workbook, writing)

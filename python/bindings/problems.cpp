@@ -174,7 +174,7 @@ void bind_problems(nb::module_& module) {
       });
   nb::class_<Problem>(module, "Problem")
       .def_prop_ro("over", &Problem::set)
-      .def_prop_ro("constants", [](const Problem& self) { return self.traits().constants; })
+      .def_prop_ro("constants", &Problem::constants)
       .def_prop_ro("has_gradient",
                    [](const Problem& self) { return self.traits().offers.gradient; });
   module.def("bifunction", &make_bifunction, "over"_a, "value"_a.none(), "gradient"_a.none(),

@@ -38,7 +38,7 @@ void define_by_state(Class& bound, Arguments arguments) {
       "saved"_a, "Carry on from what an object with the same arguments saved.");
   // nanobind would take a method defined as __setstate__ for a constructor.
   bound.attr("__setstate__") = nb::cpp_function(
-      [](Type& self, const Tuple& saved) { self.restore(GivenState(saved).view()); },
+      [](Type& self, const Tuple& saved) { self.load_fresh(GivenState(saved).view()); },
       nb::is_method());
 }
 

@@ -126,7 +126,7 @@ Diagnosis diagnose(const Problem& problem, const DiagnoseOptions& options) {
   diagnosis.beta = found.beta.witness;
   diagnosis.gamma = found.gamma.witness;
   diagnosis.mu = found.mu.witness;
-  diagnosis.known = traits.constants;
+  diagnosis.known = problem.constants();
   refute(found, traits.offers, diagnosis);
   // A reduction's alpha of 0 says only that the loss is convex; a quadratic's is its true
   // curvature.

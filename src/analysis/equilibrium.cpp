@@ -31,7 +31,7 @@ double distance_bound(const Set& set, In x, In image, const Constants& constants
 
 Located locate_equilibrium(const Problem& problem, In start) {
   const Traits traits = problem.traits();
-  const Constants& constants = traits.constants;
+  const Constants constants = problem.constants();
   const SetPtr& set = problem.set();
   Views views(problem);
   // As a variational inequality its certificate is linear in the distance, and so reaches a far

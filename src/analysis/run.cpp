@@ -56,6 +56,7 @@ Decision Run::average() {
 }
 
 Report Run::report(bool with_average) {
+  record_->setting.traits.constants = record_->problem->constants();
   const auto locate = locator(*record_);
   const Facts facts(record_->setting, record_->totals, locate);
   Report report;
@@ -66,6 +67,7 @@ Report Run::report(bool with_average) {
 }
 
 std::vector<CurvePoint> Run::curves() {
+  record_->setting.traits.constants = record_->problem->constants();
   const auto locate = locator(*record_);
   std::vector<CurvePoint> points;
   const auto add = [&](const Totals& totals) {

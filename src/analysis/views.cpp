@@ -60,7 +60,7 @@ double highest(const SetPtr& set, const Hill& hill, In x, In given) {
 }  // namespace
 
 Views::Views(const Problem& problem, Index round)
-    : set_(problem.set()), traits_(problem.traits()), round_(round), loss_(problem) {}
+    : problem_(problem), set_(problem.set()), round_(round), loss_(problem) {}
 
 CheckedLoss& Views::loss(In x) {
   x_ = checked_point(*set_, x, "x");
@@ -93,7 +93,7 @@ Measured Views::gap(In x) {
 }
 
 double Views::dual_found(In x) {
-  if (traits_.constants.monotone == Monotone::skew_symmetric) return gap(x).value;
+  if (problem_.constants().monotone == Monotone::skew_symmetric) return gap(x).value;
   const Vector here = operator_at(x);
   const auto guess = [&](In u, Out slope) {
     const Vector there = operator_at(u);
@@ -124,7 +124,7 @@ Residuals Views::residuals(In x) {
   all.variational =
       std::max(0.0, dot(image, x) - set_->linear_min(image, vertex).value_or(-infinity));
 
-  const Monotone monotone = traits_.constants.monotone;
+  const Monotone monotone = problem_.constants().monotone;
   if (monotone >= Monotone::bifunction) all.dual.upper = all.gap.value + all.gap.error;
   if (monotone >= Monotone::gradient) {
     all.dual_variational.upper = std::min(all.variational, all.dual.upper);

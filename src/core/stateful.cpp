@@ -24,14 +24,14 @@ State Stateful::save() {
 void Stateful::load_view(const StateView& state) {
   const State before = save();
   try {
-    restore(state);
+    load_fresh(state);
   } catch (const InvalidArgument&) {
     read(*this, before.view());
     throw;
   }
 }
 
-void Stateful::restore(const StateView& state) {
+void Stateful::load_fresh(const StateView& state) {
   std::set<std::string> known;
   Fields names = Fields::saving_to([&](const std::string& name, In) { known.insert(name); });
   visit(names);

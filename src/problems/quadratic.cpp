@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <mutex>
 
 #include "core/check.hpp"
 #include "core/random.hpp"
@@ -11,6 +12,8 @@
 
 namespace poise {
 namespace {
+
+constexpr double rounding = 1e-13;  // of an eigenvalue, as a share of the largest
 
 class QuadraticLoss final : public Loss {
  public:
@@ -111,14 +114,29 @@ void check_symmetric(const Matrix& hessian) {
   }
 }
 
-Constants constants_of(const QuadraticTerms& terms, int threads) {
+Constants curvature_of(const Matrix& hessian, int threads) {
+  const auto product = [&](In v, Out out) { hessian.multiply(v, out, {.threads = threads}); };
+  const Spectrum curvatures =
+      extreme_eigenvalues({hessian.rows(), hessian.values().size(), product});
+  double alpha = curvatures.least();
+  const double gamma = curvatures.greatest();
+  if (curvatures.found.lower < -1e-8 * gamma) {
+    refuse("the hessian has the eigenvalue ", to_text(curvatures.found.lower, 3),
+           "; none may be negative, since the loss must be convex");
+  }
+  if (alpha < rounding * gamma) alpha = 0;
+  if (alpha >= (1 - rounding) * gamma) alpha = gamma;
+  return {.alpha = alpha, .gamma = gamma};
+}
+
+// Adds those that depend on the coupling.
+Constants with_coupling(Constants constants, const QuadraticTerms& terms, int threads) {
   const Matrix& hessian = terms.hessian;
   const Matrix& coupling = terms.coupling;
   const Matrix mirrored = coupling.transposed();
   const Index n = hessian.rows();
   const ProductOptions options{.threads = threads};
   Vector scratch(n);
-  const auto curvature = [&](In v, Out out) { hessian.multiply(v, out, options); };
   const auto gram = [&](In v, Out out) {
     coupling.multiply(v, scratch, options);
     mirrored.multiply(scratch, out, options);
@@ -131,27 +149,17 @@ Constants constants_of(const QuadraticTerms& terms, int threads) {
   };
   const auto monotone_part = [&](In v, Out out) {
     symmetric_part(v, out);
-    curvature(v, scratch);
+    hessian.multiply(v, scratch, options);
     add_scaled(out, 1, scratch, out);
   };
 
   const Index own = hessian.values().size();
   const Index coupled = 2 * coupling.values().size();
-  const Spectrum curvatures = extreme_eigenvalues({n, own, curvature});
-  double alpha = curvatures.least();
-  const double gamma = curvatures.greatest();
-  constexpr double rounding = 1e-13;
-  if (curvatures.found.lower < -1e-8 * gamma) {
-    refuse("the hessian has the eigenvalue ", to_text(curvatures.found.lower, 3),
-           "; none may be negative, since the loss must be convex");
-  }
-  if (alpha < rounding * gamma) alpha = 0;
-  if (alpha >= (1 - rounding) * gamma) alpha = gamma;
   const double beta =
       std::sqrt(extreme_eigenvalues({n, coupled, gram}, {.least = false}).greatest());
-  Constants constants{.alpha = alpha, .beta = beta, .gamma = gamma};
+  constants.beta = beta;
 
-  const double zero = rounding * (beta + gamma);
+  const double zero = rounding * (beta + constants.gamma.value());
   const double mu =
       extreme_eigenvalues({n, own + coupled, monotone_part}, {.greatest = false, .floor = -zero})
           .least();
@@ -169,8 +177,16 @@ Constants constants_of(const QuadraticTerms& terms, int threads) {
 
 }  // namespace
 
+struct Quadratic::Found {
+  std::mutex mutex;
+  std::optional<Constants> constants;
+};
+
 Quadratic::Quadratic(SetPtr over, QuadraticTerms terms, In equilibrium, int threads)
-    : over_(std::move(over)), terms_(std::move(terms)), threads_(usable_threads(threads)) {
+    : over_(std::move(over)),
+      terms_(std::move(terms)),
+      threads_(usable_threads(threads)),
+      found_(std::make_shared<Found>()) {
   if (!over_) refuse("Quadratic's set is null; give it a set");
   const Index n = over_->dim();
   check_matrix(terms_.hessian, n, "the hessian");
@@ -180,10 +196,19 @@ Quadratic::Quadratic(SetPtr over, QuadraticTerms terms, In equilibrium, int thre
   if (!equilibrium.empty()) traits_.equilibrium = checked_point(*over_, equilibrium, "equilibrium");
 
   traits_.stationary = !terms_.drift;
-  traits_.constants = constants_of(terms_, threads_);
+  traits_.constants = curvature_of(terms_.hessian, threads_);
   const Constants& known = traits_.constants;
   traits_.offers.best_response =
       known.alpha == known.gamma && (known.alpha > 0 || over_->diameter() < infinity);
+}
+
+// The lock is not held during the work, whose check for Ctrl-C may wait for a thread that waits
+// here.
+Constants Quadratic::constants() const {
+  if (const std::scoped_lock lock(found_->mutex); found_->constants) return *found_->constants;
+  const Constants all = with_coupling(traits_.constants, terms_, threads_);
+  const std::scoped_lock lock(found_->mutex);
+  return found_->constants.emplace(all);
 }
 
 std::unique_ptr<Loss> Quadratic::make_loss() const {

@@ -28,6 +28,7 @@ class Loop {
         watch_(options.stop.max_seconds, options.observer),
         stop_(validated(options.stop)),
         traits_(problem.traits()),
+        monotone_(problem.constants().monotone),
         identity_(problem, method),
         checkpoint_(stop_.checkpoint, stop_.checkpoint_seconds,
                     std::bind_front(&Loop::visit, this)),
@@ -154,7 +155,7 @@ class Loop {
 
   void measure_regret() {
     result_.regret = method_.regret();
-    if (result_.regret && traits_.constants.monotone == Monotone::skew_symmetric) {
+    if (result_.regret && monotone_ == Monotone::skew_symmetric) {
       result_.regret_bound = result_.regret->average + traits_.data_error;
     }
   }
@@ -216,6 +217,7 @@ class Loop {
   Watch watch_;
   const StopRule stop_;
   const Traits traits_;
+  const Monotone monotone_;
   ProblemIdentity identity_;
   CheckpointFile checkpoint_;
 

@@ -43,9 +43,9 @@ VIResult run(const Problem& graded, const OperatorProblem& stepped, In x0,
     if (options.mu) refuse("a distance bound needs exact values of F; leave out mu or noise");
     return {solve_noisy(stepped, x0, *options.noise, loop), {}};
   }
+  const double mu = options.mu ? *options.mu : graded.constants().mu.value_or(0);
   VIMethod method(stepped, x0, options.memory);
   VIResult result{solve(graded, method, loop), {}};
-  const double mu = options.mu.value_or(graded.traits().constants.mu.value_or(0));
   if (result.status != Status::interrupted) annotate(result, stepped, mu);
   return result;
 }

@@ -42,8 +42,8 @@ class Views final {
   double dual_variational_found(In x);
 
  private:
+  const Problem& problem_;
   SetPtr set_;
-  Traits traits_;
   Index round_;
   CheckedLoss loss_;
   Vector x_;

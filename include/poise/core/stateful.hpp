@@ -21,7 +21,7 @@ class Stateful {
 
   /// The same for an object just built. It keeps no copy to fall back on, so if it throws, the
   /// object is of no more use.
-  void restore(const StateView& state);
+  void load_fresh(const StateView& state);
 };
 
 }  // namespace poise

@@ -55,6 +55,7 @@ struct Traits {
   Offers offers = {};
   /// The loss depends on the decision alone. A problem that drifts has regret, but no equilibrium.
   bool stationary = true;
+  /// Those that are at hand; `Problem::constants` may know more.
   Constants constants = {};
   /// An equilibrium, if one is known.
   Vector equilibrium = {};
@@ -72,6 +73,8 @@ class Problem {
 
   [[nodiscard]] virtual const SetPtr& set() const = 0;
   [[nodiscard]] virtual Traits traits() const = 0;
+  /// All that is known, which may take work to find.
+  [[nodiscard]] virtual Constants constants() const { return traits().constants; }
 
   /// The loss must not outlive the problem.
   [[nodiscard]] virtual std::unique_ptr<Loss> make_loss() const = 0;

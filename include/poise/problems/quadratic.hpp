@@ -19,9 +19,10 @@ struct QuadraticTerms {
   std::function<void(Index round, Out shift)> drift = {};
 };
 
-/// A quadratic problem. Its constants are eigenvalues, computed when it is built: alpha and gamma
-/// are the extreme ones of H, beta is the norm of B, and mu is the least of H + (B + B') / 2. A
-/// round allocates nothing, and any number of past losses takes the room of one.
+/// A quadratic problem. Its constants are eigenvalues: alpha and gamma are the extreme ones of H,
+/// beta is the norm of B, and mu is the least of H + (B + B') / 2. Those of B, which playing does
+/// not need, are computed when first asked for. A round allocates nothing, and any number of past
+/// losses takes the room of one.
 class Quadratic final : public Problem {
  public:
   /// `threads` is for the products with large matrices; 0 means all processors.
@@ -29,6 +30,7 @@ class Quadratic final : public Problem {
 
   [[nodiscard]] const SetPtr& set() const override { return over_; }
   [[nodiscard]] Traits traits() const override { return traits_; }
+  [[nodiscard]] Constants constants() const override;
   [[nodiscard]] std::unique_ptr<Loss> make_loss() const override;
 
  private:
@@ -36,6 +38,8 @@ class Quadratic final : public Problem {
   QuadraticTerms terms_;
   int threads_;
   Traits traits_;
+  struct Found;
+  std::shared_ptr<Found> found_;
 };
 
 /// The drift whose d_n is the n-th row of `rows`. It refuses a round past the last.
