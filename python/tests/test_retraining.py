@@ -238,19 +238,19 @@ def test_at_the_edge_of_a_set_only_the_free_directions_count(over):
 
 
 def test_running_out_of_time_for_the_verdict_leaves_the_answer_converged():
-    made, enough = [], refitted(np.cos, 0.0, stability=False).calls
+    made, enough = [], refitted(np.cos, np.arange(5), stability=False).calls
 
     def refit(w):
         made.append(w)
         time.sleep(0.5 * (len(made) > enough))
         return np.cos(w)
 
-    result = refitted(refit, 0.0, max_seconds=0.4)
+    result = refitted(refit, np.arange(5), max_seconds=0.4)
     assert result.converged and result.stability is None
 
 
 def test_the_verdict_can_be_left_out():
-    plain, bare = (refitted(np.cos, [0, 1], stability=asked) for asked in (True, False))
+    plain, bare = (refitted(np.cos, np.arange(5), stability=asked) for asked in (True, False))
     assert bare.converged and bare.stability is None and bare.calls < plain.calls
 
 
@@ -270,6 +270,38 @@ def test_a_count_that_ties_four_times_in_five_is_seen_to_be_noisy(refit, w0, met
             lambda w, rng=rng: refit(w, rng.random() < 0.2), w0, method=method, max_calls=120
         )
         assert not result.converged and result.noise > 0, seed
+
+
+def jolted(n, jolt, when):
+    """A smooth refit, and the list of whether each call so far was jolted."""
+    rng, jolts = np.random.default_rng(n), []
+    slope, offset = rng.normal(0, 0.8 / n**0.5, (n, n)), rng.normal(size=n)
+
+    def refit(w):
+        jolts.append(when(len(jolts)))
+        return offset + np.tanh(slope @ w) + jolt * jolts[-1]
+
+    return refit, jolts
+
+
+@pytest.mark.parametrize("n", [1, 3, 10])
+def test_a_single_jolt_is_seen_wherever_it_falls_near_the_end(n):
+    rounds = len(refitted(jolted(n, 0, bool)[0], np.zeros(n)).residuals)
+    for at in range(rounds - 4, rounds + 1):
+        result = refitted(jolted(n, 1e-3, at.__eq__)[0], np.zeros(n), max_calls=60)
+        assert result.noise > 0 and result.certificate.measure == "estimate", at
+
+
+@pytest.mark.parametrize("n", [1, 3, 10])
+def test_a_fit_that_is_often_jolted_seldom_passes_for_exact_once_it_has_been(n):
+    missed = 0
+    for seed in range(300):
+        rng = np.random.default_rng(seed)
+        refit, jolts = jolted(n, 0.1, lambda _, rng=rng: rng.random() < 0.2)
+        result = refitted(refit, np.zeros(n), max_calls=60)
+        assert result.calls >= 14
+        missed += result.converged and any(jolts)
+    assert missed <= 3
 
 
 def test_a_checkpoint_of_discrete_noise_is_not_taken_for_another_functions(tmp_path):

@@ -4,6 +4,7 @@
 
 #include "control/journal.hpp"
 #include "control/refit_loop.hpp"
+#include "control/refit_record.hpp"
 #include "control/samples.hpp"
 #include "control/slope_estimate.hpp"
 #include "control/ties.hpp"
@@ -13,6 +14,11 @@ namespace poise {
 namespace {
 
 constexpr Index most_noisy_probes = 24;
+// The fewest refits on which a fit is taken for exact. A jolt in one refit of five falls among them
+// in 19 runs of 20.
+constexpr Index fewest_exact = 14;
+// What an exact fit with a kink or a sharp bend may pay for looking jolted.
+constexpr Index most_false_alarms = 3;
 
 // The caller's refit. Whether it is noisy shows when a point is measured again.
 class Retraining final : public MapRefit {
@@ -28,12 +34,9 @@ class Retraining final : public MapRefit {
 
   // A refit that jumps is made again, since only noise would jump elsewhere.
   void apply(In x, Out image) override {
-    if (!refit_once(x, image) || noisy() || !ties_.note(x, raw_, doubt())) return;
-    Vector again(x.size());
-    for (int k = 0; k < 2 && left() > 0 && !noisy() && refit_once(x, again); ++k) {
-      const double squares = squared_distance(image, again);
-      if (squares > doubt() * doubt()) note_noise(squares / 2, 1);
-    }
+    if (!refit_once(x, image) || noisy()) return;
+    record_.add(x, image);
+    if (ties_.note(x, raw_, doubt())) repeat(x, image, 2);
   }
 
   [[nodiscard]] Certificate grade(In x) const override {
@@ -58,10 +61,16 @@ class Retraining final : public MapRefit {
     const Index before = calls_;
     // Another method creeps on after a jolt, which would pass for quiet.
     if (settle_ == nullptr) ties_.restart();
-    Certificate found = certify_by_samples(x, first, doubt);
+    const bool agrees = earlier && noise_ <= doubt && ties_.owed() == 0;
+    Certificate found = agrees ? first : certify_by_samples(x, first, doubt);
     if (claims && found.measure == Measure::residual) {
       // The probes may show noise, or a fit that takes few values.
-      clock_.attempt([&] { judge(x); });
+      audit(x, std::max(fewest_exact, calls_ + 2));
+      clock_.attempt([&] {
+        const Index unprobed = calls_;
+        if (!noisy()) judge(x);
+        if (calls_ > unprobed && false_alarms_ < most_false_alarms) audit(x, 0);
+      });
       if (noisy() || (ties_.owed() > 0 && left() > 0)) found = certify_by_samples(x, first, doubt);
       if (found.measure == Measure::estimate) stability_.reset();
     }
@@ -125,6 +134,34 @@ class Retraining final : public MapRefit {
     return finite;
   }
 
+  // Makes a refit again until it differs, at most so many times.
+  void repeat(In x, In refit, Index times) {
+    Vector again(x.size());
+    for (Index k = 0; k < times && left() > 0 && !noisy(); ++k) {
+      if (!refit_once(x, again)) return;
+      const double squares = squared_distance(refit, again);
+      if (squares > doubt() * doubt()) note_noise(squares / 2, 1);
+    }
+  }
+
+  // Makes again the refits that no smooth map explains. Then, until there have been `calls` in all,
+  // those that could hide the largest jolts.
+  void audit(In x, Index calls) {
+    using Suspect = RefitRecord::Suspect;
+    std::vector<Suspect> suspects = record_.suspects(x, refitted(), clock_.progress.tolerance);
+    const auto try_worst = [&](double Suspect::* measure, double least) {
+      const auto worst = std::ranges::max_element(suspects, {}, measure);
+      if (worst == suspects.end() || !((*worst).*measure > least)) return false;
+      repeat(worst->entry->x, worst->entry->refit, 1);
+      worst->note_repeat();
+      return true;
+    };
+    while (false_alarms_ < most_false_alarms && try_worst(&Suspect::surprise, 2)) ++false_alarms_;
+    while (calls_ < calls && left() > 0 && !noisy()) {
+      if (!try_worst(&Suspect::misfit, 0)) repeat(x, refitted(), 1);
+    }
+  }
+
   void note_residual(In x) {
     residual_.resize(x.size());
     add_scaled(refitted(), -1, x, residual_);
@@ -171,6 +208,8 @@ class Retraining final : public MapRefit {
   Vector residual_;
   double noise_ = 0;
   TieWatch ties_;
+  RefitRecord record_;
+  Index false_alarms_ = 0;
   std::optional<Stability> stability_;
 };
 

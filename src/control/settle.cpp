@@ -99,7 +99,7 @@ Index Settle::ties_needed() const {
   if (passes(1e-6) && shared > 0) return most_ties;
   // Noise allows a lucky hit, but not a gradual approach.
   if (passes(1e-6) && passes(1e-3)) return 6;
-  if (passes(0.1)) return shared > 0 ? 6 : 2;
+  if (passes(0.1) && shared > 0) return 6;
   return shared == x_.size() ? 2 : 1;
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 // With noise, further probes go to repeating these directions.
 constexpr Index most_explored = 12;
+constexpr Index few_parameters = 4;
 constexpr double six_digits = 1e-6;
 
 // A random one in which no parameter is nearly still.
@@ -241,7 +242,7 @@ Stability SlopeEstimate::by_probes(Prober& prober) {
     slope_.log_leftovers = log_leftovers;
     const bool last = slope_.directions.size() >= most || prober.left < prober.repeats;
     // With few parameters, all the eigenvalues are worth their refits.
-    if (last || (k >= next_look && n > 4)) {
+    if (last || (k >= next_look && n > few_parameters)) {
       Stability found = judge(slope_);
       if (last || found.verdict != Stability::Verdict::unknown) return found;
       next_look = k + 1 + k / 12;
@@ -279,11 +280,25 @@ std::optional<double> SlopeEstimate::measured_curvature() {
   return most;
 }
 
+// With few parameters, the points played show how bent T is, and most of its slope. Probes go only
+// to the directions that they leave open.
+Stability SlopeEstimate::by_secants_and_probes(Prober& prober) {
+  constexpr double worst = 0.05;
+  const Index n = center_.x.size();
+  const std::optional<double> curvature = measured_curvature();
+  if (curvature) add_secants(*curvature, worst);
+  const double length = std::sqrt(roughness() / std::max(curvature.value_or(0), 1 / bend_));
+  for (Index k = slope_.directions.size(); k > 0 && k < n && prober.left > 0; ++k) {
+    const Sample sample = sample_along(prober, leftover(k), length);
+    if (prober.deflected || !add(sample, 2 * roughness(), worst)) break;
+  }
+  prober.deflected = false;
+  const MeasuredSlope slope = std::exchange(slope_, {});
+  return slope.directions.size() == n ? judge(slope) : Stability();
+}
+
 // Ever longer secants stand in for the slope.
 Stability SlopeEstimate::by_secants() {
-  std::stable_sort(offered_.begin(), offered_.end(), [&](const Sample& a, const Sample& b) {
-    return squared_distance(a.x, center_.x) < squared_distance(b.x, center_.x);
-  });
   const double curvature = std::min(measured_curvature().value_or(infinity), 1 / bend_);
   Stability found;
   for (const double worst : {0.01, 0.03, 0.1, 0.3}) {
@@ -302,8 +317,16 @@ Stability SlopeEstimate::stability(const Set& over, const Settle::Probe& probe, 
     bend_ = std::max(bend_, std::min(1.0, distance(sample.x, center_.x)));
   }
   if (!(bend_ > 0)) bend_ = 1;
+  std::ranges::stable_sort(
+      offered_, {}, [&](const Sample& other) { return squared_distance(other.x, center_.x); });
   Prober prober{over, probe, probes};
-  Stability found = probes > 1 ? by_probes(prober) : by_secants();
+  Stability found;
+  if (probes > 1 && noise_ == 0 && center_.x.size() <= few_parameters) {
+    found = by_secants_and_probes(prober);
+  }
+  if (found.verdict == Stability::Verdict::unknown) {
+    found = prober.left > 1 ? by_probes(prober) : by_secants();
+  }
   if (!resolved_) found.withdraw();
   return found;
 }

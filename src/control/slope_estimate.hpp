@@ -54,6 +54,7 @@ class SlopeEstimate final {
   Stability by_probes(Prober& prober);
   void add_secants(double curvature, double worst);
   [[nodiscard]] std::optional<double> measured_curvature();
+  Stability by_secants_and_probes(Prober& prober);
   Stability by_secants();
 
   Sample center_;
