@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "control/feature_rows.hpp"
-#include "core/check.hpp"
 #include "core/vectors.hpp"
 
 namespace poise {
@@ -14,83 +12,75 @@ constexpr double largest = 1e140;
 
 }  // namespace
 
-Vector dense_entries(const Matrix& matrix, Shape shape, const char* name) {
-  if (matrix.rows() != shape.rows || matrix.columns() != shape.columns) {
-    refuse(name, " is ", matrix.rows(), " x ", matrix.columns(), "; it must be ", shape.rows, " x ",
-           shape.columns);
-  }
-  Vector entries;
-  entries.reserve(shape.rows * shape.columns);
-  for (Index i = 0; i < shape.rows; ++i) {
-    for (Index j = 0; j < shape.columns; ++j) entries.push_back(matrix(i, j));
-  }
-  check_vector(entries, entries.size(), name);
-  return entries;
-}
-
-void add_product(double factor, In a, In b, Index columns, Out out, bool transpose_a) {
-  const Index down = transpose_a ? 1 : b.size() / columns;
-  const Index across = transpose_a ? out.size() / columns : 1;
-  kernels<RowKernels>().add_product(factor, a.data(), down, across, b, columns, out);
-}
-
-Vector transpose_of(In matrix, Index columns) {
-  const Index rows = matrix.size() / columns;
-  Vector turned(matrix.size());
-  for (Index i = 0; i < rows; ++i) {
-    for (Index j = 0; j < columns; ++j) turned[j * rows + i] = matrix[i * columns + j];
-  }
-  return turned;
-}
-
-Covariances::Covariances(const LinearQuadratic& system, Poll poll)
+Covariances::Covariances(const SystemEntries& system, Poll poll)
     : system_(system),
       poll_(std::move(poll)),
-      mean_(system.a_.size()),
-      side_(padded(system.states())) {
+      mean_(system.a.size()),
+      side_(padded(system.states)) {
   // Rows that lie a large power of two apart would evict each other from the cache.
   if (side_ % 64 == 0) side_ += 4;
   room_ = make_buffer<double>(6 * side_ * side_);
   Out room(room_.get(), 6 * side_ * side_);
   fill(room, 0);
-  for (Out* matrix : {&sum_, &noise_, &tail_, &turned_, &other_, &scratch_}) {
+  for (Out* matrix : {&sum_, &noise_, &tail_, &scratch_, &loop_.matrix, &loop_.turned}) {
     *matrix = room.first(side_ * side_);
     room = room.subspan(side_ * side_);
   }
 }
 
-void Covariances::sandwich(double factor, In turned, In s, In base, Out out) {
-  if (poll_ && side_ > 32) poll_();
-  const auto multiply = kernels<RowKernels>().multiply_squares;
-  multiply(side_, 1, s.data(), turned.data(), nullptr, false, scratch_.data());
-  multiply(side_, factor, turned.data(), scratch_.data(), base.data(), true, out.data());
+void Covariances::pad(In matrix, Out out) const {
+  if (side_ > system_.states) fill(out, 0);
+  restride(matrix, system_.states, out, side_, system_.states);
 }
 
-void Covariances::close_loop(In gain, Out turned) const {
-  const Index n = system_.states();
-  Vector loop = system_.a_;
-  add_product(-1, system_.b_, gain, n, loop);
-  fill(turned, 0);
-  for (Index i = 0; i < n; ++i) {
-    for (Index j = 0; j < n; ++j) turned[j * side_ + i] = loop[i * n + j];
-  }
+void Covariances::close(In gain, Loop& loop) const {
+  const Index n = system_.states;
+  pad(system_.a, loop.matrix);
+  const Block<double> driven{loop.matrix.data(), std::min(n, system_.band), n, side_};
+  multiply({driven, rows_of(system_.b, system_.inputs), rows_of(gain, n), driven.data, -1});
+  kernels<DenseKernels>().transpose(side_, loop.matrix.data(), loop.turned.data());
+  loop.band = system_.band;
 }
 
-double Covariances::input_cost(In gain) const {
-  Vector weighted(gain.size());
-  Vector spread(gain.size());
-  add_product(1, system_.r_, gain, system_.states(), weighted);
-  add_product(1, gain, mean_, system_.states(), spread);
-  return dot(weighted, spread);
+// The lower triangle is enough, and that needs s M' only as far above the diagonal as M's band.
+void Covariances::sandwich(double factor, const Loop& loop, In s, In base, Out out) {
+  if (side_ > 32) poll_();
+  multiply({.out = into(scratch_, side_),
+            .a = square(s),
+            .b = square(loop.turned),
+            .b_above = loop.band,
+            .out_above = loop.band});
+  multiply({.out = into(out, side_),
+            .a = square(loop.matrix),
+            .b = square(scratch_),
+            .base = base.data(),
+            .factor = factor,
+            .a_below = loop.band,
+            .out_above = 0});
+  kernels<DenseKernels>().mirror_lower(side_, out.data());
 }
 
-bool Covariances::sum_by_steps(double share) {
+void Covariances::square_loop() {
+  multiply({.out = into(scratch_, side_),
+            .a = square(loop_.matrix),
+            .b = square(loop_.matrix),
+            .a_below = loop_.band,
+            .b_below = loop_.band});
+  std::swap(loop_.matrix, scratch_);
+  kernels<DenseKernels>().transpose(side_, loop_.matrix.data(), loop_.turned.data());
+  loop_.band = std::min(2 * loop_.band, unbanded);
+}
+
+bool Covariances::sum_by_steps(In other, double share) {
   Vector now(sum_.begin(), sum_.end());
-  for (Index step = 1; step < system_.horizon(); ++step) {
+  Vector room(2 * now.size());
+  Loop other_loop{Out(room).first(now.size()), Out(room).last(now.size())};
+  close(other, other_loop);
+  for (Index step = 1; step < system_.horizon; ++step) {
     if (!(norm(sum_) < largest)) return false;
-    if (poll_ && step % 64 == 0) poll_();
-    sandwich(1 - share, turned_, now, noise_, tail_);
-    sandwich(share, other_, now, tail_, now);
+    if (step % 64 == 0) poll_();
+    sandwich(1 - share, loop_, now, noise_, tail_);
+    sandwich(share, other_loop, now, tail_, now);
     add_scaled(sum_, 1, now, sum_);
   }
   return true;
@@ -101,17 +91,14 @@ bool Covariances::sum_by_steps(double share) {
 // a sum of the same form with half the steps and M squared, and an odd one moves into Z.
 bool Covariances::sum_by_halving() {
   // No entry of a covariance is larger than its trace.
-  const auto bounded = [&](In matrix) {
-    double trace = 0;
-    for (Index i = 0; i < matrix.size(); i += side_ + 1) trace += matrix[i];
-    return trace < largest;
-  };
+  const auto bounded = [&](In matrix) { return trace_of(square(matrix)) < largest; };
   bool has_tail = false;
-  for (Index steps = system_.horizon(); steps > 0;) {
+  for (Index steps = system_.horizon; steps > 0;) {
     if (!bounded(sum_) || (has_tail && !bounded(tail_))) return false;
-    if (steps % 2 == 1 || steps == 2) {
+    // The last few are not worth a wider band.
+    if (steps % 2 == 1 || steps <= (2 * loop_.band < side_ ? 6 : 2)) {
       if (has_tail) {
-        sandwich(1, turned_, tail_, sum_, tail_);
+        sandwich(1, loop_, tail_, sum_, tail_);
       } else {
         copy(sum_, tail_);
       }
@@ -120,16 +107,15 @@ bool Covariances::sum_by_halving() {
       --steps;
       continue;
     }
-    if (std::equal(sum_.begin(), sum_.end(), noise_.begin())) {
-      sandwich(1, turned_, sum_, sum_, other_);
-      add_scaled(other_, 1, noise_, sum_);
-      scale(2, other_, noise_);
-    } else {
-      sandwich(1, turned_, sum_, sum_, sum_);
+    if (std::ranges::equal(sum_, noise_)) {
+      sandwich(1, loop_, noise_, noise_, noise_);
       add_scaled(sum_, 1, noise_, sum_);
-      sandwich(1, turned_, noise_, noise_, noise_);
-      scale(2, noise_, noise_);
+    } else {
+      sandwich(1, loop_, sum_, sum_, sum_);
+      add_scaled(sum_, 1, noise_, sum_);
+      sandwich(1, loop_, noise_, noise_, noise_);
     }
+    scale(2, noise_, noise_);
     steps /= 2;
     square_loop();
   }
@@ -137,31 +123,65 @@ bool Covariances::sum_by_halving() {
   return true;
 }
 
-void Covariances::square_loop() {
-  kernels<RowKernels>().transpose(side_, turned_.data(), scratch_.data());
-  kernels<RowKernels>().multiply_squares(side_, 1, scratch_.data(), turned_.data(), nullptr, false,
-                                         other_.data());
-  std::swap(turned_, other_);
+double Covariances::input_cost(In gain) const {
+  return dot(product_of(system_.r, gain, system_.states), product_of(gain, mean_, system_.states));
 }
 
 double Covariances::follow(In gain, In other, double share) {
-  const Index n = system_.states();
-  for (const auto& [term, matrix] :
-       {std::pair(In(system_.start_), sum_), {system_.noise_, noise_}}) {
-    fill(matrix, 0);
-    restride(term, n, matrix, side_, n);
-  }
-  const bool mixed = share > 0 && share < 1;
-  close_loop(share < 1 ? gain : other, turned_);
-  if (mixed) close_loop(other, other_);
-  const bool whole = mixed ? sum_by_steps(share) : sum_by_halving();
+  const Index n = system_.states;
+  pad(system_.start, sum_);
+  pad(system_.noise, noise_);
+  close(share < 1 ? gain : other, loop_);
+  const bool whole = share > 0 && share < 1 ? sum_by_steps(other, share) : sum_by_halving();
   restride(sum_.first(n * side_), side_, mean_, n, n);
-  scale(1 / static_cast<double>(system_.horizon()), mean_, mean_);
+  scale(1 / static_cast<double>(system_.horizon), mean_, mean_);
   if (!whole) return infinity;
-  double cost = dot(system_.q_, mean_);
+  double cost = dot(system_.q, mean_);
   if (share < 1) cost += (1 - share) * input_cost(gain);
   if (share > 0) cost += share * input_cost(other);
   return std::isnan(cost) ? infinity : cost;
+}
+
+// The sum of Z_k (I + (steps - 2 - k) noise) M'^k with Z_k = rows M^k: out along the powers, and
+// back by Horner's rule.
+void Covariances::multiply_by_mean(In gain, std::optional<double> even_noise, Out rows) {
+  const Index n = system_.states;
+  const Index steps = system_.horizon;
+  const Index size = padded(rows.size() / n) * side_;
+  sweep_.resize((steps + 1) * size);
+  const auto z = [&](Index k) { return Out(sweep_).subspan(k * size, size); };
+  close(gain, loop_);
+  if (!even_noise) pad(system_.noise, noise_);
+  fill(z(0), 0);
+  restride(rows, n, z(0), side_, n);
+  for (Index k = 1; k < steps; ++k) {
+    if (k % 16 == 0 && side_ > 100) poll_();
+    multiply({.out = into(z(k), side_),
+              .a = square(z(k - 1)),
+              .b = square(loop_.matrix),
+              .b_below = loop_.band});
+  }
+  const Out term = z(steps);
+  for (Index k = steps; k-- > 0;) {
+    if (k % 16 == 0 && side_ > 100) poll_();
+    const double weight = static_cast<double>(steps - k) - 2;
+    if (even_noise) {
+      scale(1 + weight * *even_noise, z(k), term);
+    } else {
+      multiply({into(term, side_), square(z(k)), square(noise_), z(k).data(), weight});
+    }
+    if (k + 1 == steps) {
+      copy(term, z(k));
+      continue;
+    }
+    multiply({.out = into(z(k), side_),
+              .a = square(z(k + 1)),
+              .b = square(loop_.turned),
+              .base = term.data(),
+              .b_above = loop_.band});
+  }
+  restride(z(0).first(rows.size() / n * side_), side_, rows, n, n);
+  scale(1 / static_cast<double>(steps), rows, rows);
 }
 
 }  // namespace poise

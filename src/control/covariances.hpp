@@ -1,23 +1,18 @@
 #pragma once
 
-#include "control/row_kernels.hpp"
+#include <optional>
+
+#include "control/poll.hpp"
+#include "control/system_entries.hpp"
 #include "core/buffer.hpp"
-#include "poise/control/linear_quadratic.hpp"
 
 namespace poise {
-
-/// The entries, row by row. Refuses a matrix of another shape, or one that is not finite.
-Vector dense_entries(const Matrix& matrix, Shape shape, const char* name);
-
-/// out += factor a b, or factor a' b, for row-major matrices; `out` has `columns`.
-void add_product(double factor, In a, In b, Index columns, Out out, bool transpose_a = false);
-Vector transpose_of(In matrix, Index columns);
 
 /// The covariance of a linear system's state, averaged over an episode.
 class Covariances final {
  public:
   /// The system must outlive this.
-  explicit Covariances(const LinearQuadratic& system, Poll poll = {});
+  Covariances(const SystemEntries& system, Poll poll);
 
   /// Follows `gain`, or at each step with chance `share` the `other`. Returns the cost. If the
   /// state explodes, that is infinite, and `mean` covers the steps before it would overflow, which
@@ -25,23 +20,38 @@ class Covariances final {
   double follow(In gain, In other = {}, double share = 0);
   [[nodiscard]] In mean() const { return mean_; }
 
- private:
-  /// out = base + factor m s m', for a symmetric s; `turned` is m'. `out` may be `s` or `base`.
-  void sandwich(double factor, In turned, In s, In base, Out out);
-  void close_loop(In gain, Out turned) const;
-  [[nodiscard]] double input_cost(In gain) const;
-  /// Each leaves the sum in `sum_`, and returns whether it reached the horizon.
-  bool sum_by_steps(double share);
-  bool sum_by_halving();
-  void square_loop();
+  /// Multiplies a few `rows` by the mean that `gain` would give, without forming it. The system
+  /// must be that of a `ControllerForm`, which has this `even_noise`.
+  void multiply_by_mean(In gain, std::optional<double> even_noise, Out rows);
 
-  const LinearQuadratic& system_;
+ private:
+  // A closed loop or one of its powers, and its transpose.
+  struct Loop {
+    Out matrix;
+    Out turned;
+    Index band = unbanded;
+  };
+
+  [[nodiscard]] Block<const double> square(In matrix) const { return rows_of(matrix, side_); }
+  void pad(In matrix, Out out) const;
+  void close(In gain, Loop& loop) const;
+  /// out = base + factor M s M', for a symmetric s. `out` may be `s` or `base`.
+  void sandwich(double factor, const Loop& loop, In s, In base, Out out);
+  void square_loop();
+  /// Each leaves the sum in `sum_`, and returns whether it reached the horizon.
+  bool sum_by_steps(In other, double share);
+  bool sum_by_halving();
+  [[nodiscard]] double input_cost(In gain) const;
+
+  const SystemEntries& system_;
   Poll poll_;
   Vector mean_;
   // Square matrices of this many rows, padded with zeros, in one room.
   Index side_;
   Buffer<double> room_;
-  Out sum_, noise_, tail_, turned_, other_, scratch_;
+  Out sum_, noise_, tail_, scratch_;
+  Loop loop_;
+  Vector sweep_;
 };
 
 }  // namespace poise

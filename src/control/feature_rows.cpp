@@ -77,10 +77,4 @@ void FeatureRows::normalize() {
   }
 }
 
-void restride(In from, Index from_stride, Out to, Index to_stride, Index width) {
-  for (Index i = 0; i * from_stride < from.size(); ++i) {
-    for (Index a = 0; a < width; ++a) to[i * to_stride + a] = from[i * from_stride + a];
-  }
-}
-
 }  // namespace poise

@@ -33,8 +33,4 @@ class FeatureRows final {
   std::vector<std::int32_t> places_;
 };
 
-/// Copies rows of `width` numbers between arrays in which they start `from_stride` and `to_stride`
-/// apart.
-void restride(In from, Index from_stride, Out to, Index to_stride, Index width);
-
 }  // namespace poise

@@ -236,6 +236,7 @@ class Imitation final {
   void play() {
     const auto* settle = dynamic_cast<const Settle*>(learner_.get());
     const bool plain = settle == nullptr;
+    if (!plain) loss_->rehearse_for(clock_);
     const RefitRules rules{.give_last = plain,
                            .patient = plain,
                            .all_rounds = all_rounds_,

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "control/covariances.hpp"
+#include "control/dense.hpp"
 #include "core/vectors.hpp"
 #include "poise/learners/mirror_learners.hpp"
 #include "poise/learners/response_learners.hpp"
@@ -10,17 +10,9 @@
 namespace poise {
 namespace {
 
-double trace_of(In square) {
-  double total = 0;
-  for (Index i = 0; i < square.size(); i += side_of(square) + 1) total += square[i];
-  return total;
-}
-
 // The matrix times each output's weights.
 Vector times(In square, In weights) {
-  Vector product(weights.size());
-  add_product(1, square, weights, weights.size() / side_of(square), product);
-  return product;
+  return product_of(square, weights, weights.size() / side_of(square));
 }
 
 class BalancedLeader final : public ResponseLearner {
@@ -78,7 +70,7 @@ class MetricMirror final : public Mirror {
  public:
   explicit MetricMirror(Vector metric) : metric_(std::move(metric)), n_(side_of(metric_)) {
     // A feature that the expert never met must still be free to move.
-    const double floor = 1e-6 * trace_of(metric_) / static_cast<double>(n_);
+    const double floor = 1e-6 * trace_of(rows_of(metric_, n_)) / static_cast<double>(n_);
     for (Index i = 0; i < n_; ++i) {
       double& diagonal = metric_[i * n_ + i];
       diagonal += diagonal > 0 ? 1e-9 * diagonal : std::max(floor, 1e-100);

@@ -54,9 +54,38 @@ void ImitationLoss::query(In x, Index round) {
   played.residual = all_finite(fitted_) ? std::sqrt(squared_distance(x, fitted_)) : infinity;
   played.expert_queries = expert_queries();
   if (found.error) played.gap.interval = gap_interval(played.gap.value, *found.error);
+  suggestion_ = round > 0 ? rehearse(played.residual) : Vector();
   rounds_ += found.charged ? 1 : 0;
   measured_.push_back(std::move(found));
   measured_.back().certificate = grade(x).value;
+}
+
+Vector ImitationLoss::rehearse(double residual) {
+  if (clock_ == nullptr || !world_.rehearses()) return {};
+  const double tolerance = std::max(clock_->progress.tolerance, 1e-14 * norm(x_));
+  const auto as_good = [&](const Measurement& one) {
+    return one.charged && one.round.residual < 2 * residual;
+  };
+  if (!(residual > tolerance && residual < infinity) || std::ranges::any_of(measured_, as_good))
+    return {};
+
+  Settle settle(unbounded_set(x_.size()), x_, true);
+  settle.tell_refit(fitted_);
+  double milestone = residual;
+  for (int idle = 0; idle < 5;) {
+    const double before = settle.residual();
+    Vector weights = weights_of(settle.ask());
+    world_.rehearse(weights);
+    units_.multiply(weights);
+    settle.tell_refit(weights);
+    // The next point should gain as much again, and the next round is what measures it.
+    const double now = settle.residual();
+    if (now * (now / before) <= tolerance / 3) return {settle.ask().begin(), settle.ask().end()};
+    idle = now < milestone / 2 ? 0 : idle + 1;
+    if (idle == 0) milestone = now;
+  }
+  if (!(settle.residual() < residual / 4)) return {};
+  return {settle.best().begin(), settle.best().end()};
 }
 
 bool ImitationLoss::best_response(Out y) {

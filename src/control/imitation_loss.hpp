@@ -26,6 +26,10 @@ class ImitationLoss final : public Refit {
   [[nodiscard]] bool averages() const override { return true; }
 
   [[nodiscard]] In refitted() const override { return fitted_; }
+  [[nodiscard]] In suggestion() const override { return suggestion_; }
+  /// From now on, a round that gains is followed by the world's rehearsals, which seek the
+  /// equilibrium to the clock's tolerance. The clock must outlive this.
+  void rehearse_for(const RefitClock& clock) { clock_ = &clock; }
   [[nodiscard]] Certificate grade(In x) const override;
   /// For an exact world.
   void visit(Fields& fields) override;
@@ -51,6 +55,8 @@ class ImitationLoss final : public Refit {
   };
 
   [[nodiscard]] Vector weights_of(In y) const;
+  /// Where the rehearsals lead from the last query; empty if they gain little.
+  [[nodiscard]] Vector rehearse(double residual);
   [[nodiscard]] Estimate dynamic_regret() const;
 
   ImitationWorld& world_;
@@ -60,6 +66,8 @@ class ImitationLoss final : public Refit {
   Index rounds_ = 0;
   Vector x_;
   Vector fitted_;
+  const RefitClock* clock_ = nullptr;
+  Vector suggestion_;
   bool restored_ = true;
   std::vector<Measurement> measured_;
 };

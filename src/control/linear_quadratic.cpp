@@ -20,10 +20,8 @@ CholeskyFactor shifted(In matrix, Index n, double shift) {
 }
 
 Vector semidefinite(const std::optional<Matrix>& given, Index n, const char* name) {
-  Vector entries(n * n);
-  for (Index i = 0; i < n; ++i) entries[i * n + i] = 1;
-  if (!given) return entries;
-  entries = dense_entries(*given, {n, n}, name);
+  if (!given) return identity_matrix(n);
+  Vector entries = dense_entries(*given, {n, n}, name);
   const double rounding = 1e-7 * norm(entries) + 1e-300;
   const Vector turned = transpose_of(entries, n);
   if (std::sqrt(squared_distance(entries, turned)) > rounding ||
@@ -35,71 +33,87 @@ Vector semidefinite(const std::optional<Matrix>& given, Index n, const char* nam
   return entries;
 }
 
-Vector product(In left, In right, Index rows, Index columns, bool transpose_left) {
-  Vector out(rows * columns);
-  add_product(1, left, right, columns, out, transpose_left);
-  return out;
-}
-
 // The sum of M'^k `stage` M^k over all k, by doubling; empty if it does not settle.
 std::optional<Vector> cost_for_ever(Vector stage, Vector loop, Index n) {
   for (int doubling = 0; doubling < 50 && all_finite(stage); ++doubling) {
     heed_interrupt();
     if (norm(loop) < 1e-9) return stage;
-    add_product(1, loop, product(stage, loop, n, n, false), n, stage, true);
-    loop = product(loop, loop, n, n, false);
+    add_product(1, loop, product_of(stage, loop, n), n, stage, true);
+    loop = product_of(loop, loop, n);
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-LinearQuadratic::LinearQuadratic(const LinearQuadraticTerms& terms)
-    : states_(terms.a.rows()), inputs_(terms.b.columns()), horizon_(terms.horizon) {
-  if (std::min(states_, inputs_) == 0 || std::max(states_, inputs_) > most_system_states) {
-    refuse("the system has ", states_, " states and ", inputs_, " inputs; each must lie between 1",
-           " and ", most_system_states);
+Vector dense_entries(const Matrix& matrix, Shape shape, const char* name) {
+  if (matrix.rows() != shape.rows || matrix.columns() != shape.columns) {
+    refuse(name, " is ", matrix.rows(), " x ", matrix.columns(), "; it must be ", shape.rows, " x ",
+           shape.columns);
   }
-  if (horizon_ == 0) refuse("horizon is 0; an episode needs at least one step");
-  a_ = dense_entries(terms.a, {states_, states_}, "A");
-  b_ = dense_entries(terms.b, {states_, inputs_}, "B");
-  q_ = semidefinite(terms.q, states_, "Q");
-  r_ = semidefinite(terms.r, inputs_, "R");
-  noise_ = semidefinite(terms.noise, states_, "the covariance of the noise");
-  start_ = semidefinite(terms.start, states_, "the covariance of the start");
+  Vector entries(shape.rows * shape.columns);
+  if (!matrix.is_sparse() && matrix.order() == Order::row_major) {
+    copy(matrix.values(), entries);
+  } else {
+    for (Index k = 0; k < entries.size(); ++k)
+      entries[k] = matrix(k / shape.columns, k % shape.columns);
+  }
+  check_vector(entries, entries.size(), name);
+  return entries;
 }
+
+LinearQuadratic::LinearQuadratic(const LinearQuadraticTerms& terms) {
+  const Index n = terms.a.rows();
+  const Index m = terms.b.columns();
+  if (std::min(n, m) == 0 || std::max(n, m) > most_system_states) {
+    refuse("the system has ", n, " states and ", m, " inputs; each must lie between 1 and ",
+           most_system_states);
+  }
+  if (terms.horizon == 0) refuse("horizon is 0; an episode needs at least one step");
+  SystemEntries entries{n, m, terms.horizon};
+  entries.a = dense_entries(terms.a, {n, n}, "A");
+  entries.b = dense_entries(terms.b, {n, m}, "B");
+  entries.q = semidefinite(terms.q, n, "Q");
+  entries.r = semidefinite(terms.r, m, "R");
+  entries.noise = semidefinite(terms.noise, n, "the covariance of the noise");
+  entries.start = semidefinite(terms.start, n, "the covariance of the start");
+  entries_ = std::make_shared<SystemEntries>(std::move(entries));
+}
+
+Index LinearQuadratic::states() const { return entries_->states; }
+Index LinearQuadratic::inputs() const { return entries_->inputs; }
+Index LinearQuadratic::horizon() const { return entries_->horizon; }
 
 // Riccati's recursion, in the form P = Q + K'RK + M'PM with M = A - BK, which stays semidefinite.
 Matrix LinearQuadratic::optimal_gain() const {
-  const Index n = states_;
-  const Index m = inputs_;
-  Vector p = q_;
+  const auto& [n, m, steps, a, b, q, r, noise, start, band] = *entries_;
+  Vector p = q;
   Index next_leap = 64;
   const Index most_sweeps = std::clamp<Index>(40'000'000'000 / (n * n * n), 20'000, 1'000'000);
   double least_change = infinity;
   Index least_at = 0;
   for (Index sweep = 0; sweep < most_sweeps && all_finite(p); ++sweep) {
     heed_interrupt();
-    const Vector pb = product(p, b_, n, m, false);
-    Vector curvature = r_;
-    add_product(1, b_, pb, m, curvature, true);
+    const Vector pb = product_of(p, b, m);
+    Vector curvature = r;
+    add_product(1, b, pb, m, curvature, true);
     CholeskyFactor factor = shifted(curvature, m, 0);
     factor.factor();
-    Vector turned_gain = product(a_, pb, n, m, true);
+    Vector turned_gain = product_of(a, pb, m, true);
     for (Index i = 0; i < n; ++i) factor.solve(Out(turned_gain).subspan(i * m, m));
     Vector gain = transpose_of(turned_gain, m);
 
-    Vector loop = a_;
-    add_product(-1, b_, gain, n, loop);
-    Vector next = q_;
-    add_product(1, gain, product(r_, gain, m, n, false), n, next, true);
+    Vector loop = a;
+    add_product(-1, b, gain, n, loop);
+    Vector next = q;
+    add_product(1, gain, product_of(r, gain, n), n, next, true);
     // Under weak control the recursion crawls, so it leaps to what the gain costs for ever (Hewer).
     std::optional<Vector> leap = sweep >= next_leap ? cost_for_ever(next, loop, n) : std::nullopt;
     if (leap) {
       next = std::move(*leap);
     } else {
       if (sweep >= next_leap) next_leap = 2 * sweep;
-      add_product(1, loop, product(p, loop, n, n, false), n, next, true);
+      add_product(1, loop, product_of(p, loop, n), n, next, true);
     }
     add_scaled(p, -1, next, p);
     const double change = norm(p) / (norm(next) + 1e-300);
@@ -119,13 +133,14 @@ Matrix LinearQuadratic::optimal_gain() const {
 
 std::uint64_t LinearQuadratic::fingerprint() const {
   Digest digest;
-  for (const Vector* term : {&a_, &b_, &q_, &r_, &noise_, &start_}) digest.add_all(*term);
-  return digest.add(horizon_).value();
+  const auto& [n, m, steps, a, b, q, r, noise, start, band] = *entries_;
+  for (const Vector* term : {&a, &b, &q, &r, &noise, &start}) digest.add_all(*term);
+  return digest.add(steps).value();
 }
 
 double LinearQuadratic::cost(const Matrix& gain) const {
-  return Covariances(*this, heed_interrupt)
-      .follow(dense_entries(gain, {inputs_, states_}, "the gain"));
+  return Covariances(*entries_, heed_interrupt)
+      .follow(dense_entries(gain, {inputs(), states()}, "the gain"));
 }
 
 }  // namespace poise

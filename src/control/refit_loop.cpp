@@ -28,7 +28,7 @@ class Rounds final : public Method {
   Rounds(Refit& refit, Learner& learner, RefitClock& clock, RefitRules rules)
       : refit_(refit),
         learner_(learner),
-        settle_(dynamic_cast<const Settle*>(&learner)),
+        settle_(dynamic_cast<Settle*>(&learner)),
         clock_(clock),
         rules_(rules) {}
 
@@ -90,6 +90,7 @@ class Rounds final : public Method {
     if (overflowed_ && (settle_ == nullptr || kept_.x.empty())) return Status::non_finite;
     if (residuals_.size() == 1) first_size_ = norm(x_) + residual;
     learner_.tell_loss(refit_);
+    if (settle_ != nullptr && !refit_.suggestion().empty()) settle_->move_to(refit_.suggestion());
     return verdict();
   }
 
@@ -119,7 +120,7 @@ class Rounds final : public Method {
 
   Refit& refit_;
   Learner& learner_;
-  const Settle* settle_;
+  Settle* settle_;
   RefitClock& clock_;
   RefitRules rules_;
   Vector x_;

@@ -13,6 +13,9 @@ class Refit : public Loss {
   /// T at the last query.
   [[nodiscard]] virtual In refitted() const = 0;
 
+  /// Where the last query suggests playing next, in place of `Settle`'s own choice; mostly empty.
+  [[nodiscard]] virtual In suggestion() const { return {}; }
+
   /// What the last query, at `x`, shows about it.
   [[nodiscard]] virtual Certificate grade(In x) const;
 

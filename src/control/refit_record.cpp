@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "control/covariances.hpp"
+#include "control/dense.hpp"
 #include "core/cholesky_factor.hpp"
 #include "core/vectors.hpp"
 

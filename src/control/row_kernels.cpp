@@ -232,104 +232,6 @@ void flow_by_bands(const SliceLayout& matrix, Index rows, const double* values, 
   }
 }
 
-// out = base + factor a b, on a block of `Rows` rows and N packs, which stays in registers. Nothing
-// is packed: the matrices are small enough for the cache.
-template <Index Rows, Index N, class Last>
-[[gnu::always_inline]] inline void add_block(double factor, const double* a, Index down,
-                                             Index across, const double* b, Index inner,
-                                             Index columns, const double* base, double* out,
-                                             Last last) {
-  const auto load_row = [=](const double* row) {
-    return packs<N>(
-        [=](Index k) { return k + 1 < N ? Whole{k * pack}.load(row) : last.load(row); });
-  };
-  std::array<Packs<N>, Rows> sums{};
-  for (Index k = 0; k < inner; ++k) {
-    const Packs<N> row = load_row(b + k * columns);
-#pragma GCC unroll 4
-    for (Index i = 0; i < Rows; ++i) sums[i] = add_times(sums[i], a[i * down + k * across], row);
-  }
-#pragma GCC unroll 4
-  for (Index i = 0; i < Rows; ++i) {
-    const Packs<N> row =
-        add_times(base != nullptr ? load_row(base + i * columns) : Packs<N>{}, factor, sums[i]);
-    for (Index k = 0; k + 1 < N; ++k) Whole{k * pack}.store(out + i * columns, row[k]);
-    last.store(out + i * columns, row[N - 1]);
-  }
-}
-
-template <Index Rows>
-void add_rows(double factor, const double* a, Index down, Index across, In b, Index columns,
-              double* out) {
-  const Index inner = b.size() / columns;
-  Index j = 0;
-  const auto block = [&]<Index N>(auto last) {
-    add_block<Rows, N>(factor, a, down, across, b.data() + j, inner, columns, out + j, out + j,
-                       last);
-    j += N * pack;
-  };
-  while (j + 3 * pack <= columns) block.template operator()<3>(Whole{2 * pack});
-  if (j + 2 * pack <= columns) block.template operator()<2>(Whole{pack});
-  if (j + pack <= columns) block.template operator()<1>(Whole{0});
-  if (j < columns) block.template operator()<1>(Tail{0, columns - j});
-}
-
-void add_product(double factor, const double* a, Index down, Index across, In b, Index columns,
-                 Out out) {
-  const Index rows = out.size() / columns;
-  Index i = 0;
-  for (; i + 4 <= rows; i += 4) {
-    add_rows<4>(factor, a + i * down, down, across, b, columns, out.data() + i * columns);
-  }
-  for (; i < rows; ++i) {
-    add_rows<1>(factor, a + i * down, down, across, b, columns, out.data() + i * columns);
-  }
-}
-
-// Writes the transpose of a pack of rows and columns.
-[[gnu::always_inline]] inline void turn(Index n, const double* from, double* to) {
-  const auto rows = packs<pack>([=](Index k) { return Whole{k * n}.load(from); });
-#pragma GCC unroll 4
-  for (Index k = 0; k < pack; ++k) {
-    Whole{k * n}.store(to, [&]<Index... L>(std::index_sequence<L...>) {
-      return Doubles{rows[L][k]...};
-    }(std::make_index_sequence<pack>()));
-  }
-}
-
-void transpose(Index n, const double* square, double* out) {
-  for (Index i = 0; i < n; i += pack) {
-    for (Index j = 0; j < n; j += pack) turn(n, square + j * n + i, out + i * n + j);
-  }
-}
-
-void mirror_upper(Index n, double* square) {
-  for (Index i = 0; i < n; i += pack) {
-    for (Index j = 0; j < i; j += pack) turn(n, square + j * n + i, square + i * n + j);
-    for (Index k = 1; k < pack; ++k) {
-      for (Index l = 0; l < k; ++l) square[(i + k) * n + i + l] = square[(i + l) * n + i + k];
-    }
-  }
-}
-
-void multiply_squares(Index n, double factor, const double* a, const double* b, const double* base,
-                      bool symmetric, double* out) {
-  for (Index i = 0; i < n; i += 4) {
-    Index j = symmetric ? i : 0;
-    const auto block = [&]<Index N> {
-      const Index at = i * n + j;
-      add_block<4, N>(factor, a + i, 1, n, b + j, n, n, base != nullptr ? base + at : nullptr,
-                      out + at, Whole{(N - 1) * pack});
-      j += N * pack;
-    };
-    // A block of one pack waits on its own sums, so four are taken as two and two.
-    while (j + 3 * pack <= n && j + 4 * pack != n) block.template operator()<3>();
-    while (j + 2 * pack <= n) block.template operator()<2>();
-    if (j < n) block.template operator()<1>();
-  }
-  if (symmetric) mirror_upper(n, out);
-}
-
 void add_offset(double weight, In x, In origin, double factor, In r, Out out) {
   sweep(out.size(), [=](auto at) {
     const Doubles offset = at.load(x.data()) - at.load(origin.data()) + factor * at.load(r.data());
@@ -349,9 +251,8 @@ Index find_nonzeros(In row, std::int32_t* places) {
   return count;
 }
 
-constexpr RowKernels table{combine,          spread,    spread_pairs,  softmax,
-                           back_up,          flow,      flow_by_bands, add_product,
-                           multiply_squares, transpose, add_offset,    find_nonzeros};
+constexpr RowKernels table{combine, spread,        spread_pairs, softmax,      back_up,
+                           flow,    flow_by_bands, add_offset,   find_nonzeros};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

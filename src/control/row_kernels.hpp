@@ -1,14 +1,12 @@
 // The inner loops of fits: each row of features meets a short row of numbers, one for each action.
 #pragma once
 
+#include "control/dense.hpp"
 #include "control/packed_vector.hpp"
 #include "control/poll.hpp"
 #include "poise/core/matrix.hpp"
 
 namespace poise {
-
-/// `width` rounded up to whole packs. The short rows are stored this far apart, padded with zeros.
-constexpr Index padded(Index width) { return (width + 3) / 4 * 4; }
 
 /// Some rows of a sparse matrix. The i-th of them goes with the i-th short row.
 struct ChosenRows {
@@ -53,15 +51,6 @@ struct RowKernels {
                         const double* x, double* out, double* total);
   Flow flow;
   Flow flow_by_bands;
-  /// out += factor a b, for row-major `b` and `out`. Entry (i, k) of the first factor is
-  /// a[i * down + k * across].
-  void (*add_product)(double factor, const double* a, Index down, Index across, In b, Index columns,
-                      Out out);
-  /// out = base + factor a' b, for square matrices of `n` rows, which is padded. A null `base` is
-  /// 0. Knowing that the result is `symmetric` saves half the work.
-  void (*multiply_squares)(Index n, double factor, const double* a, const double* b,
-                           const double* base, bool symmetric, double* out);
-  void (*transpose)(Index n, const double* square, double* out);
   /// out += weight * (x - origin + factor * r).
   void (*add_offset)(double weight, In x, In origin, double factor, In r, Out out);
   /// Writes the places of the entries that are not 0, and returns how many there are.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "control/covariances.hpp"
+#include "control/dense.hpp"
 #include "core/random.hpp"
 #include "core/vectors.hpp"
 

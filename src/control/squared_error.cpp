@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "control/dense.hpp"
 #include "core/vectors.hpp"
 
 namespace poise {
@@ -33,12 +34,13 @@ void SquaredError::restore(In summary) {
 }
 
 void SquaredError::gradient(In y, Out g) {
-  for (Index a = 0; a < outputs_; ++a) {
-    for (Index j = 0; j < features_; ++j) column_[j] = y[j * outputs_ + a];
-    for (Index j = 0; j < features_; ++j) {
-      g[j * outputs_ + a] = dot(line(j).first(features_), column_) - line(j)[features_ + a];
-    }
-  }
+  const Index width = features_ + outputs_;
+  restride(In(moments_).first(features_ * width).subspan(features_), width, g, outputs_, outputs_);
+  scale(-1, g, g);
+  multiply({into(g, outputs_),
+            {moments_.data(), features_, features_, width},
+            rows_of(y, outputs_),
+            g.data()});
   ridge().add_gradient(y, g);
 }
 
@@ -71,6 +73,18 @@ double SquaredError::minimize(Out y) {
     }
   }
   return std::max(gain, 0.0);
+}
+
+void SquaredError::descend(Out y, Vector gradient) {
+  ridge().add_gradient(y, gradient);
+  for (Index a = 0; a < outputs_; ++a) {
+    for (Index j = 0; j < features_; ++j) column_[j] = gradient[j * outputs_ + a];
+    factor_.solve(column_);
+    for (Index j = 0; j < features_; ++j) {
+      double& weight = y[j * outputs_ + a];
+      weight = factor_.kept(j) ? weight - column_[j] : 0;
+    }
+  }
 }
 
 double SquaredError::score_size() const {

@@ -27,6 +27,9 @@ class SquaredError final : public Objective {
   void restore(In summary) override;
   /// Makes this the loss on other examples, without changing the ridge.
   void weigh(In moments);
+  /// Takes Newton's step from `y` for other examples, on which the loss less the ridge has this
+  /// `gradient`. The curvature is that of the last `minimize`.
+  void descend(Out y, Vector gradient);
 
  private:
   [[nodiscard]] In line(Index j) const {

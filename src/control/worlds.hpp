@@ -46,6 +46,12 @@ class ImitationWorld {
   /// features that a fit cannot resolve.
   virtual Vector survey_features() = 0;
 
+  /// Whether, after this visit and its fit, `rehearse` costs much less than another would.
+  [[nodiscard]] virtual bool rehearses() const { return false; }
+  /// Moves the weights to nearly their refit: by the true gradient of their loss on their own
+  /// states, and the curvature of the last visit. It leaves the same weights in place as a refit.
+  virtual void rehearse(Out /*weights*/) {}
+
   /// The return alone. It may spoil the objective.
   virtual Estimate evaluate(In weights) { return visit(weights, 0, 0); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "poise/core/matrix.hpp"
@@ -20,14 +21,16 @@ struct LinearQuadraticTerms {
 
 inline constexpr Index most_system_states = 512;
 
+struct SystemEntries;
+
 /// A linear system with a quadratic cost. A gain K stands for the control u = -K x.
 class LinearQuadratic final {
  public:
   explicit LinearQuadratic(const LinearQuadraticTerms& terms);
 
-  [[nodiscard]] Index states() const { return states_; }
-  [[nodiscard]] Index inputs() const { return inputs_; }
-  [[nodiscard]] Index horizon() const { return horizon_; }
+  [[nodiscard]] Index states() const;
+  [[nodiscard]] Index inputs() const;
+  [[nodiscard]] Index horizon() const;
 
   /// The gain that is optimal over an endless horizon, from the Riccati equation.
   [[nodiscard]] Matrix optimal_gain() const;
@@ -36,20 +39,11 @@ class LinearQuadratic final {
 
   /// A `Digest` of the terms.
   [[nodiscard]] std::uint64_t fingerprint() const;
+  /// For the library's own use.
+  [[nodiscard]] const SystemEntries& entries() const { return *entries_; }
 
  private:
-  friend class Covariances;
-
-  Index states_;
-  Index inputs_;
-  Index horizon_;
-  // Row by row.
-  Vector a_;
-  Vector b_;
-  Vector q_;
-  Vector r_;
-  Vector noise_;
-  Vector start_;
+  std::shared_ptr<const SystemEntries> entries_;
 };
 
 }  // namespace poise

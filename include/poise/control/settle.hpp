@@ -36,6 +36,8 @@ class Settle final : public Learner {
   double tell_loss(Loss& loss) override;
   /// Ends the round with T(ask()). If that is not finite, the learner backs away.
   void tell_refit(In refit);
+  /// Plays this next. Call it only after a round that moved the learner on.
+  void move_to(In point);
   /// Takes in noise that was measured elsewhere: a sum of squared deviations, and its freedom.
   void tell_noise(double squares, double freedom);
   void visit(Fields& fields) override;
@@ -80,7 +82,6 @@ class Settle final : public Learner {
   void judge_step(const Reading& reading);
   void extrapolate();
   void retreat();
-  void move_to(In point);
 
   static constexpr double unreached = 1e300;  // saved states hold only finite numbers
 

@@ -1,4 +1,3 @@
-#include "control/covariances.hpp"
 #include "control/occupancy.hpp"
 #include "control/outcomes.hpp"
 #include "control/score_table.hpp"
@@ -122,68 +121,11 @@ class TabularWorld final : public ImitationWorld {
   Vector moments_;
 };
 
-class LinearWorld final : public ImitationWorld {
- public:
-  LinearWorld(const LinearQuadratic& system, const Matrix& gain, const Matrix& features,
-              const Lesson& lesson)
-      : n_(system.states()),
-        count_(features.rows()),
-        expert_(dense_entries(gain, {system.inputs(), n_}, "the expert's gain")),
-        seen_(dense_entries(features, {count_, n_}, "the matrix of features")),
-        covariances_(system, lesson.poll),
-        objective_(count_, system.inputs(), {lesson.ridge.plain()}, lesson.poll),
-        gain_(expert_.size()),
-        moments_(objective_.summary().size()) {
-    Vector rows = seen_;
-    for (const double entry : expert_) rows.push_back(-entry);
-    example_ = transpose_of(rows, n_);
-    spread_.resize(example_.size());
-  }
-
-  Objective& objective() override { return objective_; }
-  Vector survey_features() override { return objective_.feature_sizes(); }
-
-  Estimate visit(In weights, double expert_share, Index /*round*/) override {
-    fill(gain_, 0);
-    add_product(-1, weights, seen_, n_, gain_, true);
-    const double cost = covariances_.follow(gain_, expert_, expert_share);
-
-    const Index width = example_.size() / n_;
-    fill(spread_, 0);
-    fill(moments_, 0);
-    add_product(1, covariances_.mean(), example_, width, spread_);
-    add_product(1, seen_, spread_, width, Out(moments_).first(count_ * width));
-    for (Index i = 0; i < n_; ++i) {
-      const Range targets{i * width + count_, width - count_};
-      moments_.back() += dot(targets.of(In(example_)), targets.of(In(spread_)));
-    }
-    objective_.restore(moments_);
-    return {-cost};
-  }
-
- private:
-  Index n_;
-  Index count_;
-  Vector expert_;
-  Vector seen_;
-  Covariances covariances_;
-  SquaredError objective_;
-  Vector gain_;
-  Vector moments_;
-  Vector example_;  // x' times this is the features, then the expert's action
-  Vector spread_;
-};
-
 }  // namespace
 
 std::unique_ptr<ImitationWorld> tabular_world(const TabularMDP& mdp, In expert,
                                               const Matrix& features, const Lesson& lesson) {
   return std::make_unique<TabularWorld>(mdp, expert, features, lesson);
-}
-
-std::unique_ptr<ImitationWorld> linear_world(const LinearQuadratic& system, const Matrix& gain,
-                                             const Matrix& features, const Lesson& lesson) {
-  return std::make_unique<LinearWorld>(system, gain, features, lesson);
 }
 
 }  // namespace poise

@@ -1,0 +1,48 @@
+#include "control/dense.hpp"
+
+namespace poise {
+
+void add_product(double factor, In a, In b, Index columns, Out out, bool transpose_a) {
+  if (b.empty() || out.empty()) return;
+  multiply({.out = into(out, columns),
+            .a = rows_of(a, (transpose_a ? out.size() : b.size()) / columns),
+            .b = rows_of(b, columns),
+            .base = out.data(),
+            .factor = factor,
+            .transpose_a = transpose_a});
+}
+
+Vector product_of(In a, In b, Index columns, bool transpose_a) {
+  Vector out(a.size() / (b.size() / columns) * columns);
+  add_product(1, a, b, columns, out, transpose_a);
+  return out;
+}
+
+Vector transpose_of(In matrix, Index columns) {
+  const Index rows = matrix.size() / columns;
+  Vector turned(matrix.size());
+  for (Index i = 0; i < rows; ++i) {
+    for (Index j = 0; j < columns; ++j) turned[j * rows + i] = matrix[i * columns + j];
+  }
+  return turned;
+}
+
+Vector identity_matrix(Index side, double diagonal) {
+  Vector entries(side * side);
+  for (Index i = 0; i < side; ++i) entries[i * (side + 1)] = diagonal;
+  return entries;
+}
+
+double trace_of(Block<const double> square) {
+  double total = 0;
+  for (Index i = 0; i < square.rows; ++i) total += square.row(i)[i];
+  return total;
+}
+
+void restride(In from, Index from_stride, Out to, Index to_stride, Index width) {
+  for (Index i = 0; i * from_stride < from.size(); ++i) {
+    for (Index a = 0; a < width; ++a) to[i * to_stride + a] = from[i * from_stride + a];
+  }
+}
+
+}  // namespace poise
