@@ -63,10 +63,7 @@ void FeatureRows::truncate(Index rows) {
 
 void FeatureRows::read(Index row, Out out) const {
   fill(out, 0);
-  const auto end = static_cast<Index>(starts_[row + 1]);
-  for (auto p = static_cast<Index>(starts_[row]); p < end; ++p) {
-    out[static_cast<Index>(indices_[p])] = values_[p];
-  }
+  for_each_entry(row, [&](Index j, double value) { out[j] = value; });
 }
 
 void FeatureRows::normalize() {

@@ -18,6 +18,15 @@ class FeatureRows final {
     return {{starts_, indices_, values_}, rows, columns_};
   }
 
+  /// Calls `body(column, value)` on a row's entries.
+  template <class Body>
+  void for_each_entry(Index row, const Body& body) const {
+    const auto end = static_cast<Index>(starts_[row + 1]);
+    for (auto p = static_cast<Index>(starts_[row]); p < end; ++p) {
+      body(static_cast<Index>(indices_[p]), values_[p]);
+    }
+  }
+
   void append(In row);
   void truncate(Index rows);
   /// Writes a row with its zeros.

@@ -8,15 +8,6 @@
 namespace poise {
 namespace {
 
-template <class Body>
-void for_each_entry(const FeatureRows& features, Index row, const Body& body) {
-  const SparseView matrix = features.choose({}).matrix;
-  const auto end = static_cast<Index>(matrix.starts[row + 1]);
-  for (auto p = static_cast<Index>(matrix.starts[row]); p < end; ++p) {
-    body(static_cast<Index>(matrix.indices[p]), matrix.values[p]);
-  }
-}
-
 // Of each feature's values other than 0, in the rows that have weight.
 struct Extent {
   double least = infinity;
@@ -34,7 +25,7 @@ std::vector<Extent> extents_of(const FeatureRows& features, In weights) {
   std::vector<Extent> extents(features.columns());
   for (Index i = 0; i < features.rows(); ++i) {
     if (!weights.empty() && weights[i] == 0) continue;
-    for_each_entry(features, i, [&](Index j, double value) {
+    features.for_each_entry(i, [&](Index j, double value) {
       if (value == 0) return;
       extents[j] = {std::min(extents[j].least, value), std::max(extents[j].most, value)};
     });
@@ -50,9 +41,9 @@ double refine(const FeatureRows& features, In weights, const CholeskyFactor& fac
   double squares = 0;
   for (Index i = 0; i < features.rows(); ++i) {
     double left = 0;
-    for_each_entry(features, i, [&](Index j, double value) { left += combination[j] * value; });
-    for_each_entry(features, i,
-                   [&](Index j, double value) { correction[j] += weights[i] * left * value; });
+    features.for_each_entry(i, [&](Index j, double value) { left += combination[j] * value; });
+    features.for_each_entry(
+        i, [&](Index j, double value) { correction[j] += weights[i] * left * value; });
     squares += weights[i] * left * left;
   }
   factor.solve(correction);
@@ -112,8 +103,8 @@ void check_offsets(const FeatureRows& features, In weights, double ridge, const 
   factor.reset(n);
   for (Index i = 0; i < features.rows(); ++i) {
     if (poll && i % 16 == 15) poll();
-    for_each_entry(features, i, [&](Index j, double value) {
-      for_each_entry(features, i, [&](Index l, double other) {
+    features.for_each_entry(i, [&](Index j, double value) {
+      features.for_each_entry(i, [&](Index l, double other) {
         if (j <= l) factor(j, l) += weights[i] * value * other;
       });
     });

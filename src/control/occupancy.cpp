@@ -5,6 +5,12 @@
 #include "core/vectors.hpp"
 
 namespace poise {
+namespace {
+
+// The distributions of this many steps in a row move on as one sum, which saves adding up each.
+constexpr Index window = 8;
+
+}  // namespace
 
 Occupancy::Occupancy(const TabularMDP& mdp, Poll poll)
     : mdp_(mdp), links_(*mdp.links_), poll_(std::move(poll)) {
@@ -21,8 +27,8 @@ Occupancy::Occupancy(const TabularMDP& mdp, Poll poll)
 }
 
 // Once a step only scales the distribution, to within rounding, the rest is a geometric series.
-bool Occupancy::finish(Index steps) {
-  const auto left = static_cast<double>(steps);
+bool Occupancy::finish(Index windows) {
+  const auto left = static_cast<double>(windows);
   const double mass = sum(now_);
   if (mass * left < 1e-30) return true;
   const double ratio = std::min(mass / sum(next_), 1.0);
@@ -31,31 +37,52 @@ bool Occupancy::finish(Index steps) {
     const double misfit = std::abs(now_[place] - ratio * next_[place]);
     if (misfit > 16 * epsilon * now_[place] + 1e-40) return false;
   }
-  const double series = ratio < 1 ? ratio * std::expm1(left * std::log(ratio)) / (ratio - 1) : left;
+  const double rate = window * std::log(ratio);
+  const double series =
+      rate < 0 ? std::exp(rate) * std::expm1(left * rate) / std::expm1(rate) : left;
   add_scaled(visits_, series, now_, visits_);
   return true;
 }
 
+void Occupancy::take_step() {
+  const RowKernels& kernel = kernels<RowKernels>();
+  ++step_;
+  if (links_.banded) {
+    kernel.flow_by_bands(links_.matrix, links_.arrivals.data(), step_, values_.data(), now_.data(),
+                         next_.data());
+  } else {
+    kernel.flow(links_.matrix, values_.data(), now_.data(), next_.data());
+  }
+  std::swap(now_, next_);
+  unpolled_ += values_.size() + 1;
+  if (unpolled_ < 1U << 18U) return;
+  unpolled_ = 0;
+  poll_();
+}
+
 void Occupancy::count_visits() {
-  const auto flow =
-      links_.banded ? kernels<RowKernels>().flow_by_bands : kernels<RowKernels>().flow;
-  const Index steps_per_poll = 1 + (1U << 18U) / (values_.size() + 1);
+  step_ = 0;
   fill(now_, 0);
   fill(next_, 0);
   for (Index place = 0; place < links_.states.size(); ++place)
     now_[place] = mdp_.start()[links_.states[place]];
-  copy(now_, visits_);
-  for (Index step = 1, until_poll = steps_per_poll, next_look = 16; step < mdp_.horizon(); ++step) {
-    const Index rows = links_.frontier[std::min(step, links_.frontier.size() - 1)];
-    flow(links_.matrix, rows, values_.data(), now_.data(), next_.data(), visits_.data());
-    std::swap(now_, next_);
-    if (step == next_look) {
-      if (finish(mdp_.horizon() - 1 - step)) return;
-      next_look += step / 4;
-    }
-    if (--until_poll > 0) continue;
-    until_poll = steps_per_poll;
-    if (poll_) poll_();
+  // The steps before the first whole window, and then that.
+  const Index odd = mdp_.horizon() % window;
+  fill(visits_, 0);
+  for (Index k = 0; k < odd; ++k, take_step()) add_scaled(visits_, 1, now_, visits_);
+  if (mdp_.horizon() < window) return;
+  Vector first(now_.begin(), now_.end());
+  for (Index k = 1; k < window; ++k) {
+    take_step();
+    add_scaled(first, 1, now_, first);
+  }
+  copy(first, now_);
+  const Index windows = mdp_.horizon() / window;
+  for (Index done = 1, next_look = 2;; ++done) {
+    add_scaled(visits_, 1, now_, visits_);
+    if (done == windows || (done == next_look && finish(windows - done))) return;
+    if (done == next_look) next_look += 1 + done / 5;
+    for (Index k = 0; k < window; ++k) take_step();
   }
 }
 

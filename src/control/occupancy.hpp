@@ -9,7 +9,7 @@ namespace poise {
 class Occupancy final {
  public:
   /// The MDP must outlive this.
-  explicit Occupancy(const TabularMDP& mdp, Poll poll = {});
+  Occupancy(const TabularMDP& mdp, Poll poll);
 
   /// Writes the share of an episode's steps that is spent in each state, and returns the expected
   /// return. `policy` holds probabilities by state and action.
@@ -18,12 +18,16 @@ class Occupancy final {
  private:
   /// Leaves in `visits_` the expected visits to each of the links' states.
   void count_visits();
-  /// Adds the remaining `steps` in closed form, if it can.
-  bool finish(Index steps);
+  /// Moves `now_` on, and leaves the one before in `next_`.
+  void take_step();
+  /// Adds the remaining `windows` in closed form, if it can.
+  bool finish(Index windows);
 
   const TabularMDP& mdp_;
   const StateLinks& links_;
   Poll poll_;
+  Index step_ = 0;
+  Index unpolled_ = 0;  // work
   Buffer<double> room_;
   // Parts of the room, each on a cache line.
   Out values_;

@@ -204,31 +204,27 @@ void back_up(const RowSlices& matrix, const double* x, double factor, const doub
   return mass > 1e-150 ? mass : Doubles{};
 }
 
-void flow(const SliceLayout& matrix, Index /*rows*/, const double* values, const double* x,
-          double* out, double* total) {
-  multiply(matrix, values, x, [=](Whole at, Doubles sums) {
-    at.store(out, flushed(sums));
-    at.store(total, at.load(total) + sums);
-  });
+void flow(const SliceLayout& matrix, const double* values, const double* x, double* out) {
+  multiply(matrix, values, x, [=](Whole at, Doubles sums) { at.store(out, flushed(sums)); });
 }
 
-void flow_by_bands(const SliceLayout& matrix, Index rows, const double* values, const double* x,
-                   double* out, double* total) {
+void flow_by_bands(const SliceLayout& matrix, const Index* arrivals, Index step,
+                   const double* values, const double* x, double* out) {
   constexpr Index count = band_rows / pack;
   const std::uint32_t* const columns = matrix.columns.data();
   Index band = 0;
-  for (const Index end : std::span(matrix.ends).first((rows + band_rows - 1) / band_rows)) {
-    Packs<count> sums{};
-    for (; band < end; ++band, values += band_rows) {
-      const double* const from = x - band_rows + columns[band];
-      sums = packs<count>([&](Index k) {
-        return sums[k] + Whole{k * pack}.load(values) * Whole{k * pack}.load(from);
-      });
+  for (const Index end : matrix.ends) {
+    if (*arrivals++ <= step) {
+      Packs<count> sums{};
+      for (; band < end; ++band) {
+        const Packs<count> entries = load<count>(values + band * band_rows);
+        const Packs<count> from = load<count>(x - band_rows + columns[band]);
+        sums = packs<count>([&](Index k) { return sums[k] + entries[k] * from[k]; });
+      }
+      store(out, packs<count>([&](Index k) { return flushed(sums[k]); }));
     }
-    store(out, packs<count>([&](Index k) { return flushed(sums[k]); }));
-    store(total, add_times(load<count>(total), 1, sums));
+    band = end;
     out += band_rows;
-    total += band_rows;
   }
 }
 

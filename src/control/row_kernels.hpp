@@ -45,12 +45,11 @@ struct RowKernels {
   /// out = weights * (offsets + factor * matrix x), entry by entry.
   void (*back_up)(const RowSlices& matrix, const double* x, double factor, const double* offsets,
                   const double* weights, double* out);
-  /// out = matrix x, without entries below 1e-150, which would soon be slow subnormals; and
-  /// total += out. The rows from `rows` on are 0, and may be left out.
-  using Flow = void (*)(const SliceLayout& matrix, Index rows, const double* values,
-                        const double* x, double* out, double* total);
-  Flow flow;
-  Flow flow_by_bands;
+  /// out = matrix x, without entries below 1e-150, which would soon be slow subnormals.
+  void (*flow)(const SliceLayout& matrix, const double* values, const double* x, double* out);
+  /// The same. A block of rows whose `arrivals` lie after `step` is 0, and is left out.
+  void (*flow_by_bands)(const SliceLayout& matrix, const Index* arrivals, Index step,
+                        const double* values, const double* x, double* out);
   /// out += weight * (x - origin + factor * r).
   void (*add_offset)(double weight, In x, In origin, double factor, In r, Out out);
   /// Writes the places of the entries that are not 0, and returns how many there are.

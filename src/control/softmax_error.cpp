@@ -82,6 +82,7 @@ void SoftmaxError::assign(FeatureRows features, In targets) {
 
 void SoftmaxError::set_group(Index group, In rows) {
   group_starts_.resize(group + 1, group_starts_.back());
+  dense_.clear();
   features_.truncate(group_starts_.back());
   targets_.resize(group_starts_.back() * actions_);
   const Index columns = features_.columns();
@@ -156,14 +157,15 @@ void SoftmaxError::sum_targets() {
   restride(table_gradient_, width_, target_sums_, actions_, actions_);
 }
 
-double SoftmaxError::evaluate(In y, Out g, bool second_order) {
-  const auto& kernel = kernels<RowKernels>();
+double SoftmaxError::add_rows(bool second_order) {
   const bool entropy = kind_ == Kind::cross_entropy;
   const Index block = block_for(actions_);
-  if (entropy && target_sums_.empty()) sum_targets();
-  restride(y, actions_, table_, width_, actions_);
-  fill(table_gradient_, 0);
-  if (second_order) blocks_.assign(pairs(features_.columns()) * block, 0);
+  if (entropy && dense_.choose(features_, rows_)) {
+    double* const blocks = second_order ? blocks_.data() : nullptr;
+    return dense_.add(weights_, {table_.data(), actions_, table_gradient_.data(), blocks, block},
+                      poll_);
+  }
+  const auto& kernel = kernels<RowKernels>();
   double loss = 0;
   for_each_chunk([&](Range chunk, const ChosenRows& phi) {
     kernel.combine(phi, table_.data(), width_, scores_.data());
@@ -173,6 +175,16 @@ double SoftmaxError::evaluate(In y, Out g, bool second_order) {
     kernel.spread(phi, &weights_[chunk.start], scores_.data(), width_, table_gradient_.data());
     if (second_order) kernel.spread_pairs(phi, second_derivatives_.data(), block, blocks_.data());
   });
+  return loss;
+}
+
+double SoftmaxError::evaluate(In y, Out g, bool second_order) {
+  const bool entropy = kind_ == Kind::cross_entropy;
+  if (entropy && target_sums_.empty()) sum_targets();
+  restride(y, actions_, table_, width_, actions_);
+  fill(table_gradient_, 0);
+  if (second_order) blocks_.assign(pairs(features_.columns()) * block_for(actions_), 0);
+  double loss = add_rows(second_order);
   restride(table_gradient_, width_, g, actions_, actions_);
   loss += ridge().add_gradient(y, g);
   rounding_ = 1e-13 * std::abs(loss);

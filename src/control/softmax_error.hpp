@@ -1,6 +1,6 @@
 #pragma once
 
-#include "control/feature_rows.hpp"
+#include "control/dense_examples.hpp"
 #include "control/objective.hpp"
 
 namespace poise {
@@ -51,6 +51,8 @@ class SoftmaxError final : public Objective {
   void note_targets(In targets);
   /// With `second_order` it also sums the Hessian's blocks.
   double evaluate(In y, Out g, bool second_order);
+  /// Adds to the gradient's table and the blocks, and returns the loss less its linear part.
+  double add_rows(bool second_order);
   /// Each turns a chunk's probabilities into the derivatives of its loss, and returns that.
   double cross_entropy(Range chunk, bool second_order);
   double disadvantage(Range chunk, bool second_order);
@@ -74,6 +76,7 @@ class SoftmaxError final : public Objective {
   std::vector<Index> rows_;  // those with weight
   Vector weights_;
   Vector target_sums_;  // empty until they are needed
+  DenseExamples dense_;
 
   PackedVector table_;
   PackedVector table_gradient_;

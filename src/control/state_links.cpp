@@ -126,13 +126,14 @@ StateLinks::StateLinks(const TabularMDP& mdp) {
     if (reached[s]) states.push_back(s);
   }
   LinkCount counts(mdp.states());
-  for (Index k = 0, level_end = 0, top = 0; k < states.size(); ++k) {
-    if (k == level_end) {
-      level_end = states.size();
-      for (const Index s : std::span(states).subspan(k)) top = std::max(top, s + 1);
-      frontier.push_back(top);
+  arrivals.assign((mdp.states() + band_rows - 1) / band_rows, none);
+  for (Index k = 0, step = 0, step_end = states.size(); k < states.size(); ++k) {
+    if (k == step_end) {
+      ++step;
+      step_end = states.size();
     }
     const Index from = states[k];
+    arrivals[from / band_rows] = std::min(arrivals[from / band_rows], step);
     for_each_way(mdp, from, [&](Index /*pair*/, Index to, double /*probability*/) {
       counts.add(from, to);
       if (!reached[to]) states.push_back(to);

@@ -23,8 +23,8 @@ struct StateLinks {
   bool banded = false;
   SliceLayout matrix;
   Index entries = 0;
-  /// For each number of steps, one past the last state that they reach, until that stops growing.
-  std::vector<Index> frontier;
+  /// For each block of `band_rows` states, the fewest steps that reach one of them.
+  std::vector<Index> arrivals;
   std::vector<Contribution> contributions;
 };
 
