@@ -68,6 +68,87 @@ def test_a_linear_system_has_the_covariances_and_gain_that_numpy_finds(horizon):
     assert nearly.rounds["reward"][0] == pytest.approx(-system.cost(gain))
 
 
+def large_system(noise, start, unit=1.0, inputs=3, horizon=50, growth=0.9):
+    """The terms of a system whose states have units from 1 to `unit`, an expert, and features."""
+    rng, n = np.random.default_rng(inputs), 37
+    a, b = growth * rng.normal(size=(n, n)) / n**0.5, rng.normal(size=(n, inputs))
+    gain, units = poise.LinearQuadratic(a, b).optimal_gain(), np.geomspace(1, unit, n)
+    spread = {"none": 0 * a, "even": np.eye(n), "diagonal": np.diag(rng.uniform(0.1, 2, n))}
+    spread |= {"dense": np.cov(rng.normal(size=(n, 99))), "singular": b @ b.T}
+    terms = {"A": units[:, None] * a / units, "B": units[:, None] * b, "R": 0.1}
+    terms |= {"Q": spread["dense"] / np.outer(units, units), "horizon": horizon}
+    terms |= {"noise": 0.3 * spread[noise], "start": spread[start]}
+    return terms, gain / units, rng.normal(size=(30, n)) / units
+
+
+@pytest.mark.parametrize(
+    ("shape", "ridge", "rehearsed"),
+    [
+        (("even", "even"), 0, True),
+        (("even", "even", 1, 5, 30, 1.05), 0.1, True),
+        (("none", "diagonal", 1, 1), 0, True),
+        (("dense", "even"), 0, True),
+        (("diagonal", "none", 1, 3, 7), 0, True),
+        (("dense", "dense", 1, 3, 301), 0, False),
+        (("singular", "singular"), 0.1, False),
+        (("even", "even", 1e8), 0, False),
+    ],
+)
+def test_a_large_linear_system_is_certified_by_the_plain_recursion(shape, ridge, rehearsed):
+    terms, gain, seen = large_system(*shape)
+    result = poise.imitate(poise.LinearQuadratic(**terms), gain, seen, ridge=ridge)
+    assert result.converged and (result.calls <= 3) == rehearsed
+
+    def follow(weights):
+        own = -weights.reshape(len(seen), -1).T @ seen
+        loop, spreads = terms["A"] - terms["B"] @ own, [terms["start"]]
+        for _ in range(terms["horizon"] - 1):
+            spreads.append(loop @ spreads[-1] @ loop.T + terms["noise"])
+        mean = np.mean(spreads, axis=0)
+        refit = np.linalg.solve(seen @ mean @ seen.T + ridge * np.eye(30), -seen @ mean @ gain.T)
+        return -np.sum((terms["Q"] + 0.1 * own.T @ own) * mean), refit.ravel()
+
+    reward, refit = follow(result.x)
+    assert result.reward == pytest.approx(reward, rel=1e-11)
+    assert np.linalg.norm(refit - result.x) == pytest.approx(result.certificate.value, abs=1e-10)
+    assert result.cloning_reward == pytest.approx(follow(result.rounds["weights"][0])[0], rel=1e-11)
+
+
+def test_a_large_linear_system_recovers_from_an_explosion_and_from_a_checkpoint(tmp_path):
+    terms, gain, seen = large_system("even", "even")
+    run = partial(poise.imitate, poise.LinearQuadratic(**terms), gain, seen)
+    plain, wild = run(), run(x0=np.full(90, 0.03))
+    assert wild.rounds["reward"][0] < -1e9 and wild.converged
+    assert wild.x == pytest.approx(plain.x, abs=1e-7)
+    assert not run(rounds=1, checkpoint=tmp_path / "run").rounds["weights"][1:].size
+    assert run(checkpoint=tmp_path / "run").x.tolist() == plain.x.tolist()
+    helped = run(rounds=1, method="dagger", mixing=1 - 1e-12)
+    assert helped.rounds["reward"][0] == pytest.approx(plain.expert_reward)
+
+
+@pytest.mark.parametrize(("actions", "count"), [(1, 3), (2, 1), (3, 7), (5, 5), (13, 2)])
+def test_dense_features_are_fitted_as_they_are_among_many_zeros(actions, count):
+    rng, states = np.random.default_rng(actions), 131
+    table = rng.dirichlet(np.full(states, 0.1), (states, actions))
+    mdp = poise.TabularMDP(table, rng.normal(size=(states, actions)), 0, 21)
+    features = rng.normal(size=(states, count))
+    dense = poise.imitate(mdp, None, features, ridge=0.01)
+    sparse = poise.imitate(mdp, None, np.c_[features, 0 * features], ridge=0.01)
+    assert dense.converged and dense.x == pytest.approx(sparse.x[: dense.x.size], abs=1e-7)
+    assert dense.dynamic_regret == pytest.approx(sparse.dynamic_regret, rel=1e-5)
+
+
+@pytest.mark.parametrize("name", ["FrozenLake8x8", "CliffWalking", "Taxi"])
+@pytest.mark.parametrize("deviations", [3e3, 3e4])
+def test_features_far_from_zero_converge_to_the_same_policy(name, deviations):
+    _, mdp, expert, features, _ = tabular_task(name)
+    near = np.c_[np.ones(len(features)), features[:, features.std(0) > 0]]
+    far = near + deviations * near.std(0)
+    plain, moved = poise.imitate(mdp, expert, near), poise.imitate(mdp, expert, far)
+    assert moved.converged and moved.calls <= plain.calls + 5
+    np.testing.assert_allclose(far @ moved.policy.weights, near @ plain.policy.weights, atol=1e-4)
+
+
 @pytest.mark.parametrize(
     ("name", "returns", "size", "verdict", "dagger"),
     [

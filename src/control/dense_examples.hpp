@@ -34,6 +34,9 @@ struct EntropyKernels {
 /// run across examples, which is twice as fast as across a few actions.
 class DenseExamples final {
  public:
+  /// More fill the vector instructions by themselves.
+  static constexpr Index most_actions = 12;
+
   /// Holds these rows, unless it does already. Returns false, and holds none, if they are sparse.
   bool choose(const FeatureRows& features, std::span<const Index> rows);
   /// Forgets them, since the features have changed.

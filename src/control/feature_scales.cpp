@@ -62,11 +62,32 @@ WeightUnits::WeightUnits(In sizes, Index outputs) : outputs_(outputs) {
   }
 }
 
+WeightUnits WeightUnits::by_curvature(In curvature, Index outputs, const Poll& poll) {
+  const Index n = side_of(curvature);
+  CholeskyFactor factor;
+  factor.assign(curvature, n);
+  factor.factor(poll);
+  WeightUnits units({}, outputs);
+  units.root_ = identity_matrix(n);
+  for (Index j = 0; j < n; ++j) {
+    for (Index l = j; factor.kept(j) && l < n; ++l) units.root_[j * n + l] = factor(j, l);
+  }
+  return units;
+}
+
 void WeightUnits::multiply(Out values) const {
+  if (!root_.empty()) copy(product_of(root_, values, outputs_), values);
   for (Index k = 0; !plain() && k < values.size(); ++k) values[k] *= factors_[k / outputs_];
 }
 
 void WeightUnits::divide(Out values) const {
+  const Index n = side_of(root_);
+  for (Index j = n; j-- > 0;) {
+    const Out row = values.subspan(j * outputs_, outputs_);
+    add_product(-1, In(root_).subspan(j * n + j + 1, n - j - 1), values.subspan((j + 1) * outputs_),
+                outputs_, row);
+    scale(1 / root_[j * n + j], row, row);
+  }
   for (Index k = 0; !plain() && k < values.size(); ++k) values[k] /= factors_[k / outputs_];
 }
 
@@ -86,6 +107,11 @@ Vector feature_sizes(const FeatureRows& features, double ridge) {
     sizes.push_back(std::max(extent.size(), std::sqrt(ridge)));
   }
   return sizes;
+}
+
+bool has_far_feature(const FeatureRows& features) {
+  return std::ranges::any_of(extents_of(features, {}),
+                             [](const Extent& extent) { return extent.variation() < 0.01; });
 }
 
 void check_offsets(const FeatureRows& features, In weights, double ridge, const Poll& poll) {

@@ -19,16 +19,21 @@ class WeightUnits final {
   WeightUnits() = default;
   /// `sizes` has an entry for each feature, and 0 is unknown.
   WeightUnits(In sizes, Index outputs);
+  /// Lengths become those in the norm of a features by features `curvature`. That suits features
+  /// far from 0, whose weights nearly cancel and are known only to a few digits. It rounds, and has
+  /// no factors.
+  static WeightUnits by_curvature(In curvature, Index outputs, const Poll& poll);
 
   /// Whether every factor is 1.
   [[nodiscard]] bool plain() const { return factors_.empty(); }
   [[nodiscard]] double factor(Index feature) const { return plain() ? 1 : factors_[feature]; }
-  /// From weights to what the learner sees, and back. Neither rounds.
+  /// From weights to what the learner sees, and back. The factors do not round.
   void multiply(Out values) const;
   void divide(Out values) const;
 
  private:
   Vector factors_;
+  Vector root_;  // of the curvature, upper triangular
   Index outputs_ = 0;
 };
 
@@ -37,6 +42,9 @@ std::vector<Interval> feature_ranges(const FeatureRows& features);
 /// For each feature, its largest size. No weight is larger than the ridge allows, so that counts
 /// too.
 Vector feature_sizes(const FeatureRows& features, double ridge);
+
+/// Whether some feature lies over a hundred times as far from 0 as its values spread.
+bool has_far_feature(const FeatureRows& features);
 
 /// A feature that varies by less is of no use under this ridge, whatever its origin.
 inline double faintest_spread(double ridge) { return 0.03 * std::sqrt(ridge); }

@@ -177,7 +177,11 @@ class Imitation final {
     Vector fit = cloned_;
     world_->objective().minimize(fit);
     if (!all_finite(fit)) refuse("the expert's own states overflow; shorten the horizon");
-    const WeightUnits units(world_->survey_features(), task_.actions.outputs());
+    const Index outputs = task_.actions.outputs();
+    WeightUnits units(world_->survey_features(), outputs);
+    if (options_.method == "auto" && world_->has_far_features()) {
+      units = WeightUnits::by_curvature(world_->objective().curvature(), outputs, lesson_.poll);
+    }
     cloned_ = std::move(fit);
 
     Index earlier_queries = 0;

@@ -160,7 +160,7 @@ void SoftmaxError::sum_targets() {
 double SoftmaxError::add_rows(bool second_order) {
   const bool entropy = kind_ == Kind::cross_entropy;
   const Index block = block_for(actions_);
-  if (entropy && dense_.choose(features_, rows_)) {
+  if (entropy && actions_ <= DenseExamples::most_actions && dense_.choose(features_, rows_)) {
     double* const blocks = second_order ? blocks_.data() : nullptr;
     return dense_.add(weights_, {table_.data(), actions_, table_gradient_.data(), blocks, block},
                       poll_);

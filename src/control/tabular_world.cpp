@@ -76,6 +76,8 @@ class TabularWorld final : public ImitationWorld {
     return feature_sizes(features_, ridge_);
   }
 
+  [[nodiscard]] bool has_far_features() const override { return has_far_feature(features_); }
+
   Estimate visit(In weights, double expert_share, Index /*round*/) override {
     scores_.probabilities(weights, kind_, 1, policy_);
     if (expert_share > 0) {

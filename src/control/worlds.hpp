@@ -45,6 +45,8 @@ class ImitationWorld {
   /// How large each feature is beside the scores. Call it after the expert's own visit. It refuses
   /// features that a fit cannot resolve.
   virtual Vector survey_features() = 0;
+  /// Whether the weights of some features cannot be told to an exact model's tolerance.
+  [[nodiscard]] virtual bool has_far_features() const { return false; }
 
   /// Whether, after this visit and its fit, `rehearse` costs much less than another would.
   [[nodiscard]] virtual bool rehearses() const { return false; }
