@@ -4,6 +4,7 @@ python benchmarks/control.py native      beside the same loops in NumPy
 python benchmarks/control.py overhead    what the library adds to an environment's own time
 python benchmarks/control.py cartpole    time and expert queries to a return of 490
 python benchmarks/control.py strategic   refits of a classifier whose data react to it
+python benchmarks/control.py jolts       how often a fit with a rare jolt passes for exact
 """
 
 from __future__ import annotations
@@ -176,7 +177,21 @@ def strategic():
             print(f"reaction {reaction}, {method}: {result.calls} refits, {result.status}")
 
 
+def jolts(runs=1000):
+    print("| Parameters | No jolt fell | Jolt of 0.1 | 1e-3 | 1e-6 |\n|--:|--:|--:|--:|--:|")
+    for n in (1, 3, 10):
+        passed, spared = [], 0
+        for size in (0.1, 1e-3, 1e-6):
+            for seed in range(runs):
+                rng = np.random.default_rng(seed)
+                fit = tasks.JoltedFit(n, size, lambda _, rng=rng: rng.random() < 0.2, seed)
+                passed.append(poise.retrain(fit, np.asarray, np.zeros(n)).converged)
+                spared += not any(fit.jolts)
+        shares = [spared / len(passed), *np.reshape(passed, (3, -1)).mean(1)]
+        print(f"| {n} | {' | '.join(f'{share:.1%}' for share in shares)} |")
+
+
 if __name__ == "__main__":
-    commands = {run.__name__: run for run in (native, overhead, cartpole, strategic)}
+    commands = {run.__name__: run for run in (native, overhead, cartpole, strategic, jolts)}
     for command in sys.argv[1:] or ["native"]:
         commands[command]()

@@ -101,6 +101,19 @@ def tabular_task(name):
     return TabularTask(latest(name), mdp, mdp.optimal_actions(0.99), features, ridge)
 
 
+class JoltedFit:
+    """A smooth refit of n parameters, off by `jolt` in the calls, from 0, that `when` picks."""
+
+    def __init__(self, n, jolt, when, seed=0):
+        rng = np.random.default_rng([n, seed])
+        self.slope, self.offset = rng.normal(0, 0.8 / n**0.5, (n, n)), rng.normal(size=n)
+        self.jolt, self.when, self.jolts = jolt, when, []
+
+    def __call__(self, w):
+        self.jolts.append(self.when(len(self.jolts)))
+        return self.offset + np.tanh(self.slope @ w) + self.jolt * self.jolts[-1]
+
+
 class StrategicClassifier:
     """Logistic regression on scikit-learn's breast cancer data, whose first ten features move
     against the deployed weights by `reaction` times those."""

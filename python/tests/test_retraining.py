@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import poise
-from control_tasks import StrategicClassifier
+from control_tasks import JoltedFit, StrategicClassifier
 
 
 def refitted(refit, w0, **options):
@@ -272,23 +272,11 @@ def test_a_count_that_ties_four_times_in_five_is_seen_to_be_noisy(refit, w0, met
         assert not result.converged and result.noise > 0, seed
 
 
-def jolted(n, jolt, when):
-    """A smooth refit, and the list of whether each call so far was jolted."""
-    rng, jolts = np.random.default_rng(n), []
-    slope, offset = rng.normal(0, 0.8 / n**0.5, (n, n)), rng.normal(size=n)
-
-    def refit(w):
-        jolts.append(when(len(jolts)))
-        return offset + np.tanh(slope @ w) + jolt * jolts[-1]
-
-    return refit, jolts
-
-
 @pytest.mark.parametrize("n", [1, 3, 10])
 def test_a_single_jolt_is_seen_wherever_it_falls_near_the_end(n):
-    rounds = len(refitted(jolted(n, 0, bool)[0], np.zeros(n)).residuals)
+    rounds = len(refitted(JoltedFit(n, 0, bool), np.zeros(n)).residuals)
     for at in range(rounds - 4, rounds + 1):
-        result = refitted(jolted(n, 1e-3, at.__eq__)[0], np.zeros(n), max_calls=60)
+        result = refitted(JoltedFit(n, 1e-3, at.__eq__), np.zeros(n), max_calls=60)
         assert result.noise > 0 and result.certificate.measure == "estimate", at
 
 
@@ -297,10 +285,10 @@ def test_a_fit_that_is_often_jolted_seldom_passes_for_exact_once_it_has_been(n):
     missed = 0
     for seed in range(300):
         rng = np.random.default_rng(seed)
-        refit, jolts = jolted(n, 0.1, lambda _, rng=rng: rng.random() < 0.2)
+        refit = JoltedFit(n, 0.1, lambda _, rng=rng: rng.random() < 0.2, seed)
         result = refitted(refit, np.zeros(n), max_calls=60)
         assert result.calls >= 14
-        missed += result.converged and any(jolts)
+        missed += result.converged and any(refit.jolts)
     assert missed <= 3
 
 

@@ -1,6 +1,7 @@
 #include "control/controller_form.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "core/cholesky_factor.hpp"
 #include "core/vectors.hpp"
@@ -35,13 +36,10 @@ bool whiten(ControllerForm& form, const Poll& poll) {
   CholeskyFactor factor;
   factor.assign(total, n);
   if (!factor.factor(poll, 1e-4)) return false;
+  const Vector inverse = inverse_root(factor, n);
   Vector lower(n * n);
-  Vector inverse = identity_matrix(n);
   for (Index i = 0; i < n; ++i) {
     for (Index j = 0; j <= i; ++j) lower[i * n + j] = factor(j, i);
-    const Out row = Out(inverse).subspan(i * n, n);
-    add_product(-1, In(lower).subspan(i * n, i), In(inverse).first(i * n), n, row);
-    scale(1 / factor(i, i), row, row);
   }
   system.a = product_of(inverse, product_of(system.a, lower, n), n);
   system.b = product_of(inverse, system.b, system.inputs);
@@ -100,7 +98,7 @@ class Reflections final {
     fill(clear ? column : column.first(k), 0);
     if (clear) return;
     column[k] += std::copysign(norm(column), column[k]);
-    scale(std::sqrt(2.0) / norm(column), column, column);
+    scale(std::numbers::sqrt2 / norm(column), column, column);
   }
 
   Index length_;
@@ -147,17 +145,17 @@ bool ControllerForm::resolves(In covariance) const {
   return norm(covariance) <= 1e3 * least * std::sqrt(system.states);
 }
 
-std::optional<ControllerForm> controller_form(const SystemEntries& system, In readings,
-                                              const Poll& poll) {
+std::unique_ptr<ControllerForm> controller_form(const SystemEntries& system, In readings,
+                                                const Poll& poll) {
   const Index n = system.states;
-  if (n < 20 || 4 * padded(system.inputs) > n || system.horizon < 4) return std::nullopt;
+  if (n < 20 || 4 * padded(system.inputs) > n || system.horizon < 4) return nullptr;
   ControllerForm form{system, {readings.begin(), readings.end()}};
-  if (!whiten(form, poll)) return std::nullopt;
+  if (!whiten(form, poll)) return nullptr;
   form.even_noise = as_scalar(form.system.noise, n);
   triangulate(form, poll);
   form.system.start = identity_matrix(n);
   add_scaled(form.system.start, -1, form.system.noise, form.system.start);
-  return form;
+  return std::make_unique<ControllerForm>(std::move(form));
 }
 
 }  // namespace poise

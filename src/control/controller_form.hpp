@@ -1,6 +1,7 @@
 // Coordinates in which a large linear system with few inputs is cheap to follow.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "control/poll.hpp"
@@ -23,8 +24,8 @@ struct ControllerForm {
   [[nodiscard]] bool resolves(In covariance) const;
 };
 
-/// Empty if it would save no time, or if the start and the noise hardly stir some direction.
-std::optional<ControllerForm> controller_form(const SystemEntries& system, In readings,
-                                              const Poll& poll);
+/// Null if it would save no time, or if the start and the noise hardly stir some direction.
+std::unique_ptr<ControllerForm> controller_form(const SystemEntries& system, In readings,
+                                                const Poll& poll);
 
 }  // namespace poise

@@ -19,9 +19,8 @@ Covariances::Covariances(const SystemEntries& system, Poll poll)
       side_(padded(system.states)) {
   // Rows that lie a large power of two apart would evict each other from the cache.
   if (side_ % 64 == 0) side_ += 4;
-  room_ = make_buffer<double>(6 * side_ * side_);
-  Out room(room_.get(), 6 * side_ * side_);
-  fill(room, 0);
+  room_.resize(6 * side_ * side_);
+  Out room = room_;
   for (Out* matrix : {&sum_, &noise_, &tail_, &scratch_, &loop_.matrix, &loop_.turned}) {
     *matrix = room.first(side_ * side_);
     room = room.subspan(side_ * side_);
@@ -96,7 +95,7 @@ bool Covariances::sum_by_halving() {
   for (Index steps = system_.horizon; steps > 0;) {
     if (!bounded(sum_) || (has_tail && !bounded(tail_))) return false;
     // The last few are not worth a wider band.
-    if (steps % 2 == 1 || steps <= (2 * loop_.band < side_ ? 6 : 2)) {
+    if (steps % 2 == 1 || steps <= (2 * loop_.band < side_ ? 6U : 2U)) {
       if (has_tail) {
         sandwich(1, loop_, tail_, sum_, tail_);
       } else {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "control/packed_vector.hpp"
 #include "control/poll.hpp"
 #include "control/system_entries.hpp"
-#include "core/buffer.hpp"
 
 namespace poise {
 
@@ -48,10 +48,10 @@ class Covariances final {
   Vector mean_;
   // Square matrices of this many rows, padded with zeros, in one room.
   Index side_;
-  Buffer<double> room_;
+  PackedVector room_;
   Out sum_, noise_, tail_, scratch_;
   Loop loop_;
-  Vector sweep_;
+  PackedVector sweep_;
 };
 
 }  // namespace poise

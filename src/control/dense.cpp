@@ -39,6 +39,31 @@ double trace_of(Block<const double> square) {
   return total;
 }
 
+void solve_columns(const CholeskyFactor& factor, Out matrix, Index columns) {
+  Vector column(matrix.size() / columns);
+  for (Index a = 0; a < columns; ++a) {
+    restride(matrix.subspan(a), columns, column, 1, 1);
+    factor.solve(column);
+    restride(column, 1, matrix.subspan(a), columns, 1);
+  }
+}
+
+Vector inverse_root(CholeskyFactor& factor, Index n) {
+  Vector inverse(n * n);
+  for (Index i = 0; i < n; ++i) {
+    if (!factor.kept(i)) continue;
+    Vector column(i);
+    for (Index j = 0; j < i; ++j) column[j] = factor(j, i);
+    inverse[i * n + i] = 1 / factor(i, i);
+    multiply({.out = {&inverse[i * n], 1, i, n},
+              .a = {column.data(), 1, i, i},
+              .b = {inverse.data(), i, i, n},
+              .factor = -inverse[i * n + i],
+              .b_above = 0});
+  }
+  return inverse;
+}
+
 void restride(In from, Index from_stride, Out to, Index to_stride, Index width) {
   for (Index i = 0; i * from_stride < from.size(); ++i) {
     for (Index a = 0; a < width; ++a) to[i * to_stride + a] = from[i * from_stride + a];

@@ -2,6 +2,7 @@
 // quicker at these sizes, and they skip the zeros outside a band.
 #pragma once
 
+#include "core/cholesky_factor.hpp"
 #include "core/dispatch.hpp"
 #include "core/product_kernels.hpp"
 
@@ -57,6 +58,11 @@ Vector product_of(In a, In b, Index columns, bool transpose_a = false);
 Vector transpose_of(In matrix, Index columns);
 Vector identity_matrix(Index side, double diagonal = 1);
 double trace_of(Block<const double> square);
+/// Replaces each column of a row-major matrix by the solution for that right-hand side.
+void solve_columns(const CholeskyFactor& factor, Out matrix, Index columns);
+/// The inverse of U', for a matrix U'U of `n` rows that has been factored. The row of an unknown
+/// that was not kept is 0.
+Vector inverse_root(CholeskyFactor& factor, Index n);
 
 /// Copies rows of `width` numbers between arrays in which they start `from_stride` and `to_stride`
 /// apart.

@@ -81,9 +81,8 @@ class MetricMirror final : public Mirror {
 
   void encode(In x, Out theta) const override { copy(times(metric_, x), theta); }
   void decode(Out theta, Out x) const override {
-    Vector by_output = transpose_of(theta, theta.size() / n_);
-    for (Index at = 0; at < theta.size(); at += n_) factor_.solve(Out(by_output).subspan(at, n_));
-    copy(transpose_of(by_output, n_), x);
+    copy(theta, x);
+    solve_columns(factor_, x, x.size() / n_);
   }
   [[nodiscard]] double divergence(const MirrorPoint& to, const MirrorPoint& from) const override {
     Vector move(to.x.size());

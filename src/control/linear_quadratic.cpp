@@ -99,9 +99,8 @@ Matrix LinearQuadratic::optimal_gain() const {
     add_product(1, b, pb, m, curvature, true);
     CholeskyFactor factor = shifted(curvature, m, 0);
     factor.factor();
-    Vector turned_gain = product_of(a, pb, m, true);
-    for (Index i = 0; i < n; ++i) factor.solve(Out(turned_gain).subspan(i * m, m));
-    Vector gain = transpose_of(turned_gain, m);
+    Vector gain = product_of(pb, a, n, true);
+    solve_columns(factor, gain, n);
 
     Vector loop = a;
     add_product(-1, b, gain, n, loop);

@@ -53,7 +53,7 @@ class LinearWorld final : public ImitationWorld {
   Estimate visit(In weights, double expert_share, Index /*round*/) override {
     const bool first = !rotated_ && !plain_;
     if (first) form_ = controller_form(system_, readings_, poll_);
-    if (first && form_) rotated_.emplace(form_->system, form_->readings, poll_);
+    if (first && form_) rotated_ = std::make_unique<Frame>(form_->system, form_->readings, poll_);
     const auto follow = [&](Frame& frame) {
       return frame.covariances.follow(frame.gain_of(weights), frame.expert, expert_share);
     };
@@ -62,7 +62,7 @@ class LinearWorld final : public ImitationWorld {
     if (!resolved_) {
       // Where the expert's states are too uneven for the form, any policy's are likely to be.
       if (first) rotated_.reset();
-      if (!plain_) plain_.emplace(system_, readings_, poll_);
+      if (!plain_) plain_ = std::make_unique<Frame>(system_, readings_, poll_);
       cost = follow(*plain_);
     }
     weigh(resolved_ ? *rotated_ : *plain_);
@@ -104,10 +104,10 @@ class LinearWorld final : public ImitationWorld {
   Index count_;
   Poll poll_;
   Vector readings_;
-  std::optional<ControllerForm> form_;
+  std::unique_ptr<ControllerForm> form_;
   // Each is made when it is first needed.
-  std::optional<Frame> rotated_;
-  std::optional<Frame> plain_;
+  std::unique_ptr<Frame> rotated_;
+  std::unique_ptr<Frame> plain_;
   bool resolved_ = false;  // whether the last visit was in the rotated frame
   SquaredError objective_;
   Vector moments_;

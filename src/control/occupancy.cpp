@@ -17,9 +17,8 @@ Occupancy::Occupancy(const TabularMDP& mdp, Poll poll)
   const Index rows = (links_.states.size() + band_rows - 1) / band_rows * band_rows;
   // A band may reach beyond either end of a vector, so zeros lie between them.
   const Index stride = rows + band_rows;
-  room_ = make_buffer<double>(3 * stride + links_.entries);
-  const Out room(room_.get(), 3 * stride + links_.entries);
-  fill(room, 0);
+  room_.resize(3 * stride + links_.entries);
+  const Out room = room_;
   visits_ = room.first(rows);
   now_ = room.subspan(stride, rows);
   next_ = room.subspan(2 * stride, rows);
@@ -45,7 +44,7 @@ bool Occupancy::finish(Index windows) {
 }
 
 void Occupancy::take_step() {
-  const RowKernels& kernel = kernels<RowKernels>();
+  const auto& kernel = kernels<RowKernels>();
   ++step_;
   if (links_.banded) {
     kernel.flow_by_bands(links_.matrix, links_.arrivals.data(), step_, values_.data(), now_.data(),

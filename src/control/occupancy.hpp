@@ -1,7 +1,6 @@
 #pragma once
 
 #include "control/state_links.hpp"
-#include "core/buffer.hpp"
 
 namespace poise {
 
@@ -28,7 +27,7 @@ class Occupancy final {
   Poll poll_;
   Index step_ = 0;
   Index unpolled_ = 0;  // work
-  Buffer<double> room_;
+  PackedVector room_;
   // Parts of the room, each on a cache line.
   Out values_;
   Out visits_;

@@ -209,13 +209,12 @@ Index QRefit::dead_ends() const {
     for (const auto next : data_.transitions.positions(pair))
       reached[static_cast<Index>(next)] = true;
   }
-  const SparseView matrix = features_.choose({}).matrix;
   Index count = 0;
   for (Index s = 0; s < reached.size(); ++s) {
-    const auto first = matrix.indices.begin() + matrix.starts[s];
-    const auto last = matrix.indices.begin() + matrix.starts[s + 1];
-    const auto is_known = [&](std::int32_t j) { return known[static_cast<Index>(j)] > 0; };
-    if (reached[s] && first != last && std::none_of(first, last, is_known)) ++count;
+    double most = -1;  // stays so if the state has no features
+    features_.for_each_entry(s,
+                             [&](Index j, double /*value*/) { most = std::max(most, known[j]); });
+    if (reached[s] && most == 0) ++count;
   }
   return count;
 }

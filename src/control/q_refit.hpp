@@ -60,8 +60,8 @@ class QRefit final : public MapRefit {
   PackedVector weights_;   // padded, and summing to 1
   PackedVector weighted_;  // the targets times those
   PackedVector sums_;      // by feature and action
-  PackedVector
-      masses_;  // the same sums of the weights alone; for least squares, with squared features
+  // The same sums of the weights alone; for least squares, with squared features.
+  PackedVector masses_;
   std::vector<CholeskyFactor> factors_;
 };
 

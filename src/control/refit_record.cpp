@@ -76,32 +76,26 @@ std::vector<RefitRecord::Suspect> RefitRecord::suspects(In center, In fitted, do
   if (count == 0) return found;
   const double steepest = secants.steepest();
   const double longest = survey(secants.lengths).most;
-  const In directions = secants.directions;
   CholeskyFactor covariance;
-  covariance.reset(count);
+  covariance.assign(
+      product_of(secants.directions, transpose_of(secants.directions, secants.n), count), count);
   for (Index i = 0; i < count; ++i) {
-    for (Index j = 0; j <= i; ++j) {
-      covariance(j, i) = dot(secants.row(i).of(directions), secants.row(j).of(directions));
-    }
     const double length = secants.lengths[i];
     const double error = 1e-6 + length / longest + tolerance / length / steepest;
     covariance(i, i) += error * error;
   }
   covariance.factor({}, 0);
 
-  Vector weights(count);
-  Vector miss(center.size());
+  const Vector root = inverse_root(covariance, count);
+  const Vector inverse = product_of(root, root, count, true);
+  const Vector misses = product_of(inverse, secants.slopes, secants.n);
   for (Index i = 0; i < count; ++i) {
-    fill(weights, 0);
-    weights[i] = 1;
-    covariance.solve(weights);
-    if (!(weights[i] > 0)) continue;
-    fill(miss, 0);
-    add_product(1 / weights[i], weights, secants.slopes, miss.size(), miss);
+    const double precision = inverse[i * (count + 1)];
+    if (!(precision > 0)) continue;
+    const double miss = norm(secants.row(i).of(In(misses))) / precision;
     auto& [entry, misfit, surprise] = found[i];
-    misfit = norm(miss) * secants.lengths[i] * std::pow(misfit_left, entry->repeats);
-    surprise =
-        norm(miss) * std::sqrt(weights[i]) / steepest * std::pow(surprise_left, entry->repeats);
+    misfit = miss * secants.lengths[i] * std::pow(misfit_left, entry->repeats);
+    surprise = miss * std::sqrt(precision) / steepest * std::pow(surprise_left, entry->repeats);
   }
   return found;
 }

@@ -13,7 +13,7 @@ SquaredError::SquaredError(Index features, Index outputs, RidgeTerms ridge, Poll
       outputs_(outputs),
       poll_(std::move(poll)),
       moments_(moment_count(features, outputs)),
-      column_(features),
+      targets_(features * outputs),
       gradient_(features * outputs) {}
 
 void SquaredError::add_example(In row, Index features, double weight, Out moments) {
@@ -33,12 +33,17 @@ void SquaredError::restore(In summary) {
   if (follows_examples()) standardise(poll_);
 }
 
-void SquaredError::gradient(In y, Out g) {
+void SquaredError::read_targets(Out out) const {
   const Index width = features_ + outputs_;
-  restride(In(moments_).first(features_ * width).subspan(features_), width, g, outputs_, outputs_);
+  restride(In(moments_).first(features_ * width).subspan(features_), width, out, outputs_,
+           outputs_);
+}
+
+void SquaredError::gradient(In y, Out g) {
+  read_targets(g);
   scale(-1, g, g);
   multiply({into(g, outputs_),
-            {moments_.data(), features_, features_, width},
+            {moments_.data(), features_, features_, features_ + outputs_},
             rows_of(y, outputs_),
             g.data()});
   ridge().add_gradient(y, g);
@@ -46,11 +51,8 @@ void SquaredError::gradient(In y, Out g) {
 
 double SquaredError::value(In y) {
   gradient(y, gradient_);
-  double total = moments_.back() + dot(y, gradient_);
-  for (Index j = 0; j < features_; ++j) {
-    total -= dot(line(j).subspan(features_), y.subspan(j * outputs_, outputs_));
-  }
-  return total / 2;
+  read_targets(targets_);
+  return (moments_.back() + dot(y, gradient_) - dot(y, targets_)) / 2;
 }
 
 double SquaredError::minimize(Out y) {
@@ -61,30 +63,19 @@ double SquaredError::minimize(Out y) {
   gradient(y, gradient_);
   factor_.assign(curvature(), features_);
   factor_.factor(poll_);
+  read_targets(targets_);
+  solve_columns(factor_, targets_, outputs_);
   // The gain is taken from the gradient, since a difference of values would lose half its digits.
-  double gain = 0;
-  for (Index a = 0; a < outputs_; ++a) {
-    for (Index j = 0; j < features_; ++j) column_[j] = line(j)[features_ + a];
-    factor_.solve(column_);
-    for (Index j = 0; j < features_; ++j) {
-      double& weight = y[j * outputs_ + a];
-      gain += gradient_[j * outputs_ + a] * (weight - column_[j]) / 2;
-      weight = column_[j];
-    }
-  }
+  add_scaled(y, -1, targets_, y);
+  const double gain = dot(gradient_, y) / 2;
+  copy(targets_, y);
   return std::max(gain, 0.0);
 }
 
 void SquaredError::descend(Out y, Vector gradient) {
   ridge().add_gradient(y, gradient);
-  for (Index a = 0; a < outputs_; ++a) {
-    for (Index j = 0; j < features_; ++j) column_[j] = gradient[j * outputs_ + a];
-    factor_.solve(column_);
-    for (Index j = 0; j < features_; ++j) {
-      double& weight = y[j * outputs_ + a];
-      weight = factor_.kept(j) ? weight - column_[j] : 0;
-    }
-  }
+  solve_columns(factor_, gradient, outputs_);
+  for (Index k = 0; k < y.size(); ++k) y[k] = factor_.kept(k / outputs_) ? y[k] - gradient[k] : 0;
 }
 
 double SquaredError::score_size() const {
@@ -98,9 +89,8 @@ Vector SquaredError::means() const {
 
 Vector SquaredError::products() const {
   Vector matrix(features_ * features_);
-  for (Index j = 0; j < features_; ++j) {
-    copy(line(j).first(features_), Out(matrix).subspan(j * features_));
-  }
+  restride(In(moments_).first(features_ * (features_ + outputs_)), features_ + outputs_, matrix,
+           features_, features_);
   return matrix;
 }
 

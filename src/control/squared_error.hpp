@@ -32,16 +32,15 @@ class SquaredError final : public Objective {
   void descend(Out y, Vector gradient);
 
  private:
-  [[nodiscard]] In line(Index j) const {
-    return In(moments_).subspan(j * (features_ + outputs_), features_ + outputs_);
-  }
+  /// Writes the products of the features with the targets.
+  void read_targets(Out out) const;
 
   Index features_;
   Index outputs_;
   Poll poll_;
   Vector moments_;
   CholeskyFactor factor_;
-  Vector column_;
+  Vector targets_;
   Vector gradient_;
 };
 
