@@ -143,6 +143,13 @@ def retraining(large):
         "`root`",
         lambda: poise.retrain(fit, collect, np.zeros(n)).x,
         theirs,
+        limit=Limit(
+            "The refits of the search and the certificate alone",
+            repeated(
+                lambda: fit(collect(reaction)),
+                1 + len(set(poise.retrain(fit, collect, np.zeros(n)).residuals)),
+            ),
+        ),
     )
 
 

@@ -281,15 +281,20 @@ def test_a_single_jolt_is_seen_wherever_it_falls_near_the_end(n):
 
 
 @pytest.mark.parametrize("n", [1, 3, 10])
-def test_a_fit_that_is_often_jolted_seldom_passes_for_exact_once_it_has_been(n):
-    missed = 0
-    for seed in range(300):
+@pytest.mark.parametrize("jolt", [0.1, 1e-5])
+def test_a_jolt_in_one_refit_of_five_is_missed_no_more_often_than_by_fourteen_repeats(n, jolt):
+    runs, missed, chance = 400, 0, 0.8**14
+    for seed in range(runs):
         rng = np.random.default_rng(seed)
-        refit = JoltedFit(n, 0.1, lambda _, rng=rng: rng.random() < 0.2, seed)
-        result = refitted(refit, np.zeros(n), max_calls=60)
-        assert result.calls >= 14
-        missed += result.converged and any(refit.jolts)
-    assert missed <= 3
+        refit = JoltedFit(n, jolt, lambda _, rng=rng: rng.random() < 0.2, seed)
+        missed += refitted(refit, np.zeros(n), max_calls=60).converged
+    assert missed <= runs * chance + 3 * (runs * chance) ** 0.5
+
+
+def test_a_few_parameters_get_their_verdict_from_the_points_played():
+    plain, bare = (refitted(np.cos, 0.0, stability=asked) for asked in (True, False))
+    assert plain.calls == bare.calls
+    assert plain.stability.eigenvalues == pytest.approx([-np.sin(plain.x)], abs=1e-3)
 
 
 def test_a_checkpoint_of_discrete_noise_is_not_taken_for_another_functions(tmp_path):

@@ -14,8 +14,8 @@ namespace poise {
 namespace {
 
 constexpr Index most_noisy_probes = 24;
-// The fewest refits on which a fit is taken for exact. A jolt in one refit of five falls among them
-// in 19 runs of 20.
+// A fit is taken for exact after this many refits in which a jolt of a hundred tolerances would
+// have shown. One that comes in a fifth of the refits falls among them in 19 runs of 20.
 constexpr Index fewest_exact = 14;
 // What an exact fit with a kink or a sharp bend may pay for looking jolted.
 constexpr Index most_false_alarms = 3;
@@ -64,8 +64,8 @@ class Retraining final : public MapRefit {
     const bool agrees = earlier && noise_ <= doubt && ties_.owed() == 0;
     Certificate found = agrees ? first : certify_by_samples(x, first, doubt);
     if (claims && found.measure == Measure::residual) {
+      audit(x, fewest_exact);
       // The probes may show noise, or a fit that takes few values.
-      audit(x, std::max(fewest_exact, calls_ + 2));
       clock_.attempt([&] {
         const Index unprobed = calls_;
         if (!noisy()) judge(x);
@@ -144,9 +144,9 @@ class Retraining final : public MapRefit {
     }
   }
 
-  // Makes again the refits that no smooth map explains. Then, until there have been `calls` in all,
+  // Makes again the refits that no smooth map explains. Then, until `wanted` have been checked,
   // those that could hide the largest jolts.
-  void audit(In x, Index calls) {
+  void audit(In x, Index wanted) {
     using Suspect = RefitRecord::Suspect;
     std::vector<Suspect> suspects = record_.suspects(x, refitted(), clock_.progress.tolerance);
     const auto try_worst = [&](double Suspect::* measure, double least) {
@@ -157,7 +157,13 @@ class Retraining final : public MapRefit {
       return true;
     };
     while (false_alarms_ < most_false_alarms && try_worst(&Suspect::surprise, 2)) ++false_alarms_;
-    while (calls_ < calls && left() > 0 && !noisy()) {
+    const auto checked = [&] {
+      const auto hides = [&](const Suspect& one) {
+        return one.entry->repeats == 0 && one.misfit > 100 * clock_.progress.tolerance;
+      };
+      return calls_ - static_cast<Index>(std::ranges::count_if(suspects, hides));
+    };
+    while (checked() < wanted && left() > 0 && !noisy()) {
       if (!try_worst(&Suspect::misfit, 0)) repeat(x, refitted(), 1);
     }
   }
