@@ -28,9 +28,10 @@ void add_dots(Block<const double> a, Block<const double> b, double* out, Index d
   }
 }
 
-// out = factor a b, entry by entry.
+// out = a b, entry by entry.
 [[gnu::always_inline]] inline void times(Index size, const double* a, const double* b,
                                          double* out) {
+#pragma GCC unroll 4
   for (Index k = 0; k < size; k += pack) Whole{k}.store(out, Whole{k}.load(a) * Whole{k}.load(b));
 }
 
@@ -89,17 +90,20 @@ double add_chunk(Block<const double> features, const double* weights, const Entr
                                     .b = features,
                                     .transpose_a = true});
   const double loss = exponentiate(scores, weights, totals, room + size);
-  sweep(size, [=](auto at) {
-    const Doubles inverse = 1 / at.load(totals, 1);
-    const Doubles share = inverse * at.load(weights);
-    for (Index a = 0, pair = 0; a < scores.rows; ++a) {
-      const Doubles power = at.load(scores.row(a));
-      at.store(scores.row(a), power * share);
-      for (Index b = 0; sums.blocks != nullptr && b < a; ++b) {
-        at.store(derivatives.row(pair++), -inverse * power * at.load(scores.row(b)));
-      }
+  // The scores become weighted probabilities, and `totals` what turns an exponential into -p.
+  double* const shares = room + size;
+  for (Index k = 0; k < size; k += pack) {
+    const Doubles inverse = 1 / Whole{k}.load(totals);
+    Whole{k}.store(shares, inverse * Whole{k}.load(weights));
+    Whole{k}.store(totals, -inverse);
+  }
+  for (Index a = 0, pair = 0; a < scores.rows; ++a) {
+    if (sums.blocks != nullptr && a > 0) {
+      times(size, scores.row(a), totals, batch);
+      for (Index b = 0; b < a; ++b) times(size, batch, scores.row(b), derivatives.row(pair++));
     }
-  });
+    times(size, scores.row(a), shares, scores.row(a));
+  }
   add_dots(scores.read_only(), features, sums.gradient, 1, width);
   if (sums.blocks != nullptr) add_blocks(features, derivatives.read_only(), batch, sums);
   return loss;
