@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import poise
-from control_tasks import StrategicClassifier
+from control_tasks import JoltedFit, StrategicClassifier
 
 
 def refitted(refit, w0, **options):
@@ -238,19 +238,19 @@ def test_at_the_edge_of_a_set_only_the_free_directions_count(over):
 
 
 def test_running_out_of_time_for_the_verdict_leaves_the_answer_converged():
-    made, enough = [], refitted(np.cos, 0.0, stability=False).calls
+    made, enough = [], refitted(np.cos, np.arange(5), stability=False).calls
 
     def refit(w):
         made.append(w)
         time.sleep(0.5 * (len(made) > enough))
         return np.cos(w)
 
-    result = refitted(refit, 0.0, max_seconds=0.4)
+    result = refitted(refit, np.arange(5), max_seconds=0.4)
     assert result.converged and result.stability is None
 
 
 def test_the_verdict_can_be_left_out():
-    plain, bare = (refitted(np.cos, [0, 1], stability=asked) for asked in (True, False))
+    plain, bare = (refitted(np.cos, np.arange(5), stability=asked) for asked in (True, False))
     assert bare.converged and bare.stability is None and bare.calls < plain.calls
 
 
@@ -270,6 +270,31 @@ def test_a_count_that_ties_four_times_in_five_is_seen_to_be_noisy(refit, w0, met
             lambda w, rng=rng: refit(w, rng.random() < 0.2), w0, method=method, max_calls=120
         )
         assert not result.converged and result.noise > 0, seed
+
+
+@pytest.mark.parametrize("n", [1, 3, 10])
+def test_a_single_jolt_is_seen_wherever_it_falls_near_the_end(n):
+    rounds = len(refitted(JoltedFit(n, 0, bool), np.zeros(n)).residuals)
+    for at in range(rounds - 4, rounds + 1):
+        result = refitted(JoltedFit(n, 1e-3, at.__eq__), np.zeros(n), max_calls=60)
+        assert result.noise > 0 and result.certificate.measure == "estimate", at
+
+
+@pytest.mark.parametrize("n", [1, 3, 10])
+@pytest.mark.parametrize("jolt", [0.1, 1e-5])
+def test_a_jolt_in_one_refit_of_five_is_missed_no_more_often_than_by_fourteen_repeats(n, jolt):
+    runs, missed, chance = 400, 0, 0.8**14
+    for seed in range(runs):
+        rng = np.random.default_rng(seed)
+        refit = JoltedFit(n, jolt, lambda _, rng=rng: rng.random() < 0.2, seed)
+        missed += refitted(refit, np.zeros(n), max_calls=60).converged
+    assert missed <= runs * chance + 3 * (runs * chance) ** 0.5
+
+
+def test_a_few_parameters_get_their_verdict_from_the_points_played():
+    plain, bare = (refitted(np.cos, 0.0, stability=asked) for asked in (True, False))
+    assert plain.calls == bare.calls
+    assert plain.stability.eigenvalues == pytest.approx([-np.sin(plain.x)], abs=1e-3)
 
 
 def test_a_checkpoint_of_discrete_noise_is_not_taken_for_another_functions(tmp_path):

@@ -63,10 +63,7 @@ void FeatureRows::truncate(Index rows) {
 
 void FeatureRows::read(Index row, Out out) const {
   fill(out, 0);
-  const auto end = static_cast<Index>(starts_[row + 1]);
-  for (auto p = static_cast<Index>(starts_[row]); p < end; ++p) {
-    out[static_cast<Index>(indices_[p])] = values_[p];
-  }
+  for_each_entry(row, [&](Index j, double value) { out[j] = value; });
 }
 
 void FeatureRows::normalize() {
@@ -74,12 +71,6 @@ void FeatureRows::normalize() {
     const Out row(values_.data() + starts_[i], values_.data() + starts_[i + 1]);
     const double total = sum(row);
     for (double& value : row) value = total > 0 ? value / total : 0;
-  }
-}
-
-void restride(In from, Index from_stride, Out to, Index to_stride, Index width) {
-  for (Index i = 0; i * from_stride < from.size(); ++i) {
-    for (Index a = 0; a < width; ++a) to[i * to_stride + a] = from[i * from_stride + a];
   }
 }
 

@@ -8,15 +8,6 @@
 namespace poise {
 namespace {
 
-template <class Body>
-void for_each_entry(const FeatureRows& features, Index row, const Body& body) {
-  const SparseView matrix = features.choose({}).matrix;
-  const auto end = static_cast<Index>(matrix.starts[row + 1]);
-  for (auto p = static_cast<Index>(matrix.starts[row]); p < end; ++p) {
-    body(static_cast<Index>(matrix.indices[p]), matrix.values[p]);
-  }
-}
-
 // Of each feature's values other than 0, in the rows that have weight.
 struct Extent {
   double least = infinity;
@@ -34,7 +25,7 @@ std::vector<Extent> extents_of(const FeatureRows& features, In weights) {
   std::vector<Extent> extents(features.columns());
   for (Index i = 0; i < features.rows(); ++i) {
     if (!weights.empty() && weights[i] == 0) continue;
-    for_each_entry(features, i, [&](Index j, double value) {
+    features.for_each_entry(i, [&](Index j, double value) {
       if (value == 0) return;
       extents[j] = {std::min(extents[j].least, value), std::max(extents[j].most, value)};
     });
@@ -50,9 +41,9 @@ double refine(const FeatureRows& features, In weights, const CholeskyFactor& fac
   double squares = 0;
   for (Index i = 0; i < features.rows(); ++i) {
     double left = 0;
-    for_each_entry(features, i, [&](Index j, double value) { left += combination[j] * value; });
-    for_each_entry(features, i,
-                   [&](Index j, double value) { correction[j] += weights[i] * left * value; });
+    features.for_each_entry(i, [&](Index j, double value) { left += combination[j] * value; });
+    features.for_each_entry(
+        i, [&](Index j, double value) { correction[j] += weights[i] * left * value; });
     squares += weights[i] * left * left;
   }
   factor.solve(correction);
@@ -71,11 +62,32 @@ WeightUnits::WeightUnits(In sizes, Index outputs) : outputs_(outputs) {
   }
 }
 
+WeightUnits WeightUnits::by_curvature(In curvature, Index outputs, const Poll& poll) {
+  const Index n = side_of(curvature);
+  CholeskyFactor factor;
+  factor.assign(curvature, n);
+  factor.factor(poll);
+  WeightUnits units({}, outputs);
+  units.root_ = identity_matrix(n);
+  for (Index j = 0; j < n; ++j) {
+    for (Index l = j; factor.kept(j) && l < n; ++l) units.root_[j * n + l] = factor(j, l);
+  }
+  return units;
+}
+
 void WeightUnits::multiply(Out values) const {
+  if (!root_.empty()) copy(product_of(root_, values, outputs_), values);
   for (Index k = 0; !plain() && k < values.size(); ++k) values[k] *= factors_[k / outputs_];
 }
 
 void WeightUnits::divide(Out values) const {
+  const Index n = side_of(root_);
+  for (Index j = n; j-- > 0;) {
+    const Out row = values.subspan(j * outputs_, outputs_);
+    add_product(-1, In(root_).subspan(j * n + j + 1, n - j - 1), values.subspan((j + 1) * outputs_),
+                outputs_, row);
+    scale(1 / root_[j * n + j], row, row);
+  }
   for (Index k = 0; !plain() && k < values.size(); ++k) values[k] /= factors_[k / outputs_];
 }
 
@@ -97,6 +109,11 @@ Vector feature_sizes(const FeatureRows& features, double ridge) {
   return sizes;
 }
 
+bool has_far_feature(const FeatureRows& features) {
+  return std::ranges::any_of(extents_of(features, {}),
+                             [](const Extent& extent) { return extent.variation() < 0.01; });
+}
+
 void check_offsets(const FeatureRows& features, In weights, double ridge, const Poll& poll) {
   const std::vector<Extent> extents = extents_of(features, weights);
   const auto variation = [&](const Extent& extent) {
@@ -112,8 +129,8 @@ void check_offsets(const FeatureRows& features, In weights, double ridge, const 
   factor.reset(n);
   for (Index i = 0; i < features.rows(); ++i) {
     if (poll && i % 16 == 15) poll();
-    for_each_entry(features, i, [&](Index j, double value) {
-      for_each_entry(features, i, [&](Index l, double other) {
+    features.for_each_entry(i, [&](Index j, double value) {
+      features.for_each_entry(i, [&](Index l, double other) {
         if (j <= l) factor(j, l) += weights[i] * value * other;
       });
     });

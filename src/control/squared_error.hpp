@@ -27,18 +27,20 @@ class SquaredError final : public Objective {
   void restore(In summary) override;
   /// Makes this the loss on other examples, without changing the ridge.
   void weigh(In moments);
+  /// Takes Newton's step from `y` for other examples, on which the loss less the ridge has this
+  /// `gradient`. The curvature is that of the last `minimize`.
+  void descend(Out y, Vector gradient);
 
  private:
-  [[nodiscard]] In line(Index j) const {
-    return In(moments_).subspan(j * (features_ + outputs_), features_ + outputs_);
-  }
+  /// Writes the products of the features with the targets.
+  void read_targets(Out out) const;
 
   Index features_;
   Index outputs_;
   Poll poll_;
   Vector moments_;
   CholeskyFactor factor_;
-  Vector column_;
+  Vector targets_;
   Vector gradient_;
 };
 
