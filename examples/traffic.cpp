@@ -1,6 +1,6 @@
 // Assigns the TNTP trips in one file to the network in another, or else those of a small town.
 #include <algorithm>
-#include <iostream>
+#include <cstdio>
 #include <poise/traffic/assign_traffic.hpp>
 #include <poise/traffic/built_in.hpp>
 #include <poise/traffic/tntp.hpp>
@@ -12,14 +12,11 @@ int main(int argc, char** argv) try {
   const poise::TrafficResult result =
       poise::assign_traffic(network, trips, {.stop = {.tol = 1e-12}});
 
-  const auto busiest =
-      static_cast<poise::Index>(std::ranges::max_element(result.flows) - result.flows.begin());
-  std::cout << result.demand << " trips pay " << result.total_cost << ". The busiest link, from "
-            << network.links[busiest].from << " to " << network.links[busiest].to << ", carries "
-            << result.flows[busiest] << ".\n"
-            << result.summary() << '\n';
+  std::printf("%g trips pay %g. The busiest link carries %g.\n", result.demand, result.total_cost,
+              std::ranges::max(result.flows));
+  std::puts(result.summary().c_str());
   return result.converged() ? 0 : 1;
 } catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
+  std::fprintf(stderr, "%s\n", error.what());
   return 2;
 }

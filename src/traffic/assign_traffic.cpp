@@ -20,7 +20,8 @@ Options solve_options(const TrafficProblem& problem, const TrafficOptions& optio
   // assignment to certify.
   solving.observer = [&options, &model = problem.model()](const Progress& progress) {
     if (options.observer(progress)) return true;
-    const bool slow_to_load = progress.calls == 0 && model.pass_work() > (1U << 23U);
+    const bool slow_to_load =
+        progress.calls == 0 && model.pass_work(model.demand.pairs()) > (1U << 23U);
     if (!slow_to_load && !model.slow_to_search()) return false;
     throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
   };

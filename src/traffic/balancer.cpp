@@ -5,10 +5,28 @@
 #include "poise/geometry/simplex.hpp"
 
 namespace poise {
+namespace {
 
-Balancer::Balancer(BranchLoads state, int threads)
+// Corrects the entry of `changes` with the most flow after them, so that they sum to 0. Returns the
+// greatest multiple of them that leaves no flow negative.
+double conserve(In flows, Out changes) {
+  Index pivot = 0;
+  for (Index j = 1; j < flows.size(); ++j) {
+    if (flows[j] + changes[j] > flows[pivot] + changes[pivot]) pivot = j;
+  }
+  changes[pivot] = 0;
+  changes[pivot] = -std::accumulate(changes.begin(), changes.end(), 0.0);
+  double room = infinity;
+  for (Index j = 0; j < flows.size(); ++j) {
+    if (changes[j] < 0) room = std::min(room, flows[j] / -changes[j]);
+  }
+  return room;
+}
+
+}  // namespace
+
+Balancer::Balancer(BranchLoads state)
     : state_(std::move(state)),
-      extrapolator_(state_, threads),
       objective_(state_.settle()),
       trace_(std::ranges::any_of(state_.delays, &Delay::concave) ? 8 * epsilon : 0),
       excess_(state_.forks.size()),
@@ -16,7 +34,9 @@ Balancer::Balancer(BranchLoads state, int threads)
       amounts_(state_.most_segments),
       costs_(state_.most_branches),
       weights_(state_.most_branches),
-      changes_(state_.most_branches) {}
+      changes_(state_.most_branches) {
+  for (const double flow : state_.flows) offered_.push_back(flow == 0);
+}
 
 void Balancer::write_link_flows(Out link_flows) const {
   for (Index k = 0; k < state_.links.size(); ++k) {
@@ -163,8 +183,10 @@ double Balancer::step_among_many(const Fork& fork) {
     newton = newton_step(fork);
   }
   if (newton.length > 0) {
-    add_changes(state_.flows_of(fork), move(fork, amounts_, newton.length, newton.descent),
-                changes_);
+    const double length = move(fork, amounts_, newton.length, newton.descent);
+    for (Slot j = 0; j < fork.branches; ++j) {
+      add_change(state_.flows[fork.branch + j], length * changes_[j]);
+    }
   }
   return excess;
 }
@@ -194,24 +216,54 @@ void Balancer::revisit(double mean_excess) {
   }
 }
 
-double Balancer::round() {
+void Balancer::save() {
   saved_flows_ = state_.flows;
   saved_loads_ = state_.loads;
-  work_ += extrapolator_.extrapolate(state_) + 2 * state_.loads.size() + 8;
+}
+
+// Returns whether the objective has risen by at most this fraction. If not, the changes are undone.
+bool Balancer::settle_or_restore(double rise) {
+  if (const double objective = state_.settle(); objective <= objective_ * (1 + rise)) {
+    objective_ = objective;
+    return true;
+  }
+  state_.flows = saved_flows_;
+  state_.loads = saved_loads_;
+  return false;
+}
+
+double Balancer::round(double enough) {
+  save();
+  if (++rounds_ > 2) work_ += joint_step_.take(state_, enough);
+  work_ += 2 * state_.loads.size() + 8;
   double excess = sweep();
   if (excess > 0) revisit(excess / static_cast<double>(excess_.size()));
-  double objective = state_.settle();
-  if (!(objective <= objective_ * (1 + 64 * epsilon))) {
-    state_.flows = saved_flows_;
-    state_.loads = saved_loads_;
-    extrapolator_.forget();
-    careful_ = true;
-    excess = sweep();
-    careful_ = false;
-    objective = state_.settle();
-  }
-  objective_ = objective;
+  if (settle_or_restore(64 * epsilon)) return excess;
+  careful_ = true;
+  excess = sweep();
+  careful_ = false;
+  objective_ = state_.settle();
   return excess;
+}
+
+void Balancer::keep_offers() {
+  if (trace_ > 0) return;  // even a trace would make a concave link far dearer
+  constexpr double share = 1e-13;
+  save();
+  for (const Fork& fork : state_.forks) {
+    const Out flows = state_.flows_of(fork);
+    const Index pivot = static_cast<Index>(std::ranges::max_element(flows) - flows.begin());
+    for (Slot j = 0; j < fork.branches; ++j) {
+      if (!offered_[fork.branch + j] || flows[j] > 0) continue;
+      flows[j] = share * flows[pivot];
+      flows[pivot] -= flows[j];
+      for (const Slot k : state_.branches[fork.branch + j])
+        state_.shift(fork.segment + k, flows[j], 0.01);
+      for (const Slot k : state_.branches[fork.branch + pivot])
+        state_.shift(fork.segment + k, -flows[j], 0.01);
+    }
+  }
+  settle_or_restore(share);
 }
 
 }  // namespace poise

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "traffic/extrapolator.hpp"
+#include "traffic/joint_step.hpp"
 
 namespace poise {
 
@@ -8,14 +8,20 @@ namespace poise {
 ///
 /// A step on a fork is a projection onto its simplex, weighted by the slopes of the branches'
 /// costs, or a swap between two branches if that promises more, with Newton's step length. A round
-/// steps every fork, and again those that were furthest from balance. A round that raises the
-/// objective is undone, and done again with steps that cannot.
+/// steps every fork, and again those that were furthest from balance. From the third on, it
+/// begins with a `JointStep`. A round that raises the objective is undone, and done again with
+/// steps that cannot.
 class Balancer final {
  public:
-  Balancer(BranchLoads state, int threads);
+  explicit Balancer(BranchLoads state);
 
-  /// Returns how much the forks' trips paid above the cheapest branches, as it met them.
-  double round();
+  /// Returns how much the forks' trips paid above the cheapest branches, as it met them. It takes
+  /// no pains to bring that below `enough`.
+  double round(double enough);
+
+  /// Leaves a trace of flow on each new branch that has drawn none, so that it lasts into the next
+  /// pass. Otherwise two crowded links can take turns to look cheap, for many passes.
+  void keep_offers();
 
   /// The links visited so far.
   [[nodiscard]] Index work() const { return work_; }
@@ -40,6 +46,8 @@ class Balancer final {
     double gain = 0;
   };
 
+  void save();
+  bool settle_or_restore(double rise);
   double sweep();
   void revisit(double mean_excess);
   double step(Index fork);
@@ -52,7 +60,8 @@ class Balancer final {
   double move(const Fork& fork, In amounts, double length, double descent);
 
   BranchLoads state_;
-  Extrapolator extrapolator_;
+  JointStep joint_step_;
+  Index rounds_ = 0;
   double objective_;
   /// Whether costs are always exact, and no step passes the least objective along its direction.
   bool careful_ = false;
@@ -61,6 +70,8 @@ class Balancer final {
   double trace_ = 0;
   Index work_ = 0;
 
+  /// Which branches had no flow at first.
+  std::vector<bool> offered_;
   Vector saved_flows_;
   std::vector<BranchLoads::Load> saved_loads_;
   Vector excess_;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <bit>
-
 #include "traffic/delay.hpp"
 #include "traffic/segments.hpp"
 
@@ -19,12 +17,6 @@ struct BranchLoads : Segments {
 
   /// `all_delays` and `link_flows` are those of the whole network.
   BranchLoads(Segments shapes, In branch_flows, std::span<const Delay> all_delays, In link_flows);
-
-  /// Into how many parts it pays to cut work on the forks, if each needs a vector over the links.
-  [[nodiscard]] Index parts() const {
-    return std::bit_floor(
-        std::clamp<Index>(segments.items.size() / (3 * links.size() + 8192), 1, 8));
-  }
 
   [[nodiscard]] Out flows_of(const Fork& fork) {
     return Out(flows).subspan(fork.branch, fork.branches);
@@ -71,28 +63,9 @@ struct BranchLoads : Segments {
   std::vector<Load> loads;
 };
 
-/// Corrects the entry of `changes` with the most flow after them, so that they sum to 0. Returns
-/// the greatest multiple of them that leaves no flow negative.
-inline double conserve(In flows, Out changes) {
-  Index pivot = 0;
-  for (Index j = 1; j < flows.size(); ++j) {
-    if (flows[j] + changes[j] > flows[pivot] + changes[pivot]) pivot = j;
-  }
-  changes[pivot] = 0;
-  changes[pivot] = -std::accumulate(changes.begin(), changes.end(), 0.0);
-  double room = infinity;
-  for (Index j = 0; j < flows.size(); ++j) {
-    if (changes[j] < 0) room = std::min(room, flows[j] / -changes[j]);
-  }
-  return room;
-}
-
-/// Adds `length` times the `changes`. A flow that only rounding keeps from 0 becomes 0.
-inline void add_changes(Out flows, double length, In changes) {
-  for (Index j = 0; j < flows.size(); ++j) {
-    const double flow = flows[j] + length * changes[j];
-    flows[j] = flow > 4 * epsilon * flows[j] ? flow : 0;
-  }
+/// A flow that only rounding keeps from 0 becomes 0.
+inline void add_change(double& flow, double change) {
+  flow = flow + change > 4 * epsilon * flow ? flow + change : 0;
 }
 
 }  // namespace poise

@@ -51,7 +51,7 @@ bool BushEditor::prune(Index origin, Bush& bush) {
     return true;
   });
   bool complete = true;
-  model_.for_each_pair(origin, [&](Slot sink, double /*demand*/) { complete &= marked_[sink]; });
+  demand_.for_each_pair(origin, [&](Slot sink, double /*demand*/) { complete &= marked_[sink]; });
   set_marks(origin, bush, 0);
   return complete;
 }
@@ -59,78 +59,134 @@ bool BushEditor::prune(Index origin, Bush& bush) {
 void BushEditor::complete(Index origin, Bush& bush, CheapestPath& cheapest) {
   set_marks(origin, bush, 1);
   draft_ = bush;
-  model_.for_each_pair(origin, [&](Slot sink, double /*demand*/) {
+  demand_.for_each_pair(origin, [&](Slot sink, double /*demand*/) {
     for (cheapest.to(sink); !marked_[cheapest.start()];) cheapest.extend();
     for (Index k = cheapest.links().size(); k-- > 0;) {
       draft_.links.push_back(cheapest.links()[k]);
-      marked_[model_.arcs[draft_.links.back()].head] = 1;
+      marked_[cheapest.vertices()[k]] = 1;
     }
   });
-  set_marks(origin, draft_, 0);
+  std::ranges::fill(marked_, 0);
   draft_.flows.resize(draft_.links.size());
   rescale(origin, draft_);
   copy_tightly(draft_, bush);
 }
 
 void BushEditor::rescale(Index origin, Bush& bush) {
-  model_.place_demand(origin, arriving_);
-  const auto arc = [&](Index k) { return model_.arcs[bush.links[k]]; };
+  demand_.place(origin, arriving_);
+  model_.list_arcs(bush.links, arcs_);
   for (Index end = bush.links.size(); end > 0;) {
     const Index last = --end;
-    while (end > 0 && arc(end - 1).head == arc(last).head) --end;
-    const double flow = std::exchange(arriving_[arc(last).head], 0);
+    while (end > 0 && arcs_[end - 1].head == arcs_[last].head) --end;
+    const double flow = std::exchange(arriving_[arcs_[last].head], 0);
     double rest = flow;
     double total = bush.flows[last];
     for (Index k = end; k < last; ++k) total += bush.flows[k];
     for (Index k = end; k < last && total > 0; ++k) {
       bush.flows[k] = std::min(flow * (bush.flows[k] / total), rest);
-      arriving_[arc(k).tail] += bush.flows[k];
+      arriving_[arcs_[k].tail] += bush.flows[k];
       rest -= bush.flows[k];
     }
     bush.flows[last] = rest;
-    arriving_[arc(last).tail] += rest;
+    arriving_[arcs_[last].tail] += rest;
   }
   arriving_[model_.source(origin)] = 0;
-  model_.for_each_pair(origin, [&](Slot sink, double /*demand*/) { arriving_[sink] = 0; });
+  demand_.for_each_pair(origin, [&](Slot sink, double /*demand*/) { arriving_[sink] = 0; });
   keep_if(bush, [](Slot /*link*/, double flow) { return flow > 0; });
 }
 
-inline void BushEditor::add(Slot link, double flow) {
+inline void BushEditor::add_inflow(Slot link, double flow) {
   Inflow& inflow = inflows_[link];
   if (inflow.flow == 0) inflow.next = std::exchange(first_inflow_[model_.arcs[link].head], link);
   inflow.flow += flow;
 }
 
-// Returns the vertex at which they part. The last takes what is left, so that no flow is lost.
-Slot BushEditor::add_branches(Forks::Place place, double flow, const Forks& forks,
-                              const Allotment& allotment) {
+// Returns the vertex at which the branches part. The last takes what is left, so no flow is lost.
+Slot BushEditor::share_out(Forks::Place place, double flow, const Forks& forks,
+                           const Allotment& allotment) {
+  const Index first = shares_.size();
   allotment.share_out(place, flow, shares_);
-  for (const Allotment::Share& share : shares_) {
-    const double part = &share == &shares_.back() ? flow : std::min(share.flow, flow);
-    if (part == 0) continue;
-    flow -= part;
-    for (const Slot link : forks.links(share.branch)) add(link, part);
+  for (Allotment::Share& share : std::span(shares_).subspan(first)) {
+    share.flow = &share == &shares_.back() ? flow : std::min(share.flow, flow);
+    flow -= share.flow;
   }
-  return model_.arcs[forks.links(shares_[0].branch).back()].tail;
+  return model_.arcs[forks.links(shares_.back().branch).back()].tail;
+}
+
+// Follows the demand back to the origin, and leaves the new flow into each vertex.
+void BushEditor::trace_back(Index origin, const Bush& bush, std::span<const Passage> passages,
+                            const Forks& forks, const Allotment& allotment) {
+  demand_.place(origin, arriving_);
+  for (Index k = 0; k < arcs_.size(); ++k) usual_link_[arcs_[k].head] = bush.links[k];
+  Index end = arcs_.size();
+  Slot latest = no_slot;
+  const auto follow_usual_links = [&](Index start) {
+    for (; end > start; --end) {
+      const auto [tail, head] = arcs_[end - 1];
+      if (head != std::exchange(latest, head)) arriving_[tail] += arriving_[head];
+    }
+  };
+  shares_.clear();
+  for (const auto& [position, link, place] : passages) {
+    if (link == bush.links[position]) continue;
+    follow_usual_links(position + 1);
+    latest = arcs_[position].head;
+    const double flow = std::exchange(arriving_[latest], 0);
+    if (flow == 0) continue;
+    if (link != no_slot) add_inflow(link, flow);
+    const Slot start =
+        link != no_slot ? model_.arcs[link].tail : share_out(place, flow, forks, allotment);
+    arriving_[start] += flow;
+  }
+  follow_usual_links(0);
+  arriving_[model_.source(origin)] = 0;
+  for (const auto [branch, flow] : shares_) {
+    for (const Slot link : flow > 0 ? forks.links(branch) : Slots()) {
+      const Slot head = model_.arcs[link].head;
+      if (link == usual_link_[head]) {
+        arriving_[head] += flow;
+      } else {
+        add_inflow(link, flow);
+      }
+    }
+  }
 }
 
 inline Slot BushEditor::link_from_unwritten(Slot vertex) const {
+  const auto written = [&](Slot at) { return first_inflow_[at] == no_slot && arriving_[at] == 0; };
   Slot link = first_inflow_[vertex];
-  while (link != no_slot && first_inflow_[model_.arcs[link].tail] == no_slot) {
-    link = inflows_[link].next;
-  }
+  while (link != no_slot && written(model_.arcs[link].tail)) link = inflows_[link].next;
   return link;
 }
 
 inline void BushEditor::write(Slot vertex) {
-  std::vector<Slot>& links = draft_.links;
-  const auto first = std::ssize(links);
+  Slot* const first = draft_.links.data() + written_;
+  Slot* end = first;
   Slot link = std::exchange(first_inflow_[vertex], no_slot);
-  for (; link != no_slot; link = inflows_[link].next) links.push_back(link);
-  if (std::ssize(links) > first + 1) {
-    std::ranges::sort(links.begin() + first, links.end(), {},
-                      [&](Slot one) { return std::pair(inflows_[one].flow, one); });
+  for (; link != no_slot; link = inflows_[link].next) *end++ = link;
+  if (end > first + 1) {
+    std::ranges::sort(first, end, {}, [&](Slot one) { return std::pair(inflows_[one].flow, one); });
   }
+  for (const Slot one : Slots(first, end)) {
+    draft_.flows[written_++] = std::exchange(inflows_[one].flow, 0);
+  }
+}
+
+// Writes the vertices from this position on that have only their usual link, if any, and returns
+// the position of the first that has more.
+Index BushEditor::write_usual(Index position) {
+  Slot* link = draft_.links.data() + written_;
+  double* flow = draft_.flows.data() + written_;
+  for (; position < arcs_.size(); ++position) {
+    const Slot vertex = arcs_[position].head;
+    if (first_inflow_[vertex] != no_slot) break;
+    const Slot usual = std::exchange(usual_link_[vertex], no_slot);
+    if (arriving_[vertex] == 0) continue;
+    *link++ = usual;
+    *flow++ = std::exchange(arriving_[vertex], 0);
+  }
+  written_ = static_cast<Index>(link - draft_.links.data());
+  return position;
 }
 
 // The trail has come back to one of its vertices. This takes flow off the cycle until a link into
@@ -162,6 +218,9 @@ void BushEditor::cancel_cycle() {
 void BushEditor::write_after_tails(Slot vertex) {
   for (waiting_.assign(1, vertex); !waiting_.empty();) {
     vertex = trail_.empty() ? waiting_.back() : model_.arcs[trail_.back()].tail;
+    if (const double usual = std::exchange(arriving_[vertex], 0); usual > 0) {
+      add_inflow(usual_link_[vertex], usual);
+    }
     if (marked_[vertex]) {
       cancel_cycle();
       for (const Slot link : trail_) {
@@ -182,38 +241,19 @@ void BushEditor::write_after_tails(Slot vertex) {
 
 bool BushEditor::reroute(Index origin, Bush& bush, std::span<const Passage> passages,
                          const Forks& forks, const Allotment& allotment) {
-  model_.place_demand(origin, arriving_);
-  auto passage = passages.begin();
-  for (Slot k = to_slot(bush.links.size()); k-- > 0;) {
-    Slot link = bush.links[k];
-    const double flow = std::exchange(arriving_[model_.arcs[link].head], 0);
-    if (flow == 0) continue;
-    if (passage != passages.end() && passage->position == k) {
-      const auto [position, only_link, place] = *passage++;
-      if (only_link == no_slot) {
-        arriving_[add_branches(place, flow, forks, allotment)] += flow;
-        continue;
-      }
-      link = only_link;
-    }
-    add(link, flow);
-    arriving_[model_.arcs[link].tail] += flow;
-  }
-  arriving_[model_.source(origin)] = 0;
-
-  draft_.links.clear();
+  model_.list_arcs(bush.links, arcs_);
+  trace_back(origin, bush, passages, forks, allotment);
+  Index room = bush.links.size() + passages.size();
+  for (const Allotment::Share& share : shares_) room += forks.links(share.branch).size();
+  draft_.links.resize(room);
+  draft_.flows.resize(room);
+  written_ = 0;
   cancelled_ = false;
-  for (const Slot link : bush.links) {
-    const Slot vertex = model_.arcs[link].head;
-    if (link_from_unwritten(vertex) == no_slot) {
-      write(vertex);
-    } else {
-      write_after_tails(vertex);
-    }
+  for (Index k = write_usual(0); k < arcs_.size(); k = write_usual(k)) {
+    write_after_tails(arcs_[k].head);
   }
-  draft_.flows.resize(draft_.links.size());
-  std::ranges::transform(draft_.links, draft_.flows.begin(),
-                         [&](Slot link) { return std::exchange(inflows_[link].flow, 0); });
+  draft_.links.resize(written_);
+  draft_.flows.resize(written_);
   if (cancelled_) {
     if (!prune(origin, draft_)) return false;
     rescale(origin, draft_);

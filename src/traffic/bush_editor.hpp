@@ -7,11 +7,13 @@ namespace poise {
 /// Changes the flows of a bush, and keeps its links in order. Use one for each thread.
 class BushEditor final {
  public:
-  /// The model must outlive this.
-  explicit BushEditor(const RoadModel& model)
+  /// Both must outlive this.
+  BushEditor(const RoadModel& model, const Demand& demand)
       : model_(model),
+        demand_(demand),
         arriving_(model.hierarchy.up.size()),
         marked_(arriving_.size()),
+        usual_link_(arriving_.size(), no_slot),
         first_inflow_(arriving_.size(), no_slot),
         inflows_(model.links.size()) {}
 
@@ -38,27 +40,36 @@ class BushEditor final {
   };
 
   void set_marks(Index origin, const Bush& bush, std::uint8_t mark);
-  void add(Slot link, double flow);
-  Slot add_branches(Forks::Place place, double flow, const Forks& forks,
-                    const Allotment& allotment);
+  void trace_back(Index origin, const Bush& bush, std::span<const Passage> passages,
+                  const Forks& forks, const Allotment& allotment);
+  Slot share_out(Forks::Place place, double flow, const Forks& forks, const Allotment& allotment);
+  void add_inflow(Slot link, double flow);
   [[nodiscard]] Slot link_from_unwritten(Slot vertex) const;
   void write(Slot vertex);
+  Index write_usual(Index position);
   void write_after_tails(Slot vertex);
   void cancel_cycle();
 
   const RoadModel& model_;
-  // Between calls these four hold only their first values.
+  const Demand& demand_;
+  // Between calls these five hold only their first values.
   Vector arriving_;
   std::vector<std::uint8_t> marked_;
+  /// Most vertices get all that is `arriving_` by the link that brought them most before, and only
+  /// the others have lists of inflows.
+  std::vector<Slot> usual_link_;
   std::vector<Slot> first_inflow_;
   std::vector<Inflow> inflows_;
 
+  /// The vertices of each link of the bush.
+  std::vector<LinkEnds> arcs_;
   std::vector<Allotment::Share> shares_;
   /// Links back from a vertex that is to be written, to one that must be written before it.
   std::vector<Slot> trail_;
   std::vector<Slot> waiting_;
   bool cancelled_ = false;
   Bush draft_;
+  Index written_ = 0;
 };
 
 void add_link_flows(const Bush& bush, Out link_flows);

@@ -4,58 +4,56 @@
 
 namespace poise {
 
-void CheapestPath::from(Index origin, In costs) {
+void CheapestPath::turn_to_search(In costs) {
   costs_ = costs;
-  lane_ = origin % batch_size;
+  std::ranges::fill(chosen_, 0);
+}
+
+void CheapestPath::from(Index origin) {
+  distance_ = search_.from(origin % batch_size);
+  first_choice_ = origin % batch_size * chosen_.size();
   source_ = model_.source(origin);
-  notes_[source_] = {.origin = turned_at_ = ++clock_, .rooted = true};
+  turned_at_ = ++clock_;
 }
 
-inline void CheapestPath::set_link(Slot vertex, Slot link, Slot tail, bool rooted) {
-  Note& note = notes_[vertex];
-  note.origin = turned_at_;
-  note.link = link;
-  note.tail = tail;
-  note.rooted = rooted;
-}
-
-void CheapestPath::choose_link(Slot vertex) {
-  // A link that costs nothing loses a tie, as it may only lead back from a dead end.
-  const double trifle = 8 * epsilon * distance(vertex);
-  double least = infinity;
-  Slot best = 0;
-  const SlotLists& entering = model_.entering;
-  for (Slot k = entering.first[vertex]; k < entering.first[vertex + 1]; ++k) {
-    const double cost = costs_[entering.items[k]];
-    const double offered = distance(model_.entering_from[k]) + (cost > trifle ? cost : trifle);
-    best = offered < least ? k : best;
-    least = least < offered ? least : offered;
+void CheapestPath::choose(Slot vertex) {
+  const Slot first = model_.entering.first[vertex];
+  const Slots links = model_.entering[vertex];
+  const Choices best =
+      search_.cheapest(vertex, Slots(model_.entering_from).subspan(first), links, costs_);
+  for (Index lane = 0; lane < batch_size; ++lane) {
+    choices_[lane * chosen_.size() + vertex] = first + best[lane];
   }
-  set_link(vertex, entering.items[best], model_.entering_from[best], false);
+  chosen_[vertex] = 1;
 }
 
 // Distances alone cannot show the way out of a loop that costs nothing. This is Dijkstra's method,
-// backwards, on what each link costs beyond the rise in distance. It notes in `links` the link on.
+// backwards, on what each link costs beyond the rise in distance.
 void CheapestPath::leave_loop(Slot vertex) {
   using Detour = std::pair<double, Slot>;
   std::priority_queue<Detour, std::vector<Detour>, std::greater<>> queue;
+  const SlotLists& entering = model_.entering;
+  const Slots tails = model_.entering_from;
+  notes_.resize(chosen_.size());
+  notes_[source_].rooted = turned_at_;
   Slot at = vertex;
-  notes_[at].path = ++clock_;
-  for (double detour = 0; notes_[at].origin != turned_at_ || !notes_[at].rooted;) {
-    for (const Slot link : model_.entering[at]) {
-      const double beyond = distance(model_.arcs[link].tail) + costs_[link] - distance(at);
-      queue.emplace(detour + std::max(beyond, 0.0), link);
+  notes_[at].met = ++clock_;
+  for (double detour = 0; notes_[at].rooted != turned_at_;) {
+    for (Slot k = entering.first[at]; k < entering.first[at + 1]; ++k) {
+      const double beyond = distance_(tails[k]) + costs_[entering.items[k]] - distance_(at);
+      queue.emplace(detour + std::max(beyond, 0.0), k);
     }
-    while (notes_[model_.arcs[queue.top().second].tail].path == clock_) queue.pop();
+    while (notes_[tails[queue.top().second]].met == clock_) queue.pop();
     detour = queue.top().first;
-    at = model_.arcs[queue.top().second].tail;
-    notes_[at].path = clock_;
-    notes_[at].links = queue.top().second;
+    at = tails[queue.top().second];
+    notes_[at].met = clock_;
+    notes_[at].entry = queue.top().second;
   }
   while (at != vertex) {
-    const Slot link = notes_[at].links;
-    set_link(model_.arcs[link].head, link, at, true);
-    at = model_.arcs[link].head;
+    const Slot entry = notes_[at].entry;
+    at = model_.arcs[entering.items[entry]].head;
+    choice(at) = entry;
+    notes_[at].rooted = turned_at_;
   }
 }
 

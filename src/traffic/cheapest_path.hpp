@@ -10,79 +10,96 @@ class CheapestPath final {
  public:
   /// Both must outlive this.
   CheapestPath(const RoadModel& model, const RouteSearch& search)
-      : model_(model), search_(search), notes_(model.hierarchy.up.size()) {}
+      : model_(model),
+        search_(search),
+        chosen_(model.hierarchy.up.size()),
+        choices_(batch_size * chosen_.size()),
+        steps_(chosen_.size()) {}
 
-  /// Turns to an origin of the latest search, which was at these costs.
-  void from(Index origin, In costs);
+  /// Turns to the latest search, which was at these costs, and then to one of its origins.
+  void turn_to_search(In costs);
+  void from(Index origin);
 
-  [[nodiscard]] double distance(Slot vertex) const { return search_.distance(lane_, vertex); }
+  [[nodiscard]] Distances distances() const { return distance_; }
 
   /// Starts a path with no links yet, which ends at a vertex that the origin can reach.
   void to(Slot vertex) {
     links_.clear();
-    start_ = end_ = vertex;
-    notes_[vertex].path = ++clock_;
-    notes_[vertex].links = 0;
+    vertices_.assign(1, vertex);
+    steps_[vertex] = 0;
   }
 
-  /// The links so far, the last first, and the vertex that they start from.
+  /// The links so far, the last first, and the vertices back from the end to the start.
   [[nodiscard]] Slots links() const { return links_; }
-  [[nodiscard]] Slot start() const { return start_; }
+  [[nodiscard]] Slots vertices() const { return vertices_; }
+  [[nodiscard]] Slot start() const { return vertices_.back(); }
 
   /// Adds a link, unless that closes a loop: then the path starts again, and avoids it.
   void extend() {
-    Note& here = notes_[start_];
-    if (here.origin != turned_at_) choose_link(start_);
-    Note& before = notes_[here.tail];
-    if (before.path == clock_) [[unlikely]] {
-      leave_loop(here.tail);
-      to(end_);
+    const Slot entry = choice(start());
+    const Slot tail = model_.entering_from[entry];
+    if (passes(tail)) [[unlikely]] {
+      leave_loop(tail);
+      to(vertices_.front());
       return;
     }
-    links_.push_back(here.link);
-    start_ = here.tail;
-    before.path = clock_;
-    before.links = to_slot(links_.size());
+    steps_[tail] = to_slot(vertices_.size());
+    vertices_.push_back(tail);
+    links_.push_back(model_.entering.items[entry]);
   }
 
   /// The links of the path after `vertex`, the last first. There are none if it is not on the path.
   Slots after(Slot vertex) {
-    const double level = distance(vertex);
-    while (notes_[vertex].path != clock_) {
-      if (start_ == source_ || distance(start_) < level) return {};
+    const double level = distance_(vertex);
+    while (!passes(vertex)) {
+      if (start() == source_ || distance_(start()) < level) return {};
       extend();
     }
-    return links().first(notes_[vertex].links);
+    return links().first(steps_[vertex]);
   }
 
  private:
-  /// The link into a vertex is that of one origin, and the count of links after it is that of one
-  /// path. Both are known by the clock, so that nothing needs clearing.
+  /// For `leave_loop`. These are known by the clock, so that nothing needs clearing.
   struct Note {
-    std::uint64_t origin = 0;
-    std::uint64_t path = 0;
-    Slot link = 0;
-    Slot tail = 0;
-    Slot links = 0;
-    /// Whether the links are known to lead back to the origin.
-    bool rooted = false;
+    /// When the links to the vertex were known to lead back to the origin.
+    std::uint64_t rooted = 0;
+    /// When the vertex was met, and the way on from it.
+    std::uint64_t met = 0;
+    Slot entry = 0;
   };
 
-  void set_link(Slot vertex, Slot link, Slot tail, bool rooted);
-  void choose_link(Slot vertex);
+  [[nodiscard]] bool passes(Slot vertex) const {
+    return vertices_[std::min<Index>(steps_[vertex], links_.size())] == vertex;
+  }
+
+  /// The position of the origin's link to a vertex among those of the model that are `entering`.
+  Slot& choice(Slot vertex) {
+    if (!chosen_[vertex]) choose(vertex);
+    return choices_[first_choice_ + vertex];
+  }
+
+  void choose(Slot vertex);
   void leave_loop(Slot vertex);
 
   const RoadModel& model_;
   const RouteSearch& search_;
+  In costs_;
+  /// Neighbouring origins ask about the same vertices, so the first to ask chooses for them all.
+  /// Each has its own row of the choices.
+  std::vector<std::uint8_t> chosen_;
+  std::vector<Slot> choices_;
+  Index first_choice_ = 0;
+  Distances distance_;
+  Slot source_ = 0;
+
+  std::vector<Slot> links_;
+  std::vector<Slot> vertices_;
+  /// The position of each vertex in `vertices_`, if it is there.
+  std::vector<Slot> steps_;
+
   std::vector<Note> notes_;
   std::uint64_t clock_ = 0;
   std::uint64_t turned_at_ = 0;
-  In costs_;
-  Index lane_ = 0;
-  Slot source_ = 0;
-  Slot start_ = 0;
-  Slot end_ = 0;
-  std::vector<Slot> links_;
 };
 
 }  // namespace poise

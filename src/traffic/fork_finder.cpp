@@ -22,27 +22,42 @@ void pool(Slots links, double flow, std::vector<Branch>& branches) {
 
 }  // namespace
 
-void ForkFinder::note_entries(Index origin, Index count) {
-  left_.resize(std::max(left_.size(), count));
-  entries_[model_.source(origin)] = {};
-  Slot latest = no_slot;
-  for (Slot k = 0; k < count; ++k) {
-    const Slot link = bush_->links[k];
-    const auto [tail, head] = model_.arcs[link];
-    Slot first = k;
-    if (head == latest) [[unlikely]] {
-      first = entries_[head].first;
-      left_[k - 1] = bush_->flows[k - 1];
-      left_[k] = bush_->flows[k];
+// This reads every link of every bush in every pass, and the rest of the survey only a few.
+void ForkFinder::list_doubtful(In costs, Worthwhile worthwhile) {
+  const Slots links = bush_->links;
+  const In flows = bush_->flows;
+  model_.list_arcs(links, arcs_);
+  const std::span<const LinkEnds> arcs = arcs_;
+  const Distances distance = cheapest_.distances();
+  doubtful_.clear();
+  Slot next = no_slot;
+  for (Index k = links.size(); k-- > 0;) {
+    const auto [tail, head] = arcs[k];
+    const double saving = distance(tail) + costs[links[k]] - distance(head);
+    if (head == next || worthwhile.is(saving, distance(head), flows[k])) [[unlikely]] {
+      if (doubtful_.empty() || doubtful_.back() != head) doubtful_.push_back(Slot{head});
     }
-    entries_[head] = {first, k + 1, link, tail};
-    latest = head;
+    next = head;
   }
+}
+
+inline Slot ForkFinder::first_into(Slot vertex) const {
+  Slot first = ends_[vertex] - 1;
+  while (first > 0 && arcs_[first - 1].head == vertex) --first;
+  return first;
+}
+
+inline double ForkFinder::flow_left(Slot vertex) const {
+  double flow = 0;
+  for (Slot k = first_into(vertex); k < ends_[vertex]; ++k) {
+    if (left_[k] > crumb_of(bush_->flows[k])) flow += left_[k];
+  }
+  return flow;
 }
 
 // Follows a strand back along the links into a merge, with a new strand for each but the first.
 void ForkFinder::divide(Index strand) {
-  const Entry entry = entries_[strands_[strand].vertex];
+  const Slot vertex = strands_[strand].vertex;
   const Index length = strands_[strand].links.size();
   const auto take = [&](Slot position, double part) {
     Index taker = strand;
@@ -57,29 +72,28 @@ void ForkFinder::divide(Index strand) {
     strands_[taker].flow = part;
     strands_[taker].links.push_back(link);
   };
-  draw_from_merge(bush_->flows, left_, entry.first, entry.end - 1, strands_[strand].flow, take);
+  draw_from_merge(bush_->flows, left_, first_into(vertex), ends_[vertex] - 1, strands_[strand].flow,
+                  take);
 }
 
 inline void ForkFinder::step_back(Index strand) {
   Strand& at = strands_[strand];
-  const Entry& entry = entries_[at.vertex];
-  if (entry.first + 1 < entry.end) [[unlikely]] {
-    // A strand that stays whole leaves the merge to be a fork of its own.
-    if (left_[entry.end - 1] <= (1 + 1e-9) * at.flow) {
-      divide(strand);
-      return;
-    }
-    left_[entry.end - 1] -= at.flow;
+  const Slot last = ends_[at.vertex] - 1;
+  // A strand that stays whole leaves a merge to be a fork of its own.
+  if (first_into(at.vertex) < last && left_[last] <= (1 + 1e-9) * at.flow) [[unlikely]] {
+    divide(strand);
+    return;
   }
-  at.links.push_back(entry.link);
-  at.vertex = entry.tail;
+  left_[last] -= at.flow;
+  at.links.push_back(bush_->links[last]);
+  at.vertex = arcs_[last].tail;
 }
 
 // Follows the strands back to the nearest vertex that they all pass.
 inline Slot ForkFinder::gather() {
   Slot goal = strands_[0].vertex;
   for (Index strand = 1; strand < strand_count_; ++strand) {
-    while (entries_[strands_[strand].vertex].end > entries_[goal].end) step_back(strand);
+    while (ends_[strands_[strand].vertex] > ends_[goal]) step_back(strand);
     if (strands_[strand].vertex == goal) continue;
     goal = strands_[strand].vertex;
     strand = Index{0} - 1;
@@ -97,19 +111,19 @@ double ForkFinder::least_cost(In costs) const {
   return least;
 }
 
-// Returns the vertex at which the branches part.
-Slot ForkFinder::find_branches(Slot vertex, double flow, In costs, Worthwhile worthwhile) {
+void ForkFinder::find_branches(Slot vertex, double flow, In costs, Worthwhile worthwhile) {
   strand_count_ = 1;
   strands_[0].vertex = vertex;
   strands_[0].flow = flow;
   strands_[0].links.clear();
-  const bool merges = entries_[vertex].first + 1 < entries_[vertex].end;
+  const bool merges = first_into(vertex) + 1 < ends_[vertex];
   merges ? divide(0) : step_back(0);
   Slot start = gather();
   branches_.clear();
-  const double least = cheapest_.distance(vertex);
-  const double saving = cheapest_.distance(start) + least_cost(costs) - least;
-  if (saving > worthwhile.margin * least && flow * saving > worthwhile.saving) {
+  const Distances distance = cheapest_.distances();
+  const double least = distance(vertex);
+  const double saving = distance(start) + least_cost(costs) - least;
+  if (worthwhile.is(saving, least, flow)) {
     cheapest_.to(vertex);
     while (cheapest_.after(start).empty()) {
       step_back(0);
@@ -120,37 +134,33 @@ Slot ForkFinder::find_branches(Slot vertex, double flow, In costs, Worthwhile wo
   for (const Strand& strand : std::span(strands_).first(strand_count_)) {
     pool(strand.links, strand.flow, branches_);
   }
-  return start;
 }
 
 void ForkFinder::find(Index origin, const Bush& bush, In costs, Worthwhile worthwhile, Forks& forks,
                       std::vector<Passage>& passages) {
   bush_ = &bush;
   passages.clear();
-  cheapest_.from(origin, costs);
-  model_.place_demand(origin, arriving_);
-  bool noted = false;
-  for (Slot k = to_slot(bush.links.size()); k-- > 0;) {
-    const Slot link = bush.links[k];
-    const auto [tail, head] = model_.arcs[link];
-    const double flow = std::exchange(arriving_[head], 0);
-    const double least = cheapest_.distance(head);
-    const double saving = cheapest_.distance(tail) + costs[link] - least;
-    const bool merges = k > 0 && model_.arcs[bush.links[k - 1]].head == head;
-    const bool gains = flow * saving > worthwhile.saving && saving > worthwhile.margin * least;
-    if (!(gains || (merges && flow > 0))) [[likely]] {
-      arriving_[tail] += flow;
-      continue;
-    }
-    if (!std::exchange(noted, true)) note_entries(origin, k + 1);
-    arriving_[find_branches(head, flow, costs, worthwhile)] += flow;
+  cheapest_.from(origin);
+  list_doubtful(costs, worthwhile);
+  if (doubtful_.empty()) return;
+  const Distances distance = cheapest_.distances();
+  left_ = bush.flows;
+  ends_[model_.source(origin)] = 0;
+  for (Slot k = 0; k < arcs_.size(); ++k) ends_[arcs_[k].head] = k + 1;
+  for (const Slot head : doubtful_) {
+    const Slot k = ends_[head] - 1;
+    const Slot tail = arcs_[k].tail;
+    const double flow = flow_left(head);
+    const double least = distance(head);
+    const double saving = distance(tail) + costs[bush.links[k]] - least;
+    if (flow == 0 || (first_into(head) == k && !worthwhile.is(saving, least, flow))) continue;
+    find_branches(head, flow, costs, worthwhile);
     if (branches_.size() == 1 && branches_[0].links.size() == 1) {
       passages.push_back({k, branches_[0].links[0]});
     } else {
       passages.push_back({k, no_slot, forks.join(branches_, flow, origin)});
     }
   }
-  arriving_[model_.source(origin)] = 0;
 }
 
 }  // namespace poise

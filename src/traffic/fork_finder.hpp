@@ -20,6 +20,11 @@ struct Passage {
 struct Worthwhile {
   double margin = 0;
   double saving = 0;
+
+  /// Each test alone is hard to predict, so there is one branch for both.
+  [[nodiscard]] bool is(double saved, double least, double flow) const {
+    return std::min(saved - margin * least, flow * saved - saving) > 0;
+  }
 };
 
 /// Takes a bush apart, from its far ends back to its origin. Where flow arrives in several ways, or
@@ -29,24 +34,13 @@ class ForkFinder final {
  public:
   /// Both must outlive this.
   ForkFinder(const RoadModel& model, CheapestPath& cheapest)
-      : model_(model),
-        cheapest_(cheapest),
-        arriving_(model.hierarchy.up.size()),
-        entries_(arriving_.size()) {}
+      : model_(model), cheapest_(cheapest), ends_(model.hierarchy.up.size()) {}
 
   /// The origin must be one of the latest search, which was at these costs.
   void find(Index origin, const Bush& bush, In costs, Worthwhile worthwhile, Forks& forks,
             std::vector<Passage>& passages);
 
  private:
-  /// The positions of the links into a vertex, and the last of those links.
-  struct Entry {
-    Slot first = 0;
-    Slot end = 0;
-    Slot link = 0;
-    Slot tail = 0;
-  };
-
   /// Flow that has been followed back to a vertex, along these links.
   struct Strand {
     Slot vertex = 0;
@@ -54,21 +48,26 @@ class ForkFinder final {
     std::vector<Slot> links;
   };
 
-  void note_entries(Index origin, Index count);
+  void list_doubtful(In costs, Worthwhile worthwhile);
+  [[nodiscard]] Slot first_into(Slot vertex) const;
+  [[nodiscard]] double flow_left(Slot vertex) const;
   void divide(Index strand);
   void step_back(Index strand);
   Slot gather();
   [[nodiscard]] double least_cost(In costs) const;
-  Slot find_branches(Slot vertex, double flow, In costs, Worthwhile worthwhile);
+  void find_branches(Slot vertex, double flow, In costs, Worthwhile worthwhile);
 
   const RoadModel& model_;
   CheapestPath& cheapest_;
   const Bush* bush_ = nullptr;
-  /// The flow to each vertex that is in no fork yet.
-  Vector arriving_;
-  std::vector<Entry> entries_;
-  /// The same for each link of the bush that merges with another.
+  /// The vertices of each of its links.
+  std::vector<LinkEnds> arcs_;
+  /// Where its links into each vertex end.
+  std::vector<Slot> ends_;
+  /// The flow on each of its links that is in no fork yet.
   Vector left_;
+  /// The vertices that may need a fork, the last first.
+  std::vector<Slot> doubtful_;
   /// Only the first `strand_count_` are in use. The rest keep their memory.
   std::vector<Strand> strands_{1};
   Index strand_count_ = 0;

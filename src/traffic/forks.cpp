@@ -88,7 +88,7 @@ Allotment::Allotment(const Forks& forks, In flows) : forks_(forks) {
                       [&](const Stretch& s) { return std::pair(flows[s.branch], s.branch); });
     double spread = 0;
     for (Stretch& stretch : used) {
-      stretch.part = used.size() > 1 ? std::min(flows[stretch.branch], 4 * moved) : 0;
+      stretch.part = used.size() > 1 ? std::min(flows[stretch.branch], 32 * moved) : 0;
       spread += stretch.part;
     }
     double end = spread;
@@ -103,7 +103,7 @@ Allotment::Allotment(const Forks& forks, In flows) : forks_(forks) {
 }
 
 void Allotment::share_out(Forks::Place place, double demand, std::vector<Share>& shares) const {
-  shares.clear();
+  const auto first = std::ssize(shares);
   const Forks::Pool& pool = forks_.pools_[place.fork];
   double offset = place.offset - pool.winner_offset;
   if (offset < 0) offset += pool.demand;
@@ -119,8 +119,8 @@ void Allotment::share_out(Forks::Place place, double demand, std::vector<Share>&
     if (flow > 0 || (end == infinity && given == 0))
       shares.push_back({branch, given > 0 ? flow : demand});
   }
-  if (shares.size() > 1) {
-    std::ranges::sort(shares, {},
+  if (std::ssize(shares) > first + 1) {
+    std::ranges::sort(shares.begin() + first, shares.end(), {},
                       [](const Share& share) { return std::pair(share.flow, share.branch); });
   }
 }

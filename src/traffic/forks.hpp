@@ -72,7 +72,7 @@ class Allotment final {
   /// `flows` take the place of those of the forks, which must outlive this.
   Allotment(const Forks& forks, In flows);
 
-  /// Writes the branches of the `demand` at `place`, from the least flow to the most.
+  /// Appends the branches of the `demand` at `place`, from the least flow to the most.
   void share_out(Forks::Place place, double demand, std::vector<Share>& shares) const;
 
  private:

@@ -1,5 +1,6 @@
 #include "traffic/road_model.hpp"
 
+#include <numbers>
 #include <tuple>
 #include <utility>
 
@@ -55,7 +56,7 @@ void RoadModel::add_links(const RoadNetwork& network, Principle principle) {
     }
   }
   links.reserve(network.links.size());
-  paid.reserve(network.links.size());
+  perceived.reserve(network.links.size());
   for (const RoadLink& link : network.links) {
     if (const auto found = fault(link)) {
       refuse("link ", links.size(), ", from ", name(link.from), " to ", name(link.to), ": ",
@@ -63,10 +64,10 @@ void RoadModel::add_links(const RoadNetwork& network, Principle principle) {
     }
     links.push_back({nodes.add(static_cast<std::uint64_t>(link.from)),
                      nodes.add(static_cast<std::uint64_t>(link.to))});
-    paid.emplace_back(link, network);
+    perceived.emplace_back(link, network);
   }
-  perceived = paid;
   if (principle == Principle::system_optimum) {
+    paid_ = perceived;
     for (Delay& delay : perceived) delay = delay.marginal();
   }
 }
@@ -115,44 +116,75 @@ void RoadModel::add_arcs() {
   for (const Slot link : entering.items) entering_from.push_back(arcs[link].tail);
 }
 
+// Origins that are close in the hierarchy share most of a search, and most of their forks.
+std::vector<Slot> RoadModel::neighbours_together(std::vector<Slot> some) const {
+  std::ranges::stable_sort(some, {}, [&](Slot node) {
+    const Slot vertex = hierarchy.source[node];
+    const Slots above = hierarchy.up[vertex];
+    return vertex < hierarchy.terminals && !above.empty() ? above.front() : vertex;
+  });
+  return some;
+}
+
 void RoadModel::add_pairs(std::span<const Trips> trips) {
   const SlotLists entries = SlotLists::grouped(nodes.size(), [&](auto put) {
     for (Slot k = 0; k < trips.size(); ++k) {
       if (trips[k].demand > 0) put(node(trips[k].origin), k);
     }
   });
-  // Origins that are close in the hierarchy share most of a search, and most of their forks.
-  const auto position = [&](Slot zone) {
-    const Slot vertex = hierarchy.source[zone];
-    const Slots above = hierarchy.up[vertex];
-    return vertex < hierarchy.terminals && !above.empty() ? above.front() : vertex;
-  };
-  std::vector<Slot> candidates = zones;
-  std::ranges::stable_sort(candidates, {}, position);
-
   std::vector<Slot> pair_of(nodes.size(), no_slot);
-  destinations.items.reserve(entries.items.size());
-  demand.reserve(entries.items.size());
-  for (const Slot origin : candidates) {
-    const Slot first = destinations.first.back();
+  auto& [sinks, flows] = demand;
+  sinks.items.reserve(entries.items.size());
+  flows.reserve(entries.items.size());
+  for (const Slot origin : neighbours_together(zones)) {
+    const Slot first = sinks.first.back();
     for (const Slot k : entries[origin]) {
       const Slot destination = node(trips[k].destination);
       Slot& pair = pair_of[destination];
       if (destination == origin) {
         intrazonal_demand += trips[k].demand;
       } else if (pair != no_slot && pair >= first) {
-        demand[pair] += trips[k].demand;
+        flows[pair] += trips[k].demand;
       } else {
-        pair = to_slot(demand.size());
-        destinations.items.push_back(hierarchy.sink[destination]);
-        demand.push_back(trips[k].demand);
+        pair = to_slot(flows.size());
+        sinks.items.push_back(hierarchy.sink[destination]);
+        flows.push_back(trips[k].demand);
       }
     }
-    if (demand.size() == first) continue;
+    if (flows.size() == first) continue;
     origins.push_back(origin);
-    destinations.end_list();
+    sinks.end_list();
   }
-  total_demand = careful_sum(demand);
+  total_demand = careful_sum(flows);
+}
+
+// A pair with less than a parcel of trips hands them on to the next origin, a neighbour, until
+// there is a parcel to send. Destinations start out of step, so that each origin sends its share.
+std::optional<Demand> RoadModel::sample() const {
+  constexpr Index pairs_per_origin = 48;
+  const Index pairs = pairs_per_origin * origins.size();
+  if (batches() < 4 || 5 * pass_work(pairs) > 3 * pass_work(demand.pairs())) return std::nullopt;
+  const double parcel = total_demand / static_cast<double>(pairs);
+  Vector waiting(hierarchy.up.size());
+  double phase = 0;
+  for (const Slot zone : neighbours_together(zones)) {
+    phase += std::numbers::phi;
+    waiting[hierarchy.sink[zone]] = (phase - std::floor(phase)) * parcel;
+  }
+  Demand few;
+  for (Index origin = 0; origin < origins.size(); ++origin) {
+    demand.for_each_pair(origin, [&](Slot sink, double trips) {
+      if (trips < parcel) {
+        waiting[sink] += trips;
+        if (waiting[sink] < parcel) return;
+        waiting[sink] -= parcel;
+      }
+      few.sinks.items.push_back(sink);
+      few.trips.push_back(std::max(trips, parcel));
+    });
+    few.sinks.end_list();
+  }
+  return few;
 }
 
 std::string RoadModel::name(NodeId id) const {
@@ -160,12 +192,12 @@ std::string RoadModel::name(NodeId id) const {
   return named ? node_names[static_cast<Index>(id)] : to_text(id);
 }
 
-double RoadModel::search_batch(Index k, RouteSearch& search) const {
+double RoadModel::search_batch(Index k, const Demand& trips, RouteSearch& search) const {
   search.run(batch(k));
   CarefulSum least;
   for (Index lane = 0; lane < batch(k).size(); ++lane) {
-    for_each_pair(k * batch_size + lane,
-                  [&](Slot sink, double trips) { least.add(trips * search.distance(lane, sink)); });
+    trips.for_each_pair(k * batch_size + lane,
+                        [&](Slot sink, double flow) { least.add(flow * search.from(lane)(sink)); });
   }
   if (!std::isfinite(least.value())) refuse_stranded(search);
   return least.value();
@@ -177,8 +209,8 @@ void RoadModel::refuse_stranded(RouteSearch& search) const {
   double stranded = 0;
   for (Index origin = 0; origin < origins.size(); ++origin) {
     if (origin % batch_size == 0) search.run(batch(origin / batch_size));
-    for_each_pair(origin, [&](Slot sink, double trips) {
-      if (search.distance(origin % batch_size, sink) < infinity) return;
+    demand.for_each_pair(origin, [&](Slot sink, double trips) {
+      if (search.from(origin % batch_size)(sink) < infinity) return;
       const Trips entry{id(origins[origin]), id(hierarchy.nodes[sink]), trips};
       if (pairs++ == 0 ||
           std::tie(entry.origin, entry.destination) < std::tie(first.origin, first.destination)) {

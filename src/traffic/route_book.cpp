@@ -40,8 +40,7 @@ Vector flattened(const RouteBook& book) {
   return flat;
 }
 
-RouteBook unflattened(const RoadModel& model, In flat, const std::function<bool(Index)>& is_loaded,
-                      const Fields& fields) {
+RouteBook unflattened(const RoadModel& model, In flat, const Fields& fields) {
   Index at = 0;
   const auto number = [&] { return at < flat.size() ? flat[at++] : -1; };
   const auto slot = [&] {
@@ -50,7 +49,7 @@ RouteBook unflattened(const RoadModel& model, In flat, const std::function<bool(
     return static_cast<Slot>(value);
   };
   const auto close = [](double a, double b) { return std::abs(a - b) <= 1e-11 * b; };
-  BushEditor editor(model);
+  BushEditor editor(model, model.demand);
   RouteBook book(model.origins.size());
   for (Index origin = 0; origin < book.size(); ++origin) {
     Bush& bush = book[origin];
@@ -59,7 +58,7 @@ RouteBook unflattened(const RoadModel& model, In flat, const std::function<bool(
       bush.flows.push_back(number());
     }
     Bush sound = bush;
-    fields.require(editor.prune(origin, sound) || !is_loaded(origin));
+    fields.require(editor.prune(origin, sound));
     editor.rescale(origin, sound);
     fields.require(std::ranges::equal(bush.flows, sound.flows, close));
   }
@@ -79,7 +78,7 @@ RouteBook carried_over(const RoadModel& model, const Routes& earlier) {
     if (const Slot node = model.node(bush.origin); node != no_slot) by_node[node] = &bush;
   }
   const std::vector<Slot> matches = matching_links(model, earlier);
-  BushEditor editor(model);
+  BushEditor editor(model, model.demand);
   for (Index origin = 0; origin < book.size(); ++origin) {
     const Bush* const old = by_node[model.origins[origin]];
     if (old == nullptr) continue;
@@ -96,8 +95,8 @@ Routes published(const RoadModel& model, RouteBook book) {
   for (Index origin = 0; origin < book.size(); ++origin) {
     Bush& bush = book[origin];
     bush.origin = model.id(model.origins[origin]);
-    bush.arrivals.reserve(model.destinations[origin].size());
-    model.for_each_pair(origin, [&](Slot sink, double demand) {
+    bush.arrivals.reserve(model.demand.sinks[origin].size());
+    model.demand.for_each_pair(origin, [&](Slot sink, double demand) {
       bush.arrivals.push_back({model.id(model.hierarchy.nodes[sink]), demand});
     });
   }
@@ -109,11 +108,10 @@ Routes published(const RoadModel& model, RouteBook book) {
   return routes;
 }
 
-void visit_routes(Fields& fields, const RoadModel& model,
-                  const std::function<bool(Index)>& is_loaded, RouteBook& book) {
+void visit_routes(Fields& fields, const RoadModel& model, RouteBook& book) {
   Vector flat = fields.loading() ? Vector() : flattened(book);
   fields.growing("bushes", flat);
-  if (fields.loading()) book = unflattened(model, flat, is_loaded, fields);
+  if (fields.loading()) book = unflattened(model, flat, fields);
 }
 
 }  // namespace poise

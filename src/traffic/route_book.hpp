@@ -16,9 +16,8 @@ RouteBook carried_over(const RoadModel& model, const Routes& earlier);
 /// Gives the bushes their arrivals, so that they need no model.
 Routes published(const RoadModel& model, RouteBook book);
 
-/// Saves or loads the bushes. Refuses any that the model does not allow, and one that does not
-/// carry the demand of an origin that `is_loaded`.
-void visit_routes(Fields& fields, const RoadModel& model,
-                  const std::function<bool(Index)>& is_loaded, RouteBook& book);
+/// Saves or loads the bushes. Refuses any that the model does not allow, or that does not carry its
+/// demand.
+void visit_routes(Fields& fields, const RoadModel& model, RouteBook& book);
 
 }  // namespace poise

@@ -60,6 +60,11 @@ void RouteSearch::reach_from(Slot vertex) {
   }
 }
 
+Choices RouteSearch::cheapest(Slot vertex, Slots tails, Slots links, In link_costs) const {
+  return kernels<SearchKernels>().choose(distance_.data(), vertex, tails.data(), links,
+                                         link_costs.data());
+}
+
 void RouteSearch::run(Slots origins) {
   for (const Slot vertex : ascent_) {
     reached_[vertex] = 0;
@@ -74,7 +79,7 @@ void RouteSearch::run(Slots origins) {
   }
   std::ranges::sort(ascent_);
 
-  const auto& [shorten, climb, descend] = kernels<SearchKernels>();
+  const auto& [shorten, climb, descend, choose] = kernels<SearchKernels>();
   const SearchKernels::Edges edges = edges_of(hierarchy_);
   const double* const cost = shortcuts_.cost_.data();
   climb(edges, cost, ascent_, distance_.data());

@@ -13,12 +13,22 @@ class Shortcuts final {
 
   /// No cost may be negative. On a large network this heeds interrupts.
   void price(In link_costs);
+  /// Frees the prices.
+  void clear() { cost_ = Vector(); }
 
  private:
   friend class RouteSearch;
 
   const Hierarchy& hierarchy_;
   Vector cost_;
+};
+
+/// The cost of the cheapest route from one origin to each vertex; infinite if there is none.
+struct Distances {
+  double operator()(Slot vertex) const { return all[vertex].lane[lane]; }
+
+  const PerOrigin* all = nullptr;
+  Index lane = 0;
 };
 
 /// Finds the cost of the cheapest routes from a batch of origins to every vertex. Use one for each
@@ -31,10 +41,10 @@ class RouteSearch final {
   /// The k-th origin, of at most `batch_size`, gets lane k.
   void run(Slots origins);
 
-  /// Infinite if there is no route.
-  [[nodiscard]] double distance(Index lane, Slot vertex) const {
-    return distance_[vertex].lane[lane];
-  }
+  [[nodiscard]] Distances from(Index lane) const { return {distance_.data(), lane}; }
+
+  /// Which of the `links` into a vertex, from these `tails`, ends each origin's cheapest route.
+  [[nodiscard]] Choices cheapest(Slot vertex, Slots tails, Slots links, In link_costs) const;
 
  private:
   void reach_from(Slot vertex);

@@ -4,9 +4,9 @@
 
 namespace poise {
 
-Router::Router(const RoadModel& model, const Routes& earlier)
+Router::Router(const RoadModel& model, const Demand& demand)
     : model_(model),
-      book_(carried_over(model, earlier)),
+      demand_(demand),
       shortcuts_(model.hierarchy),
       workers_(model.threads),
       findings_(model.batches()),
@@ -24,7 +24,7 @@ Vector Router::link_flows(Batches batches) {
       add_link_flows(book_[batch * batch_size + lane], sums);
     }
   };
-  workers_.accumulate(count(batches), flows, add, model_, shortcuts_);
+  workers_.accumulate(count(batches), flows, add, model_, demand_, shortcuts_);
   return flows;
 }
 
@@ -32,22 +32,23 @@ template <class Job>
 bool Router::advance(Batches batches, In costs, const Job& job) {
   if (done_ == 0) shortcuts_.price(costs);
   constexpr Index stretch = 1U << 23U;  // edges, or links of bushes: a hundredth of a second or two
-  const Index enough = stretch * model_.batches() / (model_.pass_work() + 1) + 1;
+  const Index enough = stretch * model_.batches() / (model_.pass_work(demand_.pairs()) + 1) + 1;
   const Index jobs = std::min(count(batches) - done_, enough * static_cast<Index>(model_.threads));
   const auto next = [&](Index k, Desk& desk) {
     job(batches.first + (done_ + k) * batches.stride, desk);
   };
-  workers_.run(jobs, next, model_, shortcuts_);
+  workers_.run(jobs, next, model_, demand_, shortcuts_);
   done_ = done_ + jobs == count(batches) ? 0 : done_ + jobs;
   return done_ == 0;
 }
 
 bool Router::load(Batches batches, In costs) {
   return advance(batches, costs, [&](Index batch, Desk& desk) {
-    model_.search_batch(batch, desk.search);
+    model_.search_batch(batch, demand_, desk.search);
+    desk.cheapest.turn_to_search(costs);
     for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
       const Index origin = batch * batch_size + lane;
-      desk.cheapest.from(origin, costs);
+      desk.cheapest.from(origin);
       desk.editor.complete(origin, book_[origin], desk.cheapest);
     }
   });
@@ -76,7 +77,8 @@ bool Router::survey(In costs, Worthwhile worthwhile) {
     pooled_ = 0;
   }
   return advance({}, costs, [&](Index batch, Desk& desk) {
-    least_[batch] = model_.search_batch(batch, desk.search);
+    least_[batch] = model_.search_batch(batch, demand_, desk.search);
+    desk.cheapest.turn_to_search(costs);
     Forks forks;
     for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
       const Index origin = batch * batch_size + lane;
@@ -95,7 +97,7 @@ bool Router::reroute(In branch_flows) {
       if (!reroute_origin(batch * batch_size + lane, allotment, desk)) whole = false;
     }
   };
-  workers_.run(model_.batches(), job, model_, shortcuts_);
+  workers_.run(model_.batches(), job, model_, demand_, shortcuts_);
   return whole;
 }
 

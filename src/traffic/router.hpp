@@ -17,9 +17,10 @@ class Router final {
     Index stride = 1;
   };
 
-  /// The model must outlive this.
-  Router(const RoadModel& model, const Routes& earlier);
+  /// The model and the demand must outlive this.
+  Router(const RoadModel& model, const Demand& demand);
 
+  /// It must be given a bush for each origin.
   [[nodiscard]] RouteBook& book() { return book_; }
   [[nodiscard]] Vector link_flows(Batches batches);
 
@@ -42,10 +43,19 @@ class Router final {
   /// carry less than the branches do.
   bool reroute(In branch_flows);
 
+  /// Frees the memory for searches, between passes.
+  void rest() {
+    workers_.dismiss();
+    shortcuts_.clear();
+  }
+
  private:
   struct Desk {
-    Desk(const RoadModel& model, const Shortcuts& shortcuts)
-        : search(shortcuts), cheapest(model, search), finder(model, cheapest), editor(model) {}
+    Desk(const RoadModel& model, const Demand& demand, const Shortcuts& shortcuts)
+        : search(shortcuts),
+          cheapest(model, search),
+          finder(model, cheapest),
+          editor(model, demand) {}
 
     RouteSearch search;
     CheapestPath cheapest;
@@ -69,6 +79,7 @@ class Router final {
   bool reroute_origin(Index origin, const Allotment& allotment, Desk& desk);
 
   const RoadModel& model_;
+  const Demand& demand_;
   RouteBook book_;
   Shortcuts shortcuts_;
   Workers<Desk> workers_;

@@ -73,7 +73,30 @@ bool descend(Edges edges, const double* cost, Vertices vertices, const std::uint
   return any(fell);
 }
 
-constexpr SearchKernels table{shorten, climb, descend};
+Choices choose(const PerOrigin* distance, Index vertex, const std::uint32_t* tails,
+               std::span<const std::uint32_t> links, const double* link_cost) {
+  using Counts [[gnu::vector_size(pack_bytes / 2)]] = std::int32_t;
+  std::array<Doubles, packs> least;
+  least.fill(splat(infinity));
+  std::array<Doubles, packs> best{};
+  Doubles count{};
+  for (Index link = 0; link < links.size(); ++link, count += 1) {
+    const Doubles cost = splat(link_cost[links[link]]);
+    for (Index k = 0; k < packs; ++k) {
+      const Doubles trifle = 8 * epsilon * pack(k).load(distance[vertex].lane.data());
+      const Doubles offered = pack(k).load(distance[tails[link]].lane.data()) + max(cost, trifle);
+      best[k] = offered < least[k] ? count : best[k];
+      least[k] = min(least[k], offered);
+    }
+  }
+  Choices choices;
+  for (Index k = 0; k < packs; ++k) {
+    pack(k).store(choices.data(), __builtin_convertvector(best[k], Counts));
+  }
+  return choices;
+}
+
+constexpr SearchKernels table{shorten, climb, descend, choose};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

@@ -16,6 +16,9 @@ struct alignas(64) PerOrigin {
   std::array<double, batch_size> lane;
 };
 
+/// For each of them, a position in a list of links.
+using Choices = std::array<std::int32_t, batch_size>;
+
 struct SearchKernels {
   using Vertices = std::span<const std::uint32_t>;
 
@@ -39,6 +42,11 @@ struct SearchKernels {
   /// distance fell. Only a vertex that is `reached` has a distance beforehand.
   bool (*descend)(Edges edges, const double* cost, Vertices vertices, const std::uint8_t* reached,
                   PerOrigin* distance);
+
+  /// Finds the last link of the cheapest route to a vertex, among those into it, which leave the
+  /// `tails`. A link that costs nothing loses a tie, as it may only lead back from a dead end.
+  Choices (*choose)(const PerOrigin* distance, Index vertex, const std::uint32_t* tails,
+                    std::span<const std::uint32_t> links, const double* link_cost);
 
   static const SearchKernels baseline, avx2;
 };

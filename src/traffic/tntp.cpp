@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
+#include <cstdio>
+#include <istream>
+#include <memory>
 
 #include "traffic/tntp_lines.hpp"
 
@@ -146,25 +148,35 @@ bool take_mark(std::string_view& rest, char mark) {
   return true;
 }
 
-std::ifstream opened(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) refuse(path.string(), ": cannot open the file");
-  return file;
+TntpLines lines_of(std::istream& stream, std::string_view name) {
+  const auto read = [&stream](std::span<char> block) {
+    stream.read(block.data(), std::ssize(block));
+    return stream.bad() ? std::nullopt : std::optional(static_cast<Index>(stream.gcount()));
+  };
+  return {read, name};
 }
 
-}  // namespace
+// Unlike a stream, this does not bring half a megabyte of the standard library into memory.
+TntpLines lines_of(const std::filesystem::path& path) {
+  std::FILE* const opened = std::fopen(path.c_str(), "rb");
+  if (opened == nullptr) refuse(path.string(), ": cannot open the file");
+  const std::shared_ptr<std::FILE> file(opened, std::fclose);
+  const auto read = [file](std::span<char> block) {
+    const Index count = std::fread(block.data(), 1, block.size(), file.get());
+    return std::ferror(file.get()) != 0 ? std::nullopt : std::optional(count);
+  };
+  return {read, path.string()};
+}
 
-RoadNetwork read_tntp_network(std::istream& stream, std::string_view name) {
-  TntpLines lines(stream, name);
+RoadNetwork read_network(TntpLines lines) {
   RoadNetwork network;
   read_links(lines, network.links);
   apply_tags(lines, network);
   return network;
 }
 
-std::vector<Trips> read_tntp_trips(std::istream& stream, std::string_view name) {
+std::vector<Trips> read_trips(TntpLines lines) {
   constexpr std::string_view keyword = "origin";
-  TntpLines lines(stream, name);
   std::vector<Trips> all;
   std::optional<NodeId> origin;
   double total = 0;
@@ -193,14 +205,22 @@ std::vector<Trips> read_tntp_trips(std::istream& stream, std::string_view name) 
   return all;
 }
 
+}  // namespace
+
+RoadNetwork read_tntp_network(std::istream& stream, std::string_view name) {
+  return read_network(lines_of(stream, name));
+}
+
 RoadNetwork read_tntp_network(const std::filesystem::path& path) {
-  std::ifstream file = opened(path);
-  return read_tntp_network(file, path.string());
+  return read_network(lines_of(path));
+}
+
+std::vector<Trips> read_tntp_trips(std::istream& stream, std::string_view name) {
+  return read_trips(lines_of(stream, name));
 }
 
 std::vector<Trips> read_tntp_trips(const std::filesystem::path& path) {
-  std::ifstream file = opened(path);
-  return read_tntp_trips(file, path.string());
+  return read_trips(lines_of(path));
 }
 
 }  // namespace poise

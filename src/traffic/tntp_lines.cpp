@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <istream>
 
 #include "poise/traffic/tntp.hpp"
 
@@ -36,7 +35,8 @@ std::string in_lower_case(std::string_view text) {
   return lower;
 }
 
-TntpLines::TntpLines(std::istream& stream, std::string_view name) : stream_(stream), name_(name) {
+TntpLines::TntpLines(Source source, std::string_view name)
+    : source_(std::move(source)), name_(name) {
   read_block();
   if (unread_.starts_with("\xef\xbb\xbf")) unread_.remove_prefix(3);
   if (unread_.substr(0, 8).find('\0') != std::string_view::npos) {
@@ -49,12 +49,13 @@ void TntpLines::read_block() {
   if (kept > longest_tntp_line) {
     fail_at(line_ + 1, "the line is longer than ", longest_tntp_line, " bytes; break it up");
   }
+  // Blocks start small, for small files.
+  const Index wanted = std::max(kept, std::clamp<Index>(2 * block_.size(), 1U << 11U, 1U << 15U));
   block_.erase(0, block_.size() - kept);
-  const Index wanted = std::max<Index>(kept, 1U << 15U);
   block_.resize(kept + wanted);
-  stream_.read(block_.data() + kept, static_cast<std::streamsize>(wanted));
-  if (stream_.bad()) fail_at(line_ + 1, "the file cannot be read");
-  block_.resize(kept + static_cast<Index>(stream_.gcount()));
+  const std::optional<Index> count = source_(std::span(block_).subspan(kept));
+  if (!count) fail_at(line_ + 1, "the file cannot be read");
+  block_.resize(kept + *count);
   ended_ = block_.size() < kept + wanted;
   unread_ = block_;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <iosfwd>
+#include <functional>
 #include <map>
 
 #include "core/check.hpp"
@@ -18,7 +18,10 @@ class TntpLines final {
     double value;
   };
 
-  TntpLines(std::istream& stream, std::string_view name);
+  /// Fills a block unless the file ends, and returns how much it wrote; or nothing, if it failed.
+  using Source = std::function<std::optional<Index>(std::span<char>)>;
+
+  TntpLines(Source source, std::string_view name);
 
   /// The next line with data, less its comment and leading space. It is valid until the next call.
   std::optional<std::string_view> next();
@@ -48,7 +51,7 @@ class TntpLines final {
   void read_block();
   std::string_view keep_tag(std::string_view text);
 
-  std::istream& stream_;
+  Source source_;
   std::string name_;
   std::string block_;
   std::string_view unread_;

@@ -33,7 +33,7 @@ void search_batches(const RoadModel& model, In costs, Index batches, const Job& 
 
 struct Loader {
   Loader(const RoadModel& model, const Shortcuts& shortcuts)
-      : search(shortcuts), cheapest(model, search), editor(model) {}
+      : search(shortcuts), cheapest(model, search), editor(model, model.demand) {}
 
   RouteSearch search;
   CheapestPath cheapest;
@@ -54,7 +54,7 @@ class LinkFlows final : public Set {
       surplus[model.arcs[link].head] += x[link];
     }
     for (Index origin = 0; origin < model.origins.size(); ++origin) {
-      model.for_each_pair(origin, [&](Slot sink, double demand) {
+      model.demand.for_each_pair(origin, [&](Slot sink, double demand) {
         surplus[model.source(origin)] += demand;
         surplus[sink] -= demand;
       });
@@ -79,10 +79,11 @@ class LinkFlows final : public Set {
     Vector least(model.batches());
     Vector flows(dim());
     const auto load = [&](Index batch, Loader& loader, Out sums) {
-      least[batch] = model.search_batch(batch, loader.search);
+      least[batch] = model.search_batch(batch, model.demand, loader.search);
+      loader.cheapest.turn_to_search(g);
       for (Index lane = 0; lane < model.batch(batch).size(); ++lane) {
         Bush tree;
-        loader.cheapest.from(batch * batch_size + lane, g);
+        loader.cheapest.from(batch * batch_size + lane);
         loader.editor.complete(batch * batch_size + lane, tree, loader.cheapest);
         add_link_flows(tree, sums);
       }
@@ -136,7 +137,7 @@ class TravelCost final : public Loss {
 double least_total_cost(const RoadModel& model, In costs) {
   Vector least(model.batches());
   search_batches(model, costs, least.size(), [&](Index batch, RouteSearch& search) {
-    least[batch] = model.search_batch(batch, search);
+    least[batch] = model.search_batch(batch, model.demand, search);
   });
   return careful_sum(least);
 }
@@ -184,19 +185,19 @@ std::uint64_t TrafficProblem::fingerprint() const {
       .add_all(model.hierarchy.sink)
       .add(model.hierarchy.terminals)
       .add_all(model.origins)
-      .add_all(model.destinations.first)
-      .add_all(model.destinations.items)
-      .add_all(model.demand)
+      .add_all(model.demand.sinks.first)
+      .add_all(model.demand.sinks.items)
+      .add_all(model.demand.trips)
       .value();
 }
 
 Vector TrafficProblem::costs(In flows) const {
   check_vector(flows, set_->dim(), "the flows");
-  return costs_at(model_->paid, flows);
+  return costs_at(model_->paid(), flows);
 }
 
 double TrafficProblem::beckmann(In flows) const {
-  return integral(model_->paid, flows, costs(flows));
+  return integral(model_->paid(), flows, costs(flows));
 }
 
 Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_costs,
@@ -221,7 +222,7 @@ Vector skims(const RoadNetwork& network, std::span<const NodeId> zones, In link_
     for (Index lane = 0; lane < origins.size(); ++lane) {
       double* cell = &table[(first + lane) * count];
       for (const Slot zone : nodes)
-        *cell++ = zone == origins[lane] ? 0 : search.distance(lane, model.hierarchy.sink[zone]);
+        *cell++ = zone == origins[lane] ? 0 : search.from(lane)(model.hierarchy.sink[zone]);
     }
   };
   search_batches(model, link_costs, (count + batch_size - 1) / batch_size, skim);

@@ -55,6 +55,9 @@ class Workers final {
     for (const Vector& part : sums) add_scaled(total, 1, part, total);
   }
 
+  /// Frees the scratch. No job may be running.
+  void dismiss() { idle_.clear(); }
+
  private:
   std::unique_ptr<Scratch> borrow() {
     const std::scoped_lock lock(mutex_);

@@ -1,5 +1,6 @@
 #include "poise/traffic/route_sweep.hpp"
 #include "solve/resume.hpp"
+#include "traffic/road_model.hpp"
 #include "traffic/roads.hpp"
 
 namespace poise {
@@ -271,6 +272,43 @@ TEST(Traffic, ThreadsDoNotChangeTheResult) {
   const TrafficExample roads =
       RandomRoads{.nodes = 200, .more_links = 300, .zones = 70, .demand = 0.2}.build();
   EXPECT_EQ(assigned(roads, {.threads = 1}).flows, assigned(roads, {.threads = 2}).flows);
+}
+
+// So many pairs make it worth while to start with a sample of them.
+TrafficExample many_pairs() {
+  return RandomRoads{.nodes = 230, .more_links = 150, .zones = 170, .demand = 0.02}.build();
+}
+
+TEST(Traffic, ASampleKeepsTheTripsToEachDestination) {
+  const auto [network, trips] = many_pairs();
+  const RoadModel model(network, trips, Principle::user_equilibrium, 1);
+  const Demand sample = model.sample().value();
+  EXPECT_LT(2 * sample.pairs(), model.demand.pairs());
+  Vector surplus(model.hierarchy.up.size());
+  for (Index origin = 0; origin < model.origins.size(); ++origin) {
+    sample.for_each_pair(origin, [&](Slot sink, double flow) { surplus[sink] += flow; });
+    model.demand.for_each_pair(origin, [&](Slot sink, double flow) { surplus[sink] -= flow; });
+  }
+  for (const double flow : surplus) EXPECT_LT(std::abs(flow), std::ranges::min(sample.trips));
+}
+
+TEST(Traffic, NothingOfTheSampleIsLeftInTheResult) {
+  const TrafficExample roads = many_pairs();
+  const TrafficResult rough = assigned(roads, {.threads = 1, .stop = {.max_calls = 1}});
+  test::expect_sound_routes(roads, rough);
+  EXPECT_EQ(assigned(roads, {.threads = 2, .stop = {.max_calls = 1}}).flows, rough.flows);
+
+  // A method saved while it works on the sample starts again.
+  const TrafficProblem problem(roads.network, roads.trips);
+  RouteSweep first(problem);
+  first.step(default_tol);
+  State state;
+  Fields saving = Fields::saving_to(state);
+  first.visit(saving);
+  RouteSweep second(problem);
+  Fields loading = Fields::loading_from(state);
+  second.visit(loading);
+  EXPECT_EQ(solve(problem, second, {.stop = {.max_calls = 1}}).x, rough.flows);
 }
 
 TEST(Traffic, ResumesFromACheckpoint) {

@@ -32,16 +32,35 @@ TEST(Traffic, NoRoundRaisesTheObjective) {
     }
     Segments segments;
     segments.extend(forks, count);
-    Balancer balancer({segments, forks.flows(), delays, flows}, 1);
+    Balancer balancer({segments, forks.flows(), delays, flows});
     double objective = integral(delays, flows, costs_at(delays, flows));
     for (int round = 0; round < 10; ++round) {
-      balancer.round();
+      balancer.round(0);
       balancer.write_link_flows(flows);
       const double next = integral(delays, flows, costs_at(delays, flows));
       ASSERT_LE(next, objective * (1 + 1e-13)) << seed;
       objective = next;
     }
   }
+}
+
+// Three forks, each of two branches with one trip. Their changes to the steep links 0 to 2 can
+// cancel, and then only the first moves flow between the flat links 3 and 4. Those cost the same
+// with 1.5 and 0.5 trips, so the other forks must follow it as far.
+TEST(Traffic, ForksFollowAFlatValleyTogether) {
+  std::vector<Delay> delays(3, Delay({0, 1, 1, 1, 1, 1}, {}));
+  delays.emplace_back(RoadLink{0, 1, 1, 1, 1e-8, 1}, RoadNetwork{});
+  delays.emplace_back(RoadLink{0, 1, 1, 1, 3e-8, 1}, RoadNetwork{});
+  const std::vector<std::vector<Slot>> links{{0, 3}, {1, 4}, {1}, {2}, {2}, {0}};
+  Forks forks;
+  for (Slot k = 0; k < links.size(); k += 2) {
+    forks.join(std::array{Branch{k, links[k], 1}, Branch{k + 1, links[k + 1], 1}}, 2, 0);
+  }
+  Segments segments;
+  segments.extend(forks, delays.size());
+  Balancer balancer({segments, forks.flows(), delays, Vector{2, 2, 2, 1, 1}});
+  for (int round = 0; round < 7; ++round) balancer.round(0);
+  for (Slot k = 0; k < links.size(); k += 2) EXPECT_NEAR(balancer.branch_flows()[k], 1.5, 1e-6);
 }
 
 }  // namespace

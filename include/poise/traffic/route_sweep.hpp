@@ -8,6 +8,8 @@
 
 namespace poise {
 
+class Passes;
+
 /// The default method for traffic. It keeps a `Bush` for each origin. A pass finds the cheapest
 /// routes, pools the origins whose routes part in the same way, and balances each pool's branches.
 /// No pass raises the objective.
@@ -26,8 +28,11 @@ class RouteSweep final : public Method {
   [[nodiscard]] std::optional<Routes> routes() &&;
 
  private:
-  class Passes;
+  struct Rehearsal;
+
+  const TrafficProblem& problem_;
   std::unique_ptr<Passes> passes_;
+  std::unique_ptr<Rehearsal> rehearsal_;
 };
 
 }  // namespace poise

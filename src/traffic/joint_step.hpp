@@ -1,0 +1,43 @@
+#pragma once
+
+#include "traffic/trades.hpp"
+
+namespace poise {
+
+/// Forks that share steep links undo each other's steps. This is Newton's step on all of them at
+/// once, by conjugate gradients, with each trade stopping where a branch is empty.
+class JointStep final {
+ public:
+  /// It stops early if the trips would pay only `enough` above the cheapest branches, and otherwise
+  /// tries harder each time. The costs must be exact, and are left so. Returns the links visited.
+  Index take(BranchLoads& state, double enough);
+
+ private:
+  /// The best share of some amounts, and by how much it lowers the objective, to second order.
+  struct Outlook {
+    double share = 0;
+    double gain = 0;
+  };
+
+  bool damp();
+  void relax_forwards(Out pushes);
+  void solve(double enough, Index iterations);
+  Outlook outlook(const BranchLoads& state, In amounts);
+  Outlook shorten(const BranchLoads& state);
+  void make_trades(BranchLoads& state, double share);
+
+  Trades trades_;
+  Index taken_ = 0;
+  /// A factor on the damping, which rises after a step that had to be shortened.
+  double caution_ = 3;
+  /// How many times all trades have been visited in this step.
+  Index visits_ = 0;
+  // One of each for each trade.
+  Vector diagonal_;
+  Vector inverse_;
+  Vector newton_;
+  Vector amounts_;
+  Vector link_changes_;
+};
+
+}  // namespace poise
