@@ -410,8 +410,28 @@ def test_features_that_an_offset_would_drown_are_refused(offset, options):
     lake = poise.TabularMDP.from_gymnasium("FrozenLake-v1")
     with pytest.raises(ValueError, match="subtract a typical value"):
         poise.imitate(
-            lake, features=lambda s: [1, 100 * offset + s], **{"policy": "linear"} | options
+            lake, features=lambda s: [1, 1e4 * offset + s], **{"policy": "linear"} | options
         )
+
+
+@pytest.mark.parametrize("others", [[1], [0, 1]], ids=["constant", "one-hot"])
+def test_a_far_feature_counts_also_where_the_expert_stays_in_one_state(others):
+    states = np.arange(9)
+    moves = np.eye(9)[np.clip(states[:, None] + [-1, 0, 1], 0, 8)]
+    corridor = poise.TabularMDP(moves, -abs(states - 4.0), start=4, horizon=50)
+
+    def imitate(offset, **options):
+        features = np.c_[np.eye(len(others))[states % len(others)], states + offset]
+        result = poise.imitate(corridor, 1 + np.sign(4 - states), features, **options)
+        assert result.converged
+        return features @ result.policy.weights, result.reward
+
+    (near, reward), (far, far_reward) = imitate(0), imitate(3e6)
+    np.testing.assert_allclose(far, near, atol=1e-6)
+    assert far_reward == pytest.approx(reward)
+    for offset, options in (1.7e9, {}), (3e6, {"ridge": 1e-3}):
+        with pytest.raises(ValueError, match="subtract a typical value"):
+            imitate(offset, **options)
 
 
 def test_repeated_features_and_a_moderate_offset_are_fitted():

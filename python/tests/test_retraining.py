@@ -314,3 +314,14 @@ def test_a_run_that_ends_far_from_any_equilibrium_gives_no_wrong_verdict():
         slope += 5 * np.triu(rng.normal(size=(40, 40)), 1)
         result = poise.retrain(slope.dot, lambda w: w, rng.normal(size=40))
         assert result.stability is None or result.stability.verdict in ("oscillates", "unknown")
+
+
+def test_jolts_among_the_probes_give_no_wrong_verdict():
+    def jolted(seed):
+        rng = np.random.default_rng(seed)
+        return lambda w: 1 - 0.35 * w + (rng.normal() if rng.random() < 0.2 else 0)
+
+    found = (
+        poise.retrain(lambda fit: fit, jolted(seed), 0.0).stability for seed in range(400, 700)
+    )
+    assert {one.verdict for one in found if one} == {"converges", "unknown"}

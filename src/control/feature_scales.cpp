@@ -114,7 +114,8 @@ bool has_far_feature(const FeatureRows& features) {
                              [](const Extent& extent) { return extent.variation() < 0.01; });
 }
 
-void check_offsets(const FeatureRows& features, In weights, double ridge, const Poll& poll) {
+void check_offsets(const FeatureRows& features, In weights, double ridge, PolicyKind policy,
+                   const Poll& poll) {
   const std::vector<Extent> extents = extents_of(features, weights);
   const auto variation = [&](const Extent& extent) {
     return extent.spread() > faintest_spread(ridge) ? extent.variation() : infinity;
@@ -135,7 +136,7 @@ void check_offsets(const FeatureRows& features, In weights, double ridge, const 
       });
     });
   }
-  if (factor.factor(poll, least_pivot)) return;
+  if (factor.factor(poll, least_pivot(policy))) return;
   for (Index j = 0; j < n; ++j) {
     if (factor.kept(j) || extents[j].size() == 0) continue;
     Vector combination(n);

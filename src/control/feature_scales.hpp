@@ -5,11 +5,15 @@
 
 #include "control/feature_rows.hpp"
 #include "core/cholesky_factor.hpp"
+#include "poise/control/policy.hpp"
 
 namespace poise {
 
-/// A pivot of the normal equations below this share of its diagonal entry is lost in rounding.
-inline constexpr double least_pivot = 1e-11;
+/// A pivot of the normal equations below this share of its diagonal entry is lost in rounding. A
+/// softmax fit weighs its examples very unevenly, and so loses one sooner.
+constexpr double least_pivot(PolicyKind policy) {
+  return policy == PolicyKind::softmax ? 1e-9 : 1e-11;
+}
 
 /// The weights as a learner and a tolerance see them. A large feature has small weights, which any
 /// refit moves by little, so those of a feature above 100 or below 1/100 are multiplied by its
@@ -51,6 +55,7 @@ inline double faintest_spread(double ridge) { return 0.03 * std::sqrt(ridge); }
 
 /// Refuses features that vary so little beside their size that least squares, with this weight on
 /// each row, would take one for a combination of the others. Those that truly are one pass.
-void check_offsets(const FeatureRows& features, In weights, double ridge, const Poll& poll);
+void check_offsets(const FeatureRows& features, In weights, double ridge, PolicyKind policy,
+                   const Poll& poll);
 
 }  // namespace poise

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "control/centring.hpp"
 #include "control/imitation_learners.hpp"
 #include "control/journal.hpp"
 #include "control/samples.hpp"
@@ -279,6 +280,18 @@ class Imitation final {
   ImitationResult result_;
 };
 
+ImitationResult imitate_table(const TabularMDP& mdp, In expert, const Matrix& features,
+                              const ImitationOptions& options) {
+  const Task task{
+      ActionSpace::discrete(mdp.actions()),
+      features.columns(),
+      PolicyKind::softmax,
+      false,
+      [&](const Lesson& lesson) { return tabular_world(mdp, expert, features, lesson); },
+      [&] { return Digest().add(mdp.fingerprint()).add_all(expert).add(features.fingerprint()); }};
+  return Imitation(task, options).run();
+}
+
 }  // namespace
 
 ImitationResult imitate(const RolloutSource& source, const RolloutOptions& rollouts,
@@ -294,14 +307,20 @@ ImitationResult imitate(const RolloutSource& source, const RolloutOptions& rollo
 
 ImitationResult imitate(const TabularMDP& mdp, In expert, const Matrix& features,
                         const ImitationOptions& options) {
-  const Task task{
-      ActionSpace::discrete(mdp.actions()),
-      features.columns(),
-      PolicyKind::softmax,
-      false,
-      [&](const Lesson& lesson) { return tabular_world(mdp, expert, features, lesson); },
-      [&] { return Digest().add(mdp.fingerprint()).add_all(expert).add(features.fingerprint()); }};
-  return Imitation(task, options).run();
+  // Only the default ridge leaves the origins free, and plain gradient steps depend on them.
+  const bool movable = !options.ridge && options.method != "gradient" &&
+                       features.rows() == mdp.states() && features.columns() <= most_fitted_weights;
+  const std::optional<Centring> centring = movable ? Centring::of(features) : std::nullopt;
+  if (!centring) return imitate_table(mdp, expert, features, options);
+
+  ImitationOptions own = options;
+  if (own.x0.size() == features.columns() * mdp.actions()) centring->to_centred(own.x0);
+  ImitationResult result = imitate_table(mdp, expert, centring->features(), own);
+  for (Vector* weights : {&result.x, &result.last, &result.policy.weights}) {
+    centring->to_original(*weights);
+  }
+  for (ImitationRound& round : result.rounds) centring->to_original(round.weights);
+  return result;
 }
 
 ImitationResult imitate(const LinearQuadratic& system, const Matrix& gain, const Matrix& features,

@@ -105,10 +105,11 @@ void QRefit::factor_normal_equations() {
       factor(j, j) += options_.ridge;
     }
     // A ridge would hide a lost feature from the factor.
-    if ((factor.factor(poll_, least_pivot) && options_.ridge == 0) || !first) continue;
+    if ((factor.factor(poll_, least_pivot(PolicyKind::linear)) && options_.ridge == 0) || !first)
+      continue;
     Vector own(features_.rows());
     restride(In(weights_).subspan(a), width_, own, 1, 1);
-    check_offsets(features_, own, options_.ridge, poll_);
+    check_offsets(features_, own, options_.ridge, PolicyKind::linear, poll_);
   }
 }
 

@@ -105,8 +105,9 @@ class SampledWorld final : public ImitationWorld {
       largest = std::max(largest, factor(j, j));
       if (factor(j, j) == 0) factor(j, j) = 1;
     }
-    return 10 * std::sqrt(least_pivot * largest) > faintest_spread(lesson_.ridge.plain()) &&
-           !factor.factor(lesson_.poll, least_pivot);
+    return 10 * std::sqrt(least_pivot(lesson_.policy) * largest) >
+               faintest_spread(lesson_.ridge.plain()) &&
+           !factor.factor(lesson_.poll, least_pivot(lesson_.policy));
   }
 
   // Moments cannot tell a repeated feature from one with a large offset, so the expert's episodes
@@ -121,7 +122,7 @@ class SampledWorld final : public ImitationWorld {
       for (Index k = 0; k < log.examples; ++k) states.append(In(log.data).subspan(k * (n + 2)));
     }
     const Vector weights(states.rows(), 1 / static_cast<double>(states.rows()));
-    check_offsets(states, weights, lesson_.ridge.plain(), lesson_.poll);
+    check_offsets(states, weights, lesson_.ridge.plain(), lesson_.policy, lesson_.poll);
   }
 
   std::vector<EpisodeLog> collect(In weights, double expert_share, EpisodeRecord record) {

@@ -15,6 +15,7 @@ namespace {
 constexpr Index most_explored = 12;
 constexpr Index few_parameters = 4;
 constexpr double six_digits = 1e-6;
+constexpr double eight_digits = 1e-8;
 
 // A random one in which no parameter is nearly still.
 Vector even_direction(Index n, Index k) {
@@ -115,6 +116,7 @@ SlopeEstimate::Sample SlopeEstimate::sample_along(Prober& prober, In direction,
   Vector point(n);
   Vector image(n);
   Vector common(n);
+  double squares = 0;
   prober.left -= prober.repeats;
   for (Index repeat = 0; repeat < prober.repeats; ++repeat) {
     const double side = repeat % 2 == 0 ? 1 : -1;
@@ -135,7 +137,13 @@ SlopeEstimate::Sample SlopeEstimate::sample_along(Prober& prober, In direction,
       mean.x[i] += side * share * (point[i] / units_[i] - center_.x[i]);
       mean.r[i] += side * change;
       common[i] += change;
+      squares += change * change;
     }
+  }
+  if (prober.repeats > 2) {
+    // Noise that comes in rare jolts may be far larger here than it was when it was measured.
+    const double explained = share * (squared_distance(mean.r, center_.r) + dot(common, common));
+    mean.variance = std::max(mean.variance, (squares - explained) / (1 - 2 * share));
   }
   if (prober.repeats > 1 && !prober.deflected) {
     mean.variance += std::max(0.0, dot(common, common) - 4 * (mean.variance + center_.variance));
@@ -199,7 +207,9 @@ void SlopeEstimate::begin(Prober& prober) {
   const double noise = noise_ / std::sqrt(prober.repeats);
   // This balances the error of a refit against that of a secant. Whatever has kept the residual
   // from 0 counts as error too.
-  prober.length = std::sqrt(bend_ * std::max({noise, norm(center_.r), six_digits * bend_}));
+  const bool precise = roughness() < six_digits * norm(center_.x) && norm(center_.r) > 0;
+  const double digits = precise ? eight_digits : six_digits;
+  prober.length = std::sqrt(bend_ * std::max({noise, norm(center_.r), digits * bend_}));
   // Where T is steep it bends sooner, and a shorter probe stands out of the noise as well.
   if (noise > 0) prober.length = std::max(prober.length, 4 * noise) / steepest();
   const Vector direction = even_direction(n, 0);

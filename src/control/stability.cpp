@@ -105,8 +105,9 @@ std::string Stability::summary() const {
   }
   if (verdict == Verdict::converges)
     return concat("Plain retraining would converge here", reason, ", undamped.");
-  return concat("Plain retraining would oscillate here", reason, ". A damping below ",
-                limit_text(*damping_limit), " is safe; try ", poise::to_text(*damping, 2), ".");
+  return concat("Plain retraining would oscillate here", reason, ". A damping of ",
+                poise::to_text(*damping, 2), " is safe; the limit is about ",
+                limit_text(*damping_limit), ".");
 }
 
 }  // namespace poise

@@ -72,7 +72,11 @@ class TabularWorld final : public ImitationWorld {
   Objective& objective() override { return *objective_; }
 
   Vector survey_features() override {
-    check_offsets(features_, distribution_, ridge_, poll_);
+    // The expert may visit too few states to show what the policies that follow will meet.
+    const Vector everywhere(distribution_.size(), 1);
+    for (const In weights : {In(distribution_), In(everywhere)}) {
+      check_offsets(features_, weights, ridge_, kind_, poll_);
+    }
     return feature_sizes(features_, ridge_);
   }
 

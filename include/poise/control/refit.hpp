@@ -21,8 +21,8 @@ struct Stability {
   Verdict verdict = Verdict::unknown;
   /// The largest in size first; one for each direction explored.
   std::vector<std::complex<double>> eigenvalues;
-  /// The h in (0, 1] with which x' = x + h (T(x) - x) converges fastest, and an h below which it
-  /// converges at all. Both are empty if it leaves, or that is unknown.
+  /// The h in (0, 1] with which x' = x + h (T(x) - x) converges fastest, and an estimate of the h
+  /// below which it converges at all. Both are empty if it leaves, or that is unknown.
   std::optional<double> damping;
   std::optional<double> damping_limit;
   /// About how far off the eigenvalue that decides the verdict may be.

@@ -29,7 +29,7 @@ class Stability(NamedTuple):
     damping: float | None
     """The h with which w += h * (refit - w) converges fastest; None if none is known to."""
     damping_limit: float | None
-    """An h below which it converges at all."""
+    """An estimate of the h below which it converges at all."""
     doubt: float
     """About how far off the eigenvalue that decides the verdict may be."""
     summary: str
