@@ -69,6 +69,10 @@ Tensor::Tensor(nb::handle source, const char* name)
 Tensor::Tensor(const Tensor& like, int dimensions)
     : array_(new_array(dimensions, PyArray_DIMS(native(like.array_)))), view_(entries(array_)) {}
 
+Tensor::Tensor(Index size)
+    : array_(new_array(1, std::array{static_cast<npy_intp>(size)}.data())),
+      view_(entries(array_)) {}
+
 Tensor::Tensor(Index rows, Index columns)
     : array_(new_array(
           2, std::array{static_cast<npy_intp>(rows), static_cast<npy_intp>(columns)}.data())),

@@ -2,19 +2,21 @@
 
 #include <nanobind/stl/pair.h>
 
-#include "bindings.hpp"
 #include "poise/geometry/ball.hpp"
 #include "poise/geometry/box.hpp"
 #include "poise/geometry/product.hpp"
 #include "poise/geometry/simplex.hpp"
 #include "poise/geometry/treeplex.hpp"
+#include "tensor.hpp"
 
 namespace poise::python {
 namespace {
 
 Array project(const Set& set, const ArrayLike& point) {
   const Numbers given(point, "the point");
-  return to_array(nearest_point(set, given.view()));
+  const Tensor nearest(given.view().size());
+  nearest_point(set, given.view(), nearest.view());
+  return nearest.result();
 }
 
 Box make_box(const ArrayLike& lower, const ArrayLike& upper) {

@@ -11,7 +11,8 @@ class Tensor final {
   /// The caller's numbers, read in place if they are already such an array. `name` starts any
   /// message.
   Tensor(nb::handle source, const char* name);
-  /// A new matrix, to be written.
+  /// A new vector or matrix, to be written.
+  explicit Tensor(Index size);
   Tensor(Index rows, Index columns);
   /// A new array, to be written, with the shape of the first `dimensions` of `like`.
   Tensor(const Tensor& like, int dimensions);

@@ -12,6 +12,7 @@ Ball::Ball(Index n, double radius, Vector center) : radius_(radius), center_(std
   check_positive(radius, "Ball's radius");
   if (center_.empty()) center_.resize(n);
   check_vector(center_, n, "Ball's center");
+  about_zero_ = survey(center_).nonzeros == 0;
 }
 
 double Ball::violation(In x) const {
@@ -20,10 +21,25 @@ double Ball::violation(In x) const {
 }
 
 void Ball::project(In point, Out nearest) const {
-  add_scaled(point, -1, center_, nearest);
-  const double distance = norm(nearest);
+  // In a product of many small balls, calls of the vector routines would take most of the time.
+  if (point.size() <= 4) {
+    double squares = 0;
+    for (Index i = 0; i < point.size(); ++i)
+      squares += (point[i] - center_[i]) * (point[i] - center_[i]);
+    if (squares > 1e-280 && squares < infinity) {
+      const double factor = radius_ / std::sqrt(squares);
+      for (Index i = 0; i < point.size(); ++i) {
+        nearest[i] = factor >= 1 ? point[i] : center_[i] + factor * (point[i] - center_[i]);
+      }
+      return;
+    }
+  }
+  if (!about_zero_) add_scaled(point, -1, center_, nearest);
+  const double distance = norm(about_zero_ ? point : nearest);
   if (distance <= radius_) {
     copy(point, nearest);
+  } else if (about_zero_) {
+    scale(radius_ / distance, point, nearest);
   } else {
     add_scaled(center_, radius_ / distance, nearest, nearest);
   }

@@ -6,6 +6,7 @@
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "geometry/box_kernels.hpp"
 
 namespace poise {
 
@@ -23,6 +24,9 @@ Box::Box(Vector lower, Vector upper) : lower_(std::move(lower)), upper_(std::mov
   Vector widths(lower_.size());
   add_scaled(upper_, -1, lower_, widths);
   diameter_ = norm(widths);
+  const Survey low = survey(lower_);
+  const Survey high = survey(upper_);
+  if (low.least == low.most && high.least == high.most) common_ = Interval{low.least, high.least};
 }
 
 double Box::violation(In x) const {
@@ -38,9 +42,9 @@ double Box::violation(In x) const {
 }
 
 void Box::project(In point, Out nearest) const {
-  for (Index i = 0; i < point.size(); ++i) {
-    nearest[i] = std::min(std::max(point[i], lower_[i]), upper_[i]);
-  }
+  const auto& clips = kernels<BoxKernels>();
+  // Common bounds halve the memory that it reads and writes.
+  common_ ? clips.clip_all(point, *common_, nearest) : clips.clip(point, lower_, upper_, nearest);
 }
 
 std::optional<double> Box::linear_min(In g, Out y) const {

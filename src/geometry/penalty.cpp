@@ -13,16 +13,6 @@
 namespace poise {
 namespace {
 
-// The interval that all of a box's coordinates share, if they do.
-std::optional<Interval> common_bounds(const Set& set) {
-  const auto* box = dynamic_cast<const Box*>(&set);
-  if (box == nullptr) return std::nullopt;
-  const Survey lower = survey(box->lower());
-  const Survey upper = survey(box->upper());
-  if (lower.least != lower.most || upper.least != upper.most) return std::nullopt;
-  return Interval{lower.least, upper.least};
-}
-
 // On each set that L1 accepts, its proximal map is a shift of each coordinate and then the
 // projection. The shift is the weight times the sign that the coordinate ends with, and a simplex
 // fixes that sign in advance.
@@ -93,7 +83,8 @@ CustomPenalty::CustomPenalty(Prox prox) : prox_(std::move(prox)) {
 }
 
 Prox CustomPenalty::on(const SetPtr& set) const {
-  const std::optional<Interval> bounds = common_bounds(*set);
+  const auto* box = dynamic_cast<const Box*>(set.get());
+  const std::optional<Interval> bounds = box != nullptr ? box->common_bounds() : std::nullopt;
   if (!bounds || bounds->lower > -infinity || bounds->upper < infinity) {
     refuse("your own prox cannot be combined with a set; make it keep to the set, and leave the ",
            "set out");
@@ -102,14 +93,6 @@ Prox CustomPenalty::on(const SetPtr& set) const {
 }
 
 Prox projection_onto(const SetPtr& set) {
-  // On an orthant or the whole space, this halves the memory that a projection reads and writes.
-  if (const std::optional<Interval> common = common_bounds(*set)) {
-    return [bounds = *common](In point, double /*step*/, Out x) {
-      std::transform(point.begin(), point.end(), x.begin(), [bounds](double value) {
-        return std::min(std::max(value, bounds.lower), bounds.upper);
-      });
-    };
-  }
   return [set](In point, double /*step*/, Out x) { set->project(point, x); };
 }
 

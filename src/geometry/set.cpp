@@ -4,10 +4,14 @@
 
 namespace poise {
 
-Vector nearest_point(const Set& set, In point) {
+void nearest_point(const Set& set, In point, Out nearest) {
   check_vector(point, set.dim(), "the point");
-  Vector nearest(point.size());
   set.project(point, nearest);
+}
+
+Vector nearest_point(const Set& set, In point) {
+  Vector nearest(point.size());
+  nearest_point(set, point, nearest);
   return nearest;
 }
 

@@ -55,8 +55,8 @@ double MirrorStep::try_step(In gradient) {
   if (step == 0 || gradient.size() != set_->dim()) check();
   if (step == 0 && options_.step.tuning_free()) step = first_step(gradient);
   add_scaled(point_.theta, -step, gradient, next_.theta);
-  // A gradient that is not finite shows in theta, so one pass checks both.
-  if (!all_finite(next_.theta)) {
+  // A gradient that is not finite shows in theta, so one quick pass checks both.
+  if (!std::isfinite(sum(next_.theta)) && !all_finite(next_.theta)) {
     check();
     refuse_overflow();
   }

@@ -21,6 +21,7 @@ class Ball final : public Set {
  private:
   double radius_;
   Vector center_;
+  bool about_zero_;
 };
 
 }  // namespace poise

@@ -11,6 +11,8 @@ class Box final : public Set {
 
   [[nodiscard]] In lower() const { return lower_; }
   [[nodiscard]] In upper() const { return upper_; }
+  /// The interval that all coordinates share, if they do.
+  [[nodiscard]] std::optional<Interval> common_bounds() const { return common_; }
 
   [[nodiscard]] Index dim() const override { return lower_.size(); }
   [[nodiscard]] double violation(In x) const override;
@@ -22,6 +24,7 @@ class Box final : public Set {
  private:
   Vector lower_;
   Vector upper_;
+  std::optional<Interval> common_;
   double diameter_;
 };
 

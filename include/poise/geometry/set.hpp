@@ -36,6 +36,7 @@ using SetPtr = std::shared_ptr<const Set>;
 
 /// `Set::project` for a caller's point: refuses one of the wrong size or not finite.
 Vector nearest_point(const Set& set, In point);
+void nearest_point(const Set& set, In point, Out nearest);
 
 /// Returns a caller's point `x`, rid of any rounding that left it just outside `set`. Refuses one
 /// of the wrong size, not finite, or outside by more than rounding. `name` starts the message.
