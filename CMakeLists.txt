@@ -17,11 +17,6 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 # Only Eigen's headers are used, and only privately. The suffix finds PyPI's cmeel-eigen.
 find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
-# So are ProxSuite's, for polyhedra. The Python package always has them.
-find_path(POISE_PROXSUITE_DIR proxsuite/proxqp/dense/dense.hpp PATH_SUFFIXES cmeel.prefix/include)
-if(SKBUILD AND NOT POISE_PROXSUITE_DIR)
-  message(FATAL_ERROR "ProxSuite's headers were not found; run: pip install proxsuite")
-endif()
 find_package(Threads REQUIRED)
 if(POISE_OPENMP)
   find_package(OpenMP COMPONENTS CXX)

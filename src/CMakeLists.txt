@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 set(kernel_sources ${sources})
-list(FILTER sources EXCLUDE REGEX "(_kernels|nearest_feasible)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "_kernels\\.cpp$")
 list(FILTER kernel_sources INCLUDE REGEX "_kernels\\.cpp$")
 
 function(poise_set_up target)
@@ -15,14 +15,6 @@ function(poise_set_up target)
     target_link_libraries(${target} PRIVATE OpenMP::OpenMP_CXX)
   endif()
 endfunction()
-
-# ProxSuite is slow to compile, so every form of the library shares one object.
-add_library(poise_proxsuite OBJECT geometry/nearest_feasible.cpp)
-poise_set_up(poise_proxsuite)
-if(POISE_PROXSUITE_DIR)
-  target_compile_definitions(poise_proxsuite PRIVATE POISE_HAS_PROXSUITE proxsuite=poise_proxsuite)
-  target_compile_options(poise_proxsuite PRIVATE -O2 -isystem ${POISE_PROXSUITE_DIR})
-endif()
 
 # Compiles every kernel file for one instruction set; see core/dispatch.hpp. Kernels are always
 # optimised: otherwise standard-library helpers stay out of line, and the linker could share the
@@ -40,7 +32,7 @@ endfunction()
 
 # Further arguments are options for the compiler, on the kernels.
 function(poise_add_library library)
-  add_library(${library} STATIC ${sources} $<TARGET_OBJECTS:poise_proxsuite>)
+  add_library(${library} STATIC ${sources})
   target_compile_features(${library} PUBLIC cxx_std_20)
   poise_set_up(${library})
   target_link_libraries(${library} PRIVATE Threads::Threads)
@@ -60,10 +52,6 @@ if(POISE_TESTS OR POISE_FUZZ)
   poise_add_library(poise_sanitized -O1 ${POISE_SANITIZERS})
   set_target_properties(poise_sanitized PROPERTIES EXCLUDE_FROM_ALL ON)
   target_compile_options(poise_sanitized PRIVATE ${POISE_SANITIZED_LEVEL} ${POISE_SANITIZERS})
-  if(POISE_PROXSUITE_DIR)
-    # Eigen allocates differently under the sanitizers, so it must share no code with that object.
-    target_compile_options(poise_sanitized PRIVATE -UEigen -DEigen=PoiseEigen_sanitized)
-  endif()
   target_precompile_headers(poise_sanitized PRIVATE <algorithm> <array> <chrono> <cmath>
     <functional> <map> <memory> <numeric> <optional> <span> <stdexcept> <string> <vector>)
   target_link_options(poise_sanitized PUBLIC ${POISE_SANITIZERS})

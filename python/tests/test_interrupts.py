@@ -123,8 +123,8 @@ def test_a_hard_projection_and_a_long_parse_heed_a_signal():
         return len(times)
 
     rng = np.random.default_rng(0)
-    over = poise.Polyhedron(rng.standard_normal((500, 250)), np.ones(500))
+    over = poise.Polyhedron(rng.standard_normal((1400, 700)), np.ones(1400))
     text = 'NFG 1 R "" { "a" "b" } { 2000 2000 } ' + "1.5 -1.5 " * 2000**2
     # Signals that wait for the library to return count as one.
-    assert heeded_during(lambda: over.project(5 * rng.standard_normal(250))) > 2
+    assert heeded_during(lambda: over.project(5 * rng.standard_normal(700))) > 2
     assert heeded_during(lambda: poise._core.parse_nfg(text, "game")) > 2

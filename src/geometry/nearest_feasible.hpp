@@ -1,4 +1,4 @@
-// The quadratic program behind a polyhedron, in the one file that compiles its library.
+// The quadratic program behind a polyhedron.
 #pragma once
 
 #include <optional>
@@ -7,20 +7,20 @@
 
 namespace poise {
 
-/// Constraints <normal_k, x> <= offset_k with normals of length 1, of which the first `equalities`
-/// hold with equality.
+/// Bounds on x, and rows <normal_k, x> <= offset_k with normals of length 1, of which the first
+/// `equalities` hold with equality.
 struct HalfSpaces {
-  Index dim = 0;
+  Vector lower;
+  Vector upper;
   Index equalities = 0;
   /// Row by row.
-  Vector normals;
-  Vector offsets;
+  Vector normals = {};
+  Vector offsets = {};
 };
 
-bool has_qp_solver();
-
-/// Writes the point nearest to `point` that meets the constraints, and returns their multipliers.
-/// Both meet the conditions of optimality to rounding. Empty if no such point was found.
+/// Writes the point nearest to `point` that meets the constraints, and returns the multipliers of
+/// the rows and then of the coordinates. Both meet the conditions of optimality to rounding. Empty
+/// if there is no such point.
 std::optional<Vector> nearest_feasible(const HalfSpaces& constraints, In point, Out nearest);
 
 }  // namespace poise

@@ -66,7 +66,7 @@ PolyhedronTerms completed(PolyhedronTerms terms) {
 
 }  // namespace
 
-// Every constraint that restricts anything, as a half-space, and whose multiplier it gives.
+// Every row that restricts anything, as a half-space, and whose multiplier it gives.
 struct Polyhedron::Rows {
   struct Origin {
     Vector Multipliers::* kind;
@@ -74,19 +74,11 @@ struct Polyhedron::Rows {
     double factor;
   };
 
-  explicit Rows(const PolyhedronTerms& terms) : lower(terms.lower), upper(terms.upper) {
-    spaces.dim = terms.lower.size();
+  explicit Rows(const PolyhedronTerms& terms)
+      : spaces{terms.lower, terms.upper}, lower(terms.lower), upper(terms.upper) {
     add_all(terms.equalities, &Multipliers::equalities);
     spaces.equalities = origins.size();
     add_all(terms.inequalities, &Multipliers::inequalities);
-    Vector axis(spaces.dim);
-    for (Index i = 0; i < spaces.dim; ++i) {
-      for (const auto& [sign, bound] : {std::pair(1.0, terms.upper[i]), {-1.0, terms.lower[i]}}) {
-        axis[i] = sign;
-        add(axis, sign * bound, {&Multipliers::bounds, i, sign});
-      }
-      axis[i] = 0;
-    }
   }
 
   void add_all(const std::optional<LinearConstraints>& constraints, Vector Multipliers::* kind) {
@@ -134,11 +126,8 @@ struct Polyhedron::Rows {
   Vector upper;
 };
 
-bool Polyhedron::available() { return has_qp_solver(); }
-
 Polyhedron::Polyhedron(PolyhedronTerms terms)
     : terms_(completed(std::move(terms))), rows_(std::make_shared<Rows>(terms_)) {
-  if (!available()) refuse("Polyhedron needs ProxSuite; install it, and build poise again");
   Vector nearest(terms_.lower.size());
   if (!nearest_feasible(rows_->spaces, Vector(nearest.size()), nearest)) {
     refuse("Polyhedron is empty: no point meets all its constraints; loosen or remove some");
@@ -163,10 +152,10 @@ Multipliers Polyhedron::multipliers(In point) const {
   Vector nearest(dim());
   const Vector prices = rows_->project(point, nearest);
   Multipliers found{Vector(rows_of(terms_.inequalities)), Vector(rows_of(terms_.equalities)),
-                    Vector(dim())};
-  for (Index k = 0; k < prices.size(); ++k) {
+                    Vector(prices.begin() + std::ssize(rows_->origins), prices.end())};
+  for (Index k = 0; k < rows_->origins.size(); ++k) {
     const auto& [kind, index, factor] = rows_->origins[k];
-    (found.*kind)[index] += factor * prices[k];
+    (found.*kind)[index] = factor * prices[k];
   }
   return found;
 }

@@ -155,7 +155,6 @@ TEST(L1, ItsProxBeatsOtherPointsOfTheSet) {
 }
 
 TEST(Polyhedron, ProjectsAsTheSimplexThatItDescribes) {
-  if (!Polyhedron::available()) GTEST_SKIP() << "built without ProxSuite";
   constexpr Index n = 12;
   const Polyhedron set(
       {.equalities = LinearConstraints{Matrix::dense({1, n}, Vector(n, 1)), {2}}, .lower = {0}});

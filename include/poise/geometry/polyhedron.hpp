@@ -40,9 +40,6 @@ class Polyhedron final : public ProjectedSet {
   Polyhedron(Matrix matrix, Vector bound)
       : Polyhedron({.inequalities = LinearConstraints{std::move(matrix), std::move(bound)}}) {}
 
-  /// Whether this build has ProxSuite, without which the constructor refuses.
-  static bool available();
-
   [[nodiscard]] const PolyhedronTerms& terms() const { return terms_; }
 
   /// The multipliers of the projection of `point`: their normal vector leads back from it to
