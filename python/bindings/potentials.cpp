@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "callback.hpp"
 #include "poise/geometry/normalize_rows.hpp"
 #include "tensor.hpp"
@@ -38,27 +36,27 @@ Array lambda_of(const Potential& potential, const ArrayLike& given) {
   return lambdas.result();
 }
 
-template <void (Potential::*Map)(Out) const>
+template <void (Potential::*Map)(In, Out) const>
 Array image(const Potential& potential, const ArrayLike& given) {
   const Tensor values(given, "the argument");
   const Tensor images(values, values.dimensions());
-  std::ranges::copy(values.view(), images.view().begin());
-  (potential.*Map)(images.view());
+  (potential.*Map)(values.view(), images.view());
   return images.result();
 }
 
 struct PythonFormula {
-  PythonFormula(nb::handle given, const char* label) : callback(given, label), name(label) {}
+  PythonFormula(nb::handle formula, const char* name)
+      : given(formula, name), checked(with_checks(formula, name), name) {}
 
-  void operator()(Out values) const {
-    const nb::gil_scoped_acquire gil;
+  void operator()(Out values) const { checked.vector(values, In(values)); }
+
+  static nb::object with_checks(nb::handle formula, const char* name) {
     const nb::object apply = nb::module_::import_("poise._arrays").attr("apply_formula");
-    const Numbers images(apply(callback.function(), to_array(values), name), name);
-    std::ranges::copy(images.view(), values.begin());
+    return nb::module_::import_("functools").attr("partial")(apply, formula, "name"_a = name);
   }
 
-  Callback callback;
-  const char* name;
+  Callback given;
+  Callback checked;
 };
 
 void bind_custom(const nb::module_& module) {
@@ -78,7 +76,7 @@ void bind_custom(const nb::module_& module) {
   define_by_arguments(bound, [](const CustomPotential& potential) {
     const auto& [psi, psi_prime, f, f_prime, limit] = potential.formulas();
     const auto given = [](const auto& map) {
-      return map.template target<PythonFormula>()->callback.function();
+      return map.template target<PythonFormula>()->given.function();
     };
     return nb::make_tuple(given(psi), given(psi_prime), given(f), given(f_prime), limit);
   });

@@ -51,6 +51,63 @@ def test_the_divergence_is_that_of_f(potential):
     assert potential.divergence(x, y) == pytest.approx(expected, rel=1e-12)
 
 
+@pytest.mark.parametrize("q", [0, 0.01, 0.3, 0.5, 0.9, 1])
+def test_psi_and_f_keep_their_digits_over_all_doubles(q):
+    rng, potential, p = np.random.default_rng(0), poise.Tsallis(q), 1 / (1 - q) if q < 1 else 0
+    x = np.r_[0, 5e-324, 1, 1e308, 10 ** rng.uniform(-320, 308, 999), rng.uniform(0.5, 2, 999)]
+    with np.errstate(all="ignore"):
+        if q == 1:
+            u = np.r_[-np.inf, -1e300, 1e300, rng.uniform(-750, 715, 999)]
+            psi, f = np.exp(u), np.where(x > 0, x * (np.log(x) - 1), 0)
+        else:
+            u = -np.r_[np.inf, x[1:]]
+            psi, f = (-u / p) ** -p, -(x**q) / (q * (1 - q)) if q > 0 else -np.log(x)
+    np.testing.assert_allclose(potential.psi(u), psi, rtol=1e-15 * max(1.5, p / 2), atol=1e-322)
+    np.testing.assert_allclose(potential.f(x), f, rtol=1.5e-15, atol=1e-321)
+
+
+@pytest.mark.parametrize("q", [0, 0.01, 0.3, 0.5, 1])
+def test_a_long_divergence_is_its_formula_and_heeds_each_zero(q):
+    potential, (x, y) = poise.Tsallis(q), np.random.default_rng(0).dirichlet(np.ones(70_001), 2)
+    if q in (0, 1):
+        terms = x * np.log(x / y) - x + y if q == 1 else x / y - 1 - np.log(x / y)
+    else:
+        terms = (y**q - x**q + q * y ** (q - 1) * (x - y)) / (q * (1 - q))
+    x[[5, -1]] = y[[5, -1]] = terms[[5, -1]] = 0
+    assert potential.divergence(x, y) == pytest.approx(terms.sum(), rel=1e-12)
+    y[60_000] = 0
+    assert potential.divergence(x, y) == np.inf
+    x[69_000] = -1
+    for action in (lambda: potential.divergence(x, y), lambda: potential.f(x)):
+        with pytest.raises(ValueError, match="-1 at index 69000"):
+            action()
+
+
+def test_your_own_formulas_get_many_rows_at_once_and_treat_each_as_if_alone():
+    seen = []
+    own = poise.Potential(lambda u: seen.append(u) or np.exp(u), np.exp, entropy_term, np.log)
+    rng = np.random.default_rng(0)
+    theta = rng.normal(size=(3001, 10)) * 10.0 ** rng.integers(-3, 3, (3001, 1))
+    theta[::7, 2] = -np.inf
+    seen.clear()
+    x = own.normalize(theta)
+    assert len(seen) < 50 and all(np.isfinite(u).all() for u in seen)
+    np.testing.assert_allclose(x, poise.Entropy().normalize(theta), rtol=1e-12, atol=1e-290)
+    np.testing.assert_allclose(own.lambda_(theta), poise.Entropy().lambda_(theta), atol=1e-13)
+    assert x[-9:].tolist() == [own.normalize(row).tolist() for row in theta[-9:]]
+    theta[2000, 3] = np.nan
+    with pytest.raises(ValueError, match="row 2000, theta is nan at index 3"):
+        own.normalize(theta)
+
+    over = poise.Product(*[poise.Simplex(2), poise.Simplex(5, 3)] * 100)
+    learners = [poise.MirrorDescent(over, mirror, 0.5) for mirror in (own, poise.Entropy())]
+    seen.clear()
+    for learner in learners:
+        learner.tell(np.sin(np.arange(700)))
+    assert len(seen) < 20
+    np.testing.assert_allclose(learners[0].ask(), learners[1].ask(), rtol=1e-13)
+
+
 def test_rounding_does_not_add_up_over_a_million_ties():
     n = 10**6
     theta = np.append(0, np.full(n - 1, -0.7))

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
@@ -14,6 +15,67 @@ using Map = PotentialFormulas::Map;
 double image(const Map& map, double value) {
   map({&value, 1});
   return value;
+}
+
+void apply(const Map& map, In from, Out to) {
+  copy(from, to);
+  map(to);
+}
+
+// One row's part in a search that many make in step.
+struct RowSearch {
+  Range range;
+  double top;
+  // Whether an entry has the weight 0, with a coordinate of -infinity that no formula may see.
+  bool has_absent;
+  LevelSearch search;
+  // The sums of psi' and psi at the last probe.
+  double slope = 0;
+  double total = 0;
+  bool going = true;
+
+  void set_absent(In theta, Out values, double value) const {
+    for (Index i = range.start; has_absent && i < range.start + range.size; ++i) {
+      if (theta[i] - top == -infinity) values[i] = value;
+    }
+  }
+
+  void write_dual(In theta, Out dual) const {
+    std::ranges::transform(
+        range.of(theta), range.of(dual).begin(),
+        [top = top, level = search.level](double value) { return (value - top) + level; });
+    set_absent(theta, dual, search.level);
+  }
+
+  double add_up(In theta, Out images) const {
+    set_absent(theta, images, 0);
+    const In own = range.of(images);
+    return own.size() < 16 ? std::reduce(own.begin(), own.end()) : sum(own);
+  }
+};
+
+// Leaves in x the weights of each row's last probe. A row that has settled stays where it was, so
+// they do not depend on the other rows.
+void search_in_step(const PotentialFormulas& formulas, In theta, std::span<RowSearch> searches,
+                    Out x) {
+  Vector dual(x.size());
+  for (int pass = 0; pass < 200 && std::ranges::any_of(searches, &RowSearch::going); ++pass) {
+    for (const RowSearch& row : searches) {
+      if (row.going) row.write_dual(theta, dual);
+    }
+    apply(formulas.psi_prime, dual, x);
+    for (RowSearch& row : searches) {
+      if (row.going) row.slope = row.add_up(theta, x);
+    }
+    apply(formulas.psi, dual, x);
+    for (RowSearch& row : searches) {
+      if (!row.going) continue;
+      row.total = row.add_up(theta, x);
+      const double excess = row.total - 1;
+      row.going = row.search.follow(
+          {row.search.level - excess / row.slope, std::abs(excess) <= 4 * epsilon});
+    }
+  }
 }
 
 void check_formulas(const PotentialFormulas& given) {
@@ -63,51 +125,75 @@ std::unique_ptr<const Mirror> CustomPotential::on(const SetPtr& set) const {
   return mirror_of(std::make_shared<CustomPotential>(*this), set);
 }
 
-void CustomPotential::to_function(Out x) const {
-  const Vector given(x.begin(), x.end());
-  formulas_.f(x);
-  for (Index i = 0; i < x.size(); ++i) x[i] = given[i] == 0 ? f_of_zero_ : x[i];
+void CustomPotential::to_weights(In dual, Out x, bool /*centred*/) const {
+  apply(formulas_.psi, dual, x);
+}
+
+void CustomPotential::to_dual(In x, Out dual) const { apply(formulas_.f_prime, x, dual); }
+
+void CustomPotential::to_function(In x, Out values) const {
+  Vector images(x.begin(), x.end());
+  formulas_.f(images);
+  for (Index i = 0; i < x.size(); ++i) values[i] = x[i] == 0 ? f_of_zero_ : images[i];
 }
 
 Shift CustomPotential::to_simplex(In theta, Out x, double guess) const {
-  const double top = survey(theta).most;
-  if (!std::isfinite(top) || std::ranges::any_of(theta, [](double v) { return std::isnan(v); })) {
-    return {top, std::nan("")};
-  }
-  // The caller's formulas never see -infinity.
-  const auto sum_of = [&](const Map& map, double level) {
-    const auto absent = [&](Index i) { return theta[i] - top == -infinity; };
-    for (Index i = 0; i < x.size(); ++i) x[i] = absent(i) ? level : (theta[i] - top) + level;
-    map(x);
-    for (Index i = 0; i < x.size(); ++i) x[i] = absent(i) ? 0 : x[i];
-    return sum(x);
-  };
+  const Range whole{0, x.size()};
+  const std::vector<Shift> shifts = to_simplices(theta, {&whole, 1}, x, guess);
+  return shifts.empty() ? Shift{NAN, NAN} : shifts.front();
+}
 
-  const double lowest = image(formulas_.f_prime, 1 / static_cast<double>(x.size()));
-  const double start = top + guess < dual_of_one_ ? std::max(lowest, top + guess) : dual_of_one_;
-  double total = 0;
-  int passes = 0;
-  const double root = find_level(start, dual_of_one_, [&](double level) {
-    const double slope = sum_of(formulas_.psi_prime, level);
-    total = sum_of(formulas_.psi, level);
-    const bool settled = std::abs(total - 1) <= 4 * epsilon || ++passes == 200;
-    return Probe{level - (total - 1) / slope, settled};
-  });
-  if (!(std::abs(total - 1) <= 1e-9) || survey(x).least < 0) {
-    refuse("the potential's weights sum to ", total, " at best; psi must be positive, increasing ",
-           "and convex, and it and psi_prime must be finite, however low their argument");
+std::vector<Shift> CustomPotential::to_simplices(In theta, std::span<const Range> rows, Out x,
+                                                 double guess) const {
+  Vector lowest(rows.size());
+  for (Index k = 0; k < rows.size(); ++k) lowest[k] = 1 / static_cast<double>(rows[k].size);
+  formulas_.f_prime(lowest);
+
+  std::vector<RowSearch> searches;
+  searches.reserve(rows.size());
+  for (Index k = 0; k < rows.size(); ++k) {
+    const In row = rows[k].of(theta);
+    const auto [least, top, nonzeros, finite] = survey(row);
+    const auto valid = [](double value) { return value < infinity; };
+    if (!finite && (top == -infinity || !std::ranges::all_of(row, valid))) return {};
+    // The largest weight is at least 1 / n. By Jensen's inequality the cold start, at which the
+    // mean coordinate has that weight, is above the root.
+    const double start = std::isnan(guess)
+                             ? lowest[k] + (top - sum(row) / static_cast<double>(row.size()))
+                             : top + guess;
+    searches.push_back(
+        {rows[k],
+         top,
+         least - top == -infinity,
+         {start < dual_of_one_ ? std::max(lowest[k], start) : dual_of_one_, dual_of_one_}});
   }
-  scale(1 / total, x, x);
-  return {top, root};
+
+  search_in_step(formulas_, theta, searches, x);
+
+  std::vector<Shift> shifts;
+  shifts.reserve(rows.size());
+  const bool negative = survey(x).least < 0;
+  for (const RowSearch& row : searches) {
+    if (!(std::abs(row.total - 1) <= 1e-9) || negative) {
+      refuse("the potential's weights sum to ", row.total,
+             " at best; psi must be positive, increasing ",
+             "and convex, and it and psi_prime must be finite, however low their argument");
+    }
+    row.set_absent(theta, x, 0);
+    scale(1 / row.total, row.range.of(x), row.range.of(x));
+    shifts.push_back({row.top, row.search.level});
+  }
+  return shifts;
 }
 
 double CustomPotential::bregman(Weights to, Weights from) const {
-  Vector f_to(to.x.begin(), to.x.end());
-  Vector f_from(from.x.begin(), from.x.end());
-  to_function(f_to);
-  to_function(f_from);
+  Vector f_to(to.x.size());
+  Vector f_from(to.x.size());
+  to_function(to.x, f_to);
+  to_function(from.x, f_from);
   double total = 0;
   for (Index i = 0; i < f_to.size(); ++i) {
+    if (to.x[i] == from.x[i]) continue;
     total += (f_to[i] - f_from[i]) - from.dual[i] * (to.x[i] - from.x[i]);
   }
   return total;

@@ -44,12 +44,14 @@ std::unique_ptr<const Mirror> Euclidean::on(const SetPtr& set) const {
   return std::make_unique<EuclideanMirror>(set);
 }
 
-void Euclidean::to_weights(Out dual, bool /*centred*/) const {
-  for (double& value : dual) value = std::max(value, 0.0);
+void Euclidean::to_weights(In dual, Out x, bool /*centred*/) const {
+  std::ranges::transform(dual, x.begin(), [](double value) { return std::max(value, 0.0); });
 }
 
-void Euclidean::to_function(Out x) const {
-  for (double& value : x) value *= value / 2;
+void Euclidean::to_dual(In x, Out dual) const { copy(x, dual); }
+
+void Euclidean::to_function(In x, Out values) const {
+  std::ranges::transform(x, values.begin(), [](double value) { return value * (value / 2); });
 }
 
 Shift Euclidean::to_simplex(In theta, Out x, double /*guess*/) const {

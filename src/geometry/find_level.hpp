@@ -10,21 +10,32 @@ struct Probe {
   bool settled;
 };
 
-/// Finds the level, at most `ceiling`, at which weights sum to their total.
+/// The search for the level, at most `ceiling`, at which weights sum to their total.
 ///
-/// The sum is convex and increasing in the level, and `pass(level)` proposes the root of a model
-/// that lies below it, such as its tangent. So from any start the first step lands at or above the
-/// root and the rest descend to it, with no need of a bracket. Any further step that fails to
-/// descend is rounding, and the second of those ends the search.
-template <class Pass>
-[[gnu::always_inline]] inline double find_level(double level, double ceiling, Pass pass) {
-  for (int stalls = 0; stalls < 3;) {
-    const Probe probe = pass(level);
+/// The sum is convex and increasing in the level, and each probe proposes the root of a model that
+/// lies below it, such as its tangent. So from any start the first step lands at or above the root
+/// and the rest descend to it, with no need of a bracket. Any further step that fails to descend is
+/// rounding, and the second of those ends the search.
+struct LevelSearch {
+  double level;
+  double ceiling;
+  int stalls = 0;
+
+  /// Takes the probe at `level`, and returns whether to go on.
+  [[gnu::always_inline]] bool follow(Probe probe) {
     if (!(probe.next < level)) ++stalls;
     level = probe.next > ceiling ? ceiling : probe.next;
-    if (probe.settled) break;
+    return !probe.settled && stalls < 3;
   }
-  return level;
+};
+
+/// The whole search, with the probes of `pass(level)`.
+template <class Pass>
+[[gnu::always_inline]] inline double find_level(double level, double ceiling, Pass pass) {
+  LevelSearch search{level, ceiling};
+  while (search.follow(pass(search.level))) {
+  }
+  return search.level;
 }
 
 }  // namespace poise

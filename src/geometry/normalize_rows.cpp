@@ -4,6 +4,45 @@
 #include "core/parallel.hpp"
 
 namespace poise {
+namespace {
+
+// A block is long enough to hide the cost of calling a formula, and stays in the cache. False if a
+// row is refused.
+bool normalize_blocks(const CustomPotential& potential, In theta, Index n, Out x, Out lambdas,
+                      double guess) try {
+  std::vector<Range> rows;
+  for (Index start = 0; start < std::min<Index>(theta.size(), 12'000); start += n) {
+    rows.push_back({start, n});
+  }
+  for (Range block; block.start < theta.size(); block.start += block.size) {
+    block.size = std::min(rows.size() * n, theta.size() - block.start);
+    rows.resize(block.size / n);
+    const std::vector<Shift> shifts =
+        potential.to_simplices(block.of(theta), rows, block.of(x), guess);
+    if (shifts.empty()) return false;
+    for (Index k = 0; k < shifts.size() && !lambdas.empty(); ++k) {
+      lambdas[block.start / n + k] = potential.lambda(shifts[k]);
+    }
+  }
+  return true;
+} catch (const InvalidArgument&) {
+  return false;
+}
+
+// Calls `normalize(row)` for each row of `n` entries. False if one is refused.
+bool in_parallel(Index rows, Index n, const auto& normalize) {
+  std::atomic<bool> refused = false;
+  parallel_split(rows, 2 * rows * n, 0, [&](Range some) {
+    try {
+      for (Index row = some.start; row < some.start + some.size; ++row) normalize(row);
+    } catch (const InvalidArgument&) {
+      refused = true;
+    }
+  });
+  return !refused;
+}
+
+}  // namespace
 
 void normalize_rows(const Potential& potential, In theta, Index n, Out x, Out lambdas,
                     std::optional<double> guess) {
@@ -20,17 +59,11 @@ void normalize_rows(const Potential& potential, In theta, Index n, Out x, Out la
     if (!lambdas.empty()) lambdas[row] = potential.lambda(shift);
   };
 
-  // After a refusal on any thread, the loop below finds the first.
-  if (rows >= 64 && dynamic_cast<const CustomPotential*>(&potential) == nullptr) {
-    std::atomic<bool> refused = false;
-    parallel_split(rows, 2 * theta.size(), 0, [&](Range some) {
-      try {
-        for (Index row = some.start; row < some.start + some.size; ++row) normalize(row);
-      } catch (const InvalidArgument&) {
-        refused = true;
-      }
-    });
-    if (!refused) return;
+  // After a refusal in a batch, the loop at the end finds the first.
+  if (const auto* custom = dynamic_cast<const CustomPotential*>(&potential)) {
+    if (rows > 1 && normalize_blocks(*custom, theta, n, x, lambdas, guess.value_or(NAN))) return;
+  } else if (rows >= 64 && in_parallel(rows, n, normalize)) {
+    return;
   }
   for (Index row = 0; row < rows; ++row) {
     try {

@@ -5,7 +5,10 @@
 #include <cmath>
 
 #include "core/check.hpp"
+#include "core/parallel.hpp"
 #include "core/vectors.hpp"
+#include "geometry/box_kernels.hpp"
+#include "geometry/power_map_kernels.hpp"
 #include "geometry/simplices.hpp"
 
 namespace poise {
@@ -16,6 +19,64 @@ void check_weights(In x, Index size, const char* name) {
   if (survey(x).least < 0) {
     refuse(name, " is ", x[argmin(x)], " at index ", argmin(x), "; a weight cannot be negative");
   }
+}
+
+bool are_weights(In x) { return kernels<BoxKernels>().all_within(x, 0, infinity); }
+
+// A block stays in the cache from its check to its last use.
+constexpr Index block_size = 4096;
+
+bool is_custom(const Potential& potential) {
+  return dynamic_cast<const CustomPotential*>(&potential) != nullptr;
+}
+
+// Calls `body(block)` on each block of a vector, and returns whether all returned true.
+bool all_blocks(const Potential& potential, Index size, const auto& body) {
+  const bool shared = size >= 16 * block_size && !is_custom(potential);
+  std::atomic<bool> all = true;
+  parallel_for(size, 8 * block_size, shared ? 0 : 1, [&](Range piece) {
+    for (Index done = 0; done < piece.size; done += block_size) {
+      if (!body(Range{piece.start + done, std::min(block_size, piece.size - done)})) all = false;
+    }
+  });
+  return all;
+}
+
+// Calls `map(from, to)` on each block. False if an entry is not in [lower, upper).
+bool map_within(const Potential& potential, In from, Out to, Interval domain, const auto& map) {
+  if (to.size() != from.size()) {
+    refuse("the result has ", to.size(), " entries; it must have ", from.size());
+  }
+  const bool custom = is_custom(potential);
+  return all_blocks(potential, from.size(), [&](Range block) {
+    // Our own formulas go first, to work while the block is being fetched.
+    if (!custom) map(block.of(from), block.of(to));
+    const bool inside =
+        kernels<BoxKernels>().all_within(block.of(from), domain.lower, domain.upper);
+    if (custom && inside) map(block.of(from), block.of(to));
+    return inside;
+  });
+}
+
+// `Potential::divergence` on one block.
+double block_divergence(const Potential& potential, In to, In from) {
+  if (const auto* power = dynamic_cast<const PowerPotential*>(&potential)) {
+    const double quick = kernels<PowerMapKernels>().divergence(power->q(), to, from);
+    if (std::isfinite(quick)) return quick;
+  }
+  std::array<std::array<double, block_size>, 2> duals;
+  const Out u(duals[0].data(), to.size());
+  const Out v(duals[1].data(), to.size());
+  potential.to_dual(to, u);
+  potential.to_dual(from, v);
+  // A coordinate on which the two agree adds nothing, even if both are 0 and their duals infinite.
+  if (!all_finite(v)) {
+    for (Index i = 0; i < v.size(); ++i) {
+      if (to[i] == from[i]) u[i] = v[i] = 0;
+    }
+    if (!all_finite(v)) return infinity;
+  }
+  return potential.bregman({to, u}, {from, v});
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] void refuse_theta(In theta, Index size) {
@@ -46,6 +107,10 @@ class PotentialMirror final : public Mirror {
     if (simplices_.empty()) {
       refuse("this mirror needs a Simplex or a Product of them; on this set use Euclidean");
     }
+    for (const auto& [range, total] : simplices_) {
+      ranges_.push_back(range);
+      unit_totals_ = unit_totals_ && total == 1;
+    }
   }
 
   void encode(In x, Out theta) const override {
@@ -60,8 +125,12 @@ class PotentialMirror final : public Mirror {
 
   // A decoded theta has lambda = 0, and a step moves it little: a warm start with no state to keep.
   void decode(Out theta, Out x) const override {
-    for (const auto& [range, total] : simplices_) {
-      const Shift shift = potential_->to_simplex(range.of(theta), range.of(x), 0);
+    const std::vector<Shift> shifts =
+        custom_ != nullptr ? custom_->to_simplices(theta, ranges_, x, 0) : std::vector<Shift>();
+    for (Index k = 0; k < simplices_.size(); ++k) {
+      const auto& [range, total] = simplices_[k];
+      const Shift shift =
+          shifts.empty() ? potential_->to_simplex(range.of(theta), range.of(x), 0) : shifts[k];
       const double top = shift.top;
       const double level = shift.level();
       for (double& value : range.of(theta)) value = (value - top) + level;
@@ -71,13 +140,14 @@ class PotentialMirror final : public Mirror {
 
   [[nodiscard]] bool invert(In theta, Out x) const override {
     if (!(survey(theta).most < potential_->limit())) return false;
-    copy(theta, x);
-    potential_->to_weights(x, /*centred=*/true);
+    potential_->to_weights(theta, x, /*centred=*/true);
     for (const auto& [range, total] : simplices_) scale(total, range.of(x), range.of(x));
     return all_finite(x);
   }
 
   [[nodiscard]] double divergence(const MirrorPoint& to, const MirrorPoint& from) const override {
+    if (unit_totals_)
+      return std::max(potential_->bregman({to.x, to.theta}, {from.x, from.theta}), 0.0);
     double sum = 0;
     for (const auto& [range, total] : simplices_) {
       sum += divergence({range.of(In(to.x)), range.of(In(to.theta))},
@@ -95,7 +165,7 @@ class PotentialMirror final : public Mirror {
   // The divergence is convex, so the farthest point is a vertex: that of the least weight.
   [[nodiscard]] double reach(const MirrorPoint& from) const override {
     std::array<double, 2> duals{0, 1};
-    potential_->to_dual(duals);
+    potential_->to_dual(duals, duals);
     MirrorPoint vertex{Vector(from.x.size()), Vector(from.x.size(), duals[0])};
     for (const auto& [range, total] : simplices_) {
       const Index i = range.start + argmin(range.of(In(from.theta)));
@@ -119,16 +189,15 @@ class PotentialMirror final : public Mirror {
     for (const auto& [range, total] : simplices_) scale(1 / total, range.of(x), range.of(theta));
     // Most learners start from even weights.
     if (const Survey weights = survey(theta); weights.least == weights.most) {
-      potential_->to_dual(theta.first(1));
+      potential_->to_dual(theta.first(1), theta.first(1));
       fill(theta, theta.front());
     } else {
-      potential_->to_dual(theta);
+      potential_->to_dual(theta, theta);
     }
   }
 
-  // Another total is scaled to 1 a piece at a time, so that a round allocates nothing.
+  // The total is scaled to 1 a piece at a time, so that a round allocates nothing.
   [[nodiscard]] double divergence(Weights to, Weights from, double total) const {
-    if (total == 1) return potential_->bregman(to, from);
     std::array<double, 256> u;
     std::array<double, 256> x;
     double sum = 0;
@@ -143,23 +212,25 @@ class PotentialMirror final : public Mirror {
   }
 
   PotentialPtr potential_;
+  const CustomPotential* custom_ = dynamic_cast<const CustomPotential*>(potential_.get());
   std::vector<PlacedSimplex> simplices_;
+  std::vector<Range> ranges_;
+  bool unit_totals_ = true;
 };
 
 }  // namespace
 
-void Potential::psi(Out values) const {
-  for (Index i = 0; i < values.size(); ++i) {
-    if (!(values[i] < limit() + origin())) {
-      refuse("u is ", values[i], " at index ", i, "; psi is defined below ", limit() + origin());
-    }
-  }
-  to_weights(values, /*centred=*/false);
+void Potential::psi(In u, Out x) const {
+  const double end = limit() + origin();
+  const auto map = [this](In from, Out to) { to_weights(from, to, /*centred=*/false); };
+  if (map_within(*this, u, x, {-infinity, end}, map)) return;
+  const auto bad = std::ranges::find_if_not(u, [end](double value) { return value < end; });
+  refuse("u is ", *bad, " at index ", bad - u.begin(), "; psi is defined below ", end);
 }
 
-void Potential::f(Out values) const {
-  check_weights(values, values.size(), "x");
-  to_function(values);
+void Potential::f(In x, Out values) const {
+  const auto map = [this](In from, Out to) { to_function(from, to); };
+  if (!map_within(*this, x, values, {0, infinity}, map)) check_weights(x, x.size(), "x");
 }
 
 Shift Potential::normalize(In theta, Out x) const {
@@ -173,22 +244,17 @@ Shift Potential::normalize(In theta, Out x, double guess) const {
 }
 
 double Potential::divergence(In to, In from) const {
-  check_weights(from, from.size(), "the second point");
-  check_weights(to, from.size(), "the first point");
-  // A coordinate on which the two agree adds nothing, even if both are 0 and their duals infinite.
-  MirrorPoint a;
-  MirrorPoint b;
-  for (Index i = 0; i < to.size(); ++i) {
-    if (to[i] == from[i]) continue;
-    a.x.push_back(to[i]);
-    b.x.push_back(from[i]);
+  Vector parts(to.size() / block_size + 1);
+  const auto measure = [&](Range block) {
+    if (!are_weights(block.of(to)) || !are_weights(block.of(from))) return false;
+    parts[block.start / block_size] = block_divergence(*this, block.of(to), block.of(from));
+    return true;
+  };
+  if (to.size() != from.size() || !all_blocks(*this, to.size(), measure)) {
+    check_weights(from, from.size(), "the second point");
+    check_weights(to, from.size(), "the first point");
   }
-  for (MirrorPoint* point : {&a, &b}) {
-    point->theta = point->x;
-    to_dual(point->theta);
-  }
-  if (!all_finite(b.theta)) return infinity;
-  return std::max(bregman({a.x, a.theta}, {b.x, b.theta}), 0.0);
+  return std::max(sum(parts), 0.0);
 }
 
 std::unique_ptr<const Mirror> mirror_of(PotentialPtr potential, const SetPtr& set) {

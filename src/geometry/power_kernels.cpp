@@ -324,16 +324,7 @@ Shift to_simplex(double p, In theta, Out x, double guess) {
   return PowerSearch<0>({p}, theta, x).run(guess);
 }
 
-double scaled_bregman(double p, Weights to, Weights from) {
-  return sum_over(to.x.size(), [=, inverse = 1 / p](auto at) {
-    const Doubles u = at.load(to.x.data());
-    const Doubles v = at.load(from.dual.data());
-    const Doubles moved = u > 0 ? u * (at.load(to.dual.data()) - v) : Doubles{};
-    return moved + (1 - inverse * v) * (at.load(from.x.data()) - u);
-  });
-}
-
-constexpr PowerKernels table{softmax, to_simplex, scaled_bregman};
+constexpr PowerKernels table{softmax, to_simplex};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

@@ -10,8 +10,6 @@ struct PowerKernels {
   /// See `Potential::to_simplex`: for p = infinity, and for any other. A NaN `guess` is none.
   Shift (*softmax)(In theta, Out x);
   Shift (*to_simplex)(double p, In theta, Out x, double guess);
-  /// q times the divergence. Its terms cancel as q nears 0.
-  double (*scaled_bregman)(double p, Weights to, Weights from);
 
   static const PowerKernels baseline, avx2;
 };

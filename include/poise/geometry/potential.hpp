@@ -29,12 +29,13 @@ struct Weights {
 /// R(x) = sum f(x_i) on a simplex or a product of them, or total * R(x / total) for another total.
 ///
 /// Inside, a dual coordinate u is *centred*, v = u - origin(), which keeps its digits where f' has
-/// a large constant term. The maps of whole vectors work in place.
+/// a large constant term.
 class Potential : public Regularizer {
  public:
-  /// Both refuse an entry outside their domain.
-  void psi(Out values) const;
-  void f(Out values) const;
+  /// Both refuse an entry outside their domain, and their two vectors must not overlap. These and
+  /// `divergence` share a long vector between all processors, unless the potential is your own.
+  void psi(In u, Out x) const;
+  void f(In x, Out values) const;
 
   /// Writes x = psi(theta + lambda), with the lambda that makes x sum to 1. An
   /// entry of -infinity gets weight 0; NaN, +infinity and all -infinity are refused. A `guess` of
@@ -50,15 +51,15 @@ class Potential : public Regularizer {
   /// The Bregman divergence of sum f, between weights that need not sum to 1. It may be infinite.
   [[nodiscard]] double divergence(In to, In from) const;
 
-  // What a potential implements. These trust their arguments.
+  // What a potential implements. These trust their arguments, and a map may write over its own.
 
   [[nodiscard]] virtual double origin() const { return 0; }
   /// psi is defined on the centred coordinates below this.
   [[nodiscard]] virtual double limit() const { return infinity; }
   /// psi, of coordinates that are `centred` or not.
-  virtual void to_weights(Out dual, bool centred) const = 0;
-  virtual void to_dual(Out x) const = 0;
-  virtual void to_function(Out x) const = 0;
+  virtual void to_weights(In dual, Out x, bool centred) const = 0;
+  virtual void to_dual(In x, Out dual) const = 0;
+  virtual void to_function(In x, Out values) const = 0;
   /// `normalize`, with a guess of level - top, or NaN for none. Where that refuses, the result has
   /// a NaN.
   [[nodiscard]] virtual Shift to_simplex(In theta, Out x, double guess) const = 0;
@@ -88,9 +89,9 @@ class PowerPotential : public Potential {
 
   [[nodiscard]] double origin() const final { return q_ == 1 ? 0 : -limit(); }
   [[nodiscard]] double limit() const final { return q_ == 1 ? infinity : 1 / (1 - q_); }
-  void to_weights(Out dual, bool centred) const final;
-  void to_dual(Out x) const final;
-  void to_function(Out x) const final;
+  void to_weights(In dual, Out x, bool centred) const final;
+  void to_dual(In x, Out dual) const final;
+  void to_function(In x, Out values) const final;
   [[nodiscard]] Shift to_simplex(In theta, Out x, double guess) const final;
   [[nodiscard]] double bregman(Weights to, Weights from) const final;
 
@@ -128,9 +129,9 @@ class Euclidean final : public Potential {
  public:
   [[nodiscard]] std::unique_ptr<const Mirror> on(const SetPtr& set) const override;
 
-  void to_weights(Out dual, bool centred) const override;
-  void to_dual(Out /*x*/) const override {}
-  void to_function(Out x) const override;
+  void to_weights(In dual, Out x, bool centred) const override;
+  void to_dual(In x, Out dual) const override;
+  void to_function(In x, Out values) const override;
   [[nodiscard]] Shift to_simplex(In theta, Out x, double guess) const override;
   [[nodiscard]] double bregman(Weights to, Weights from) const override;
 };
@@ -149,7 +150,7 @@ struct PotentialFormulas {
   double limit = infinity;
 };
 
-/// A potential of the caller's own. Its divergence allocates.
+/// A potential of the caller's own. It allocates, and calls the formulas from one thread.
 class CustomPotential final : public Potential {
  public:
   /// Refuses formulas that disagree with each other at a few sample points.
@@ -160,12 +161,17 @@ class CustomPotential final : public Potential {
   [[nodiscard]] std::unique_ptr<const Mirror> on(const SetPtr& set) const override;
 
   [[nodiscard]] double limit() const override { return formulas_.limit; }
-  void to_weights(Out dual, bool /*centred*/) const override { formulas_.psi(dual); }
-  void to_dual(Out x) const override { formulas_.f_prime(x); }
-  void to_function(Out x) const override;
+  void to_weights(In dual, Out x, bool centred) const override;
+  void to_dual(In x, Out dual) const override;
+  void to_function(In x, Out values) const override;
   [[nodiscard]] Shift to_simplex(In theta, Out x, double guess) const override;
   [[nodiscard]] double bregman(Weights to, Weights from) const override;
   [[nodiscard]] double convexity() const override { return convexity_; }
+
+  /// `to_simplex` on each of the `rows` that make up theta, in as few calls of the formulas as one
+  /// row takes. Empty where `normalize` would refuse a row's entries.
+  [[nodiscard]] std::vector<Shift> to_simplices(In theta, std::span<const Range> rows, Out x,
+                                                double guess) const;
 
  private:
   PotentialFormulas formulas_;
