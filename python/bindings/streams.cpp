@@ -9,12 +9,20 @@
 namespace poise::python {
 namespace {
 
-Vector roll_of(const std::optional<ArrayLike>& awake) {
-  if (!awake) return {};
-  Vector roll = Numbers(*awake, "awake").copy();
-  if (roll.empty()) throw InvalidArgument("awake is empty; give true or false for each expert");
-  return roll;
-}
+// Who is awake: a view that lasts as long as this, and is empty if all are.
+class Awake {
+ public:
+  explicit Awake(const MaybeArray& given) {
+    if (given && numbers_.emplace(*given, "awake").view().empty()) {
+      throw InvalidArgument("awake is empty; give true or false for each expert");
+    }
+  }
+
+  [[nodiscard]] In view() const { return numbers_ ? numbers_->view() : In(); }
+
+ private:
+  std::optional<Numbers> numbers_;
+};
 
 void bind_experts(const nb::module_& module) {
   nb::class_<Experts, Learner> bound(
@@ -32,13 +40,13 @@ void bind_experts(const nb::module_& module) {
       .def(
           "ask",
           [](Experts& self, const std::optional<ArrayLike>& awake) {
-            return to_array(awake ? self.ask(roll_of(awake)) : self.ask());
+            return to_array(self.ask(Awake(awake).view()));
           },
           "awake"_a = nb::none(), "The weights; 0 for an expert whose entry in `awake` is false.")
       .def(
           "tell",
           [](Experts& self, const ArrayLike& losses, const std::optional<ArrayLike>& awake) {
-            return self.tell(Numbers(losses, "the losses").view(), roll_of(awake));
+            return self.tell(Numbers(losses, "the losses").view(), Awake(awake).view());
           },
           "losses"_a, "awake"_a = nb::none(),
           "End the round with each expert's loss, and the `awake` that `ask` was given.");

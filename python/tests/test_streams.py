@@ -44,6 +44,23 @@ def test_a_pickled_bandit_draws_the_same_arms_and_takes_old_pulls(options):
     np.testing.assert_array_equal(restored.probabilities, bandit.probabilities)
 
 
+@pytest.mark.parametrize("method", ["multi-memory", "ml-poly", "hedge", "adahedge", "fixed-share"])
+def test_what_experts_are_asked_between_rounds_changes_no_bit(method):
+    rng = np.random.default_rng(0)
+    asked, silent = poise.Experts(7, method), poise.Experts(7, method)
+    for turn in range(60):
+        rolls = [None, *(np.r_[True, rng.random(6) < 0.6] for _ in range(2))]
+        for roll in rng.permutation(3):
+            asked.ask(rolls[roll])
+        if turn % 5 == 0:
+            with pytest.raises(ValueError, match="true or false"):
+                asked.ask(np.r_[rolls[1][:-1], 2])
+        losses, awake = rng.normal(size=7), rolls[turn % 3]
+        asked.tell(losses, awake)
+        silent.tell(losses, awake)
+    assert asked.ask().tolist() == silent.ask().tolist()
+
+
 def test_tsallis_inf_follows_the_published_steps():
     bandit, estimates = poise.Bandit(10, loss_range=(0, 1)), np.zeros(10)
     for t, losses in enumerate(families.bernoulli_arms(1, rounds=1000), 1):

@@ -7,41 +7,85 @@ namespace {
 
 constexpr double asleep = __builtin_nan("");
 
-template <class Weight>
-[[gnu::flatten]] Mixture mix_by(In values, Weight weight, Out weights) {
+RollCall call_roll(In awake, Out roll) {
+  Bits odd{};
+  Bits someone{};
+  Bits changed{};
+  sweep(awake.size(), [&](auto at) {
+    const Doubles answer = at.load(awake.data());
+    const Bits present = answer == 1;
+    odd |= ~present & (answer != 0);
+    someone |= present;
+    changed |= present ^ (at.load(roll.data(), asleep) == 0);
+    at.store(roll.data(), present ? Doubles{} : splat(asleep));
+  });
+  return {any(someone) && !any(odd), any(changed)};
+}
+
+double charge(In losses, In roll, Out values) {
+  return sum_over(losses.size(), [=](auto at) {
+    const Doubles value = at.load(roll.data()) + at.load(losses.data());
+    at.store(values.data(), value);
+    return at.load(roll.data()) == 0 ? value * value : Doubles{};
+  });
+}
+
+struct Sums {
+  double mass;
+  double moment;
+  double least;
+  double most;
+
+  [[nodiscard]] Mixture mixture() const {
+    return {min(max(1 / mass * moment, least), most), least, most};
+  }
+};
+
+// Takes each pack's weights from `weight(at, awake)`.
+[[gnu::always_inline]] inline Sums add_up(In values, auto weight) {
   Doubles mass{};
   Doubles moment{};
   Doubles least = splat(infinity);
   Doubles most = -least;
-  const auto pass = [&](auto weight_at) {
-    sweep(values.size(), [&](auto at) {
-      const Doubles value = at.load(values.data(), asleep);
-      const Bits awake = value == value;
-      const Doubles share = awake ? weight_at(at) : Doubles{};
-      at.store(weights.data(), share);
-      mass += share;
-      moment += share * (awake ? value : Doubles{});
-      least = min(value, least);
-      most = max(value, most);
-    });
-  };
-  pass(weight);
-  // So small a mass has no reciprocal.
-  if (sum_of(mass) < 1e-300) pass([](auto /*at*/) { return splat(1); });
-
-  const double factor = 1 / sum_of(mass);
-  sweep(values.size(),
-        [=](auto at) { at.store(weights.data(), factor * at.load(weights.data())); });
-  const double lower = min_of(least);
-  const double upper = max_of(most);
-  return {min(max(factor * sum_of(moment), lower), upper), lower, upper};
+  sweep(values.size(), [&](auto at) {
+    const Doubles value = at.load(values.data(), asleep);
+    const Bits awake = value == value;
+    const Doubles share = weight(at, awake);
+    mass += share;
+    moment += share * (awake ? value : Doubles{});
+    least = min(value, least);
+    most = max(value, most);
+  });
+  return {sum_of(mass), sum_of(moment), min_of(least), max_of(most)};
 }
 
-Mixture mix(In values, Out weights) {
+Mixture remix(In values, In weights) {
+  return add_up(values, [=](auto at, Bits /*awake*/) { return at.load(weights.data()); }).mixture();
+}
+
+template <class Weight>
+[[gnu::always_inline]] inline Mixture mix_by(In values, Weight first_choice, Out weights) {
+  const auto weigh = [=](auto weight) {
+    return add_up(values, [=](auto at, Bits awake) {
+      const Doubles share = awake ? weight(at) : Doubles{};
+      at.store(weights.data(), share);
+      return share;
+    });
+  };
+  Sums sums = weigh(first_choice);
+  // So small a mass has no reciprocal.
+  if (sums.mass < 1e-300) sums = weigh([](auto /*at*/) { return splat(1); });
+  const double factor = 1 / sums.mass;
+  sweep(values.size(),
+        [=](auto at) { at.store(weights.data(), factor * at.load(weights.data())); });
+  return sums.mixture();
+}
+
+[[gnu::flatten]] Mixture mix(In values, Out weights) {
   return mix_by(values, [=](auto at) { return at.load(weights.data()); }, weights);
 }
 
-Mixture poly_mix(In values, In regrets, In squares, Out weights) {
+[[gnu::flatten]] Mixture poly_mix(In values, In regrets, In squares, Out weights) {
   const auto weight = [=](auto at) {
     return max(at.load(regrets.data()), Doubles{}) / (at.load(squares.data()) + 1);
   };
@@ -63,7 +107,7 @@ double largest_size(In values) {
   return max_of(fold(values.size(), Doubles{}, skipping_nan, size));
 }
 
-constexpr ExpertKernels table{mix, poly_mix, poly_learn, largest_size};
+constexpr ExpertKernels table{call_roll, charge, mix, remix, poly_mix, poly_learn, largest_size};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

@@ -19,10 +19,23 @@ struct Mixture {
   }
 };
 
+struct RollCall {
+  /// Every entry was 0 or 1, and not all were 0.
+  bool valid;
+  bool changed;
+};
+
 struct ExpertKernels {
+  /// Writes to `roll` 0 where `awake` is 1, and NaN where it is 0.
+  RollCall (*call_roll)(In awake, Out roll);
+  /// Writes the `losses` of those awake in `roll` to `values`, and returns the sum of their
+  /// squares.
+  double (*charge)(In losses, In roll, Out values);
   /// Scales `weights`, which are 0 for those asleep, to sum to 1. If all are 0, it weighs the awake
   /// experts equally.
   Mixture (*mix)(In values, Out weights);
+  /// `mix`, for weights that sum to 1 already.
+  Mixture (*remix)(In values, In weights);
   /// `mix`, with weights in proportion to max(0, regret) / (squares + 1).
   Mixture (*poly_mix)(In values, In regrets, In squares, Out weights);
   /// With r = slope * (mixed - value), or 0 if asleep: regrets = kept * regrets + r, and

@@ -1,58 +1,84 @@
 #include "poise/learners/experts.hpp"
 
 #include <cmath>
+#include <tuple>
 
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "learners/expert_kernels.hpp"
 #include "poise/geometry/simplex.hpp"
 
 namespace poise {
+namespace {
+
+[[noreturn]] void refuse_roll(In awake) {
+  for (Index i = 0; i < awake.size(); ++i) {
+    if (awake[i] != 0 && awake[i] != 1) {
+      refuse("awake is ", awake[i], " at index ", i, "; every entry must be true or false");
+    }
+  }
+  refuse("no expert is awake, so there is nothing to weigh; skip this round");
+}
+
+void check_losses(In losses, In awake) {
+  for (Index i = 0; i < losses.size(); ++i) {
+    if ((awake.empty() || awake[i] != 0) && !(std::abs(losses[i]) <= largest_expert_value)) {
+      refuse("the loss is ", losses[i], " at index ", i, "; it must be finite and at most ",
+             largest_expert_value, " in size, unless `awake` says that the expert is asleep");
+    }
+  }
+}
+
+}  // namespace
 
 Experts::Experts(Index n, ExpertOptions options)
     : options_(std::move(options)),
       rule_(make_expert_rule(n, options_)),
       set_(std::make_shared<Simplex>(n)),
-      weights_(set_->center()),
-      values_(n),
-      awake_weights_(n) {}
+      weights_(n),
+      awake_weights_(n),
+      everyone_(n),
+      some_(n),
+      values_(n) {}
 
-void Experts::call_roll(In awake) {
-  fill(values_, 0);
-  if (awake.empty()) return;
-  check_vector(awake, values_.size(), "awake");
-  for (Index i = 0; i < awake.size(); ++i) {
-    if (awake[i] != 0 && awake[i] != 1) {
-      refuse("awake is ", awake[i], " at index ", i, "; every entry must be true or false");
-    }
-    if (awake[i] == 0) values_[i] = std::nan("");
-  }
-  if (sum(awake) == 0) refuse("no expert is awake, so there is nothing to weigh; skip this round");
+In Experts::ask() const {
+  if (last_weighed_ != Roll::everyone) rule_->mix(everyone_, weights_);
+  last_weighed_ = Roll::everyone;
+  return weights_;
 }
 
 In Experts::ask(In awake) {
-  call_roll(awake);
-  rule_->mix(values_, awake_weights_);
+  if (awake.empty()) return ask();
+  if (awake.size() != some_.size()) check_vector(awake, some_.size(), "awake");
+  const RollCall call = kernels<ExpertKernels>().call_roll(awake, some_);
+  if (!call.valid) {
+    last_weighed_ = Roll::nobody;
+    refuse_roll(awake);
+  }
+  if (call.changed || last_weighed_ != Roll::some) rule_->mix(some_, awake_weights_);
+  last_weighed_ = Roll::some;
   return awake_weights_;
 }
 
 double Experts::tell(In losses, In awake) {
   if (losses.size() != values_.size()) check_vector(losses, values_.size(), "the vector of losses");
-  call_roll(awake);
-  for (Index i = 0; i < losses.size(); ++i) {
-    if (values_[i] == 0 && !(std::abs(losses[i]) <= largest_expert_value)) {
-      refuse("the loss is ", losses[i], " at index ", i, "; it must be finite and at most ",
-             largest_expert_value, " in size, unless `awake` says that the expert is asleep");
-    }
-    values_[i] += losses[i];
-  }
-  rule_->mix(values_, awake_weights_);
-  rule_->learn(values_, [](double /*mixed*/) { return 1.0; });
-  fill(values_, 0);
-  rule_->mix(values_, weights_);
+  const In weights = ask(awake);
+  const double squares =
+      awake.empty() ? dot(losses, losses) : kernels<ExpertKernels>().charge(losses, some_, values_);
+  if (!(squares < largest_expert_value * largest_expert_value)) check_losses(losses, awake);
+  const In values = awake.empty() ? losses : values_;
+  rule_->remix(values, weights);
+  rule_->learn(values, [](double /*mixed*/) { return 1.0; });
+  last_weighed_ = Roll::nobody;
   return 1;
 }
 
 void Experts::visit(Fields& fields) {
+  if (fields.loading()) {
+    last_weighed_ = Roll::nobody;
+  } else {
+    std::ignore = ask();
+  }
   fields("weights", weights_);
   rule_->visit(fields, "");
 }

@@ -23,15 +23,21 @@ class ExponentialWeights final : public ExpertRule {
 
   double mix(In values, Out weights) override {
     soft_max_before_ = soft_max(values, weights);
-    mixture_ = kernels<ExpertKernels>().mix(values, weights);
+    return remix(values, weights);
+  }
+
+  double remix(In values, In weights) override {
+    mixture_ = kernels<ExpertKernels>().remix(values, weights);
     return mixture_.value;
   }
 
   void learn(In values, const Slope& slope) override {
     const double given = step_.tuning_free() ? 0 : 1 / step_(rounds_ + 1);
     const double rate = mixture_.spread() > 0 ? slope(mixture_.value) : 0;
+    const double mixed = mixture_.value;
     for (Index i = 0; i < scores_.size(); ++i) {
-      scores_[i] += std::isnan(values[i]) ? 0 : rate * (mixture_.value - values[i]);
+      const double regret = rate * (mixed - values[i]);
+      scores_[i] += std::isnan(values[i]) ? 0 : regret;
     }
     ++rounds_;
     if (given > 0) {
@@ -57,7 +63,7 @@ class ExponentialWeights final : public ExpertRule {
   // temperature * ln sum exp(score / temperature) over those awake in `values`, and their weights.
   double soft_max(In values, Out weights) {
     for (Index i = 0; i < theta_.size(); ++i) {
-      theta_[i] = std::isnan(values[i]) ? -infinity : scores_[i];
+      theta_[i] = scores_[i] - (std::isnan(values[i]) ? infinity : 0);
     }
     const double top = survey(theta_).most;
     const double step = 1 / std::max(temperature_, std::numeric_limits<double>::min());
@@ -69,9 +75,9 @@ class ExponentialWeights final : public ExpertRule {
     const double share = share_.value_or(1 / static_cast<double>(rounds_ + 1));
     const double floor = share / static_cast<double>(scores_.size());
     soft_max(scores_, scratch_);
-    for (Index i = 0; i < scores_.size(); ++i) {
-      scores_[i] = temperature_ * std::log((1 - share) * scratch_[i] + floor);
-    }
+    for (double& weight : scratch_) weight = (1 - share) * weight + floor;
+    entropy_.to_dual(scratch_, scores_);
+    scale(temperature_, scores_, scores_);
   }
 
   Exponential kind_;

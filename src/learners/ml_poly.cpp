@@ -22,6 +22,11 @@ class MlPoly final : public ExpertRule {
     return mixture_.value;
   }
 
+  double remix(In values, In weights) override {
+    mixture_ = kernels<ExpertKernels>().remix(values, weights);
+    return mixture_.value;
+  }
+
   void learn(In values, const Slope& slope) override {
     const double rate = slope(mixture_.value);
     const double largest = std::abs(rate) * mixture_.spread();
@@ -59,17 +64,19 @@ class MultiMemory final : public ExpertRule {
   }
 
   double mix(In values, Out weights) override {
-    const auto weights_of = [&](Index k) {
-      return Range{k * values.size(), values.size()}.of(Out(member_weights_));
-    };
     for (Index k = 0; k < members_.size(); ++k) mixed_[k] = members_[k].mix(values, weights_of(k));
-    std::array<double, memories.size()> trust{};
-    const double value = top_.mix(mixed_, trust);
-    scale(trust[0], weights_of(0), weights);
-    for (Index k = 1; k < trust.size(); ++k) {
-      if (trust[k] > 0) add_scaled(weights, trust[k], weights_of(k), weights);
+    const double value = top_.mix(mixed_, trust_);
+    scale(trust_[0], weights_of(0), weights);
+    for (Index k = 1; k < trust_.size(); ++k) {
+      if (trust_[k] > 0) add_scaled(weights, trust_[k], weights_of(k), weights);
     }
     return value;
+  }
+
+  double remix(In values, In /*weights*/) override {
+    for (Index k = 0; k < members_.size(); ++k)
+      mixed_[k] = members_[k].remix(values, weights_of(k));
+    return top_.remix(mixed_, trust_);
   }
 
   void learn(In values, const Slope& slope) override {
@@ -87,10 +94,16 @@ class MultiMemory final : public ExpertRule {
  private:
   static constexpr std::array memories{1.0, 1 - 1. / 256, 1 - 1. / 64, 1 - 1. / 16};
 
+  Out weights_of(Index member) {
+    const Index experts = member_weights_.size() / memories.size();
+    return Range{member * experts, experts}.of(Out(member_weights_));
+  }
+
   std::vector<MlPoly> members_;
   MlPoly top_{memories.size(), 1};
   Vector member_weights_;
   std::array<double, memories.size()> mixed_{};
+  std::array<double, memories.size()> trust_{};
 };
 
 }  // namespace

@@ -41,7 +41,11 @@ class ExpertRule {
   /// one expert must be awake. What has been learnt does not change.
   virtual double mix(In values, Out weights) = 0;
 
-  /// Ends the round, whose `values` the last `mix` was given. Expert i gains the regret
+  /// The last `mix` again, for other `values` of the same awake experts. It takes the `weights`
+  /// that were written then, and saves finding them.
+  virtual double remix(In values, In weights) = 0;
+
+  /// Ends the round, whose `values` were the last mixed. Expert i gains the regret
   /// slope(mixed) * (mixed - value_i), which must not overflow.
   virtual void learn(In values, const Slope& slope) = 0;
 

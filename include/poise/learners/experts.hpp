@@ -16,7 +16,7 @@ class Experts final : public Learner {
   [[nodiscard]] const ExpertOptions& options() const { return options_; }
 
   [[nodiscard]] const SetPtr& set() const override { return set_; }
-  [[nodiscard]] In ask() const override { return weights_; }
+  [[nodiscard]] In ask() const override;
   /// The view is valid until the next call of any kind.
   In ask(In awake);
   double tell(In losses) override { return tell(losses, {}); }
@@ -24,15 +24,19 @@ class Experts final : public Learner {
   void visit(Fields& fields) override;
 
  private:
-  /// Writes 0 to `values_` for those awake, and NaN for the rest. If `awake` is empty, all are.
-  void call_roll(In awake);
+  enum class Roll : std::uint8_t { nobody, everyone, some };
 
   ExpertOptions options_;
   std::unique_ptr<ExpertRule> rule_;
   SetPtr set_;
-  Vector weights_;
-  Vector values_;
+  // Weights are found when they are first wanted, and serve again in `tell`.
+  mutable Roll last_weighed_ = Roll::nobody;
+  mutable Vector weights_;
   Vector awake_weights_;
+  // Values to weigh by: 0 for those awake, and NaN for the rest.
+  Vector everyone_;
+  Vector some_;
+  Vector values_;
 };
 
 }  // namespace poise
