@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import scipy.optimize
 
 import overview_peers as peers
 import poise
-from overview_case import Case, for_cpp, rng
+from overview_case import Case, Limit, for_cpp, rng
 from play_numpy import numpy_loop
 from stream_families import numpy_ml_poly
 
@@ -101,4 +102,117 @@ def bandit(large):
     )
 
 
-FEATURES = (combine, play, ask_tell, bandit)
+def sleepers(large):
+    n, rounds = (30_000, 100) if large else (8, 1000)
+    table = list(zip(rng.exponential(size=(rounds, n)), rng.random((rounds, n)) < 0.7, strict=True))
+    for _, awake in table:
+        awake[0] = True
+
+    def ours():
+        learner = poise.Experts(n, "ml-poly")
+        for losses, awake in table:
+            weights = learner.ask(awake)
+            learner.tell(losses, awake)
+        return weights
+
+    def theirs():
+        regrets, squares, largest = np.zeros(n), np.zeros(n), 1e-100
+        for losses, awake in table:
+            weights = np.maximum(regrets, 0) / (squares + largest) * awake
+            weights = weights / total if (total := weights.sum()) > 0 else awake / awake.sum()
+            regret = (weights @ losses - losses) * awake
+            regrets += regret
+            squares += (square := regret * regret)
+            largest = max(largest, square.max())
+        return weights
+
+    def passing():
+        totals = np.zeros((2, n))
+        for losses, awake in table:
+            awake.astype(float).copy()
+            awake.astype(float)
+            totals += losses
+
+    return Case(
+        f"ML-Poly, {n:,} experts of whom 30% sleep, {rounds:,} rounds",
+        "NumPy loop",
+        ours,
+        theirs,
+        limit=Limit("Passing the arrays in and out, and adding to two totals", passing),
+    )
+
+
+def divergence(large):
+    n, pairs = (700_000, 2) if large else (10, 100)
+    points = [tuple(pair) for pair in rng.dirichlet(np.ones(n), (pairs, 2))]
+    entropy = poise.Entropy()
+    return Case(
+        f"Entropy's divergence, n = {n:,}, {pairs} pairs",
+        "NumPy",
+        lambda: [entropy.divergence(x, y) for x, y in points],
+        lambda: [x @ np.log(x / y) for x, y in points],
+    )
+
+
+def own_potential(large):
+    rows, n = (20_000, 12) if large else (20, 5)
+    theta = rng.laplace(size=(rows, n))
+    barrier = poise.Potential(
+        lambda u: -1 / u, lambda u: 1 / u**2, lambda x: -np.log(x), lambda x: -1 / x, limit=0
+    )
+
+    def theirs():
+        level = -1 - theta.max(axis=1, keepdims=True)
+        while True:
+            x = -1 / (theta + level)
+            excess = x.sum(axis=1, keepdims=True) - 1
+            if abs(excess).max() < 1e-14:
+                return x
+            level -= excess / (x * x).sum(axis=1, keepdims=True)
+
+    return Case(
+        f"Your own potential, {rows:,} rows of {n}",
+        "Newton's method in NumPy",
+        partial(barrier.normalize, theta),
+        theirs,
+        limit=Limit("Your formulas' own time", _formulas_alone(barrier, theta)),
+    )
+
+
+def _formulas_alone(potential, theta):
+    """Repeats the calls that normalising `theta` makes of a potential's formulas."""
+    *formulas, limit = potential.__reduce__()[1]
+    calls = []
+    noted = [lambda u, f=f: calls.append((f, u)) or f(u) for f in formulas]
+    noting = poise.Potential(*noted, limit)
+    calls.clear()
+    noting.normalize(theta)
+    return lambda: all(formula(u) is not None for formula, u in calls)
+
+
+def polyhedron(large):
+    rows, n = (60, 160) if large else (4, 8)
+    root, offset = rng.normal(size=(n, n)), rng.normal(size=n)
+    matrix, A, b = root @ root.T / n + 0.1 * np.eye(n), rng.normal(size=(rows, n)), rng.random(rows)
+
+    def theirs():
+        return scipy.optimize.minimize(
+            lambda x: (x @ matrix @ x / 2 + offset @ x, matrix @ x + offset),
+            np.zeros(n),
+            jac=True,
+            method="SLSQP",
+            bounds=[(0, None)] * n,
+            constraints={"type": "ineq", "fun": lambda x: b - A @ x, "jac": lambda x: -A},
+            options={"ftol": 1e-14, "maxiter": 500},
+        ).x
+
+    return Case(
+        f"A quadratic program, {rows} rows and {n} bounds",
+        "SciPy's SLSQP",
+        lambda: poise.solve_lcp(matrix, offset, over=poise.Polyhedron(A, b, lower=0)).x,
+        theirs,
+        partial(np.allclose, atol=1e-5),
+    )
+
+
+FEATURES = (combine, play, ask_tell, bandit, sleepers, divergence, own_potential, polyhedron)
