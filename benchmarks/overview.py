@@ -83,7 +83,9 @@ def measure_in_python(feature, size):
 
 
 def duration(seconds):
-    unit, factor = next(u for u in (("s", 1), ("ms", 1e3), ("µs", 1e6)) if seconds * u[1] >= 1)
+    unit, factor = next(
+        u for u in (("s", 1), ("ms", 1e3), ("µs", 1e6), ("ns", 1e9)) if seconds * u[1] >= 1
+    )
     return f"{float(f'{seconds * factor:.2g}'):g} {unit}"
 
 

@@ -128,9 +128,8 @@ def sleepers(large):
 
     def passing():
         totals = np.zeros((2, n))
-        for losses, awake in table:
-            awake.astype(float).copy()
-            awake.astype(float)
+        for losses, _ in table:
+            np.add(*totals) @ losses
             totals += losses
 
     return Case(
@@ -138,7 +137,7 @@ def sleepers(large):
         "NumPy loop",
         ours,
         theirs,
-        limit=Limit("Passing the arrays in and out, and adding to two totals", passing),
+        limit=Limit("Four plain passes over the vectors in NumPy", passing),
     )
 
 

@@ -56,7 +56,7 @@ nb::object as_doubles(nb::handle source, int most_dimensions, const char* conver
 Array to_array(In values) {
   const auto size = static_cast<npy_intp>(values.size());
   nb::object array = new_array(1, &size);
-  std::ranges::copy(values, entries(array).begin());
+  std::copy_n(values.data(), values.size(), entries(array).data());
   return nb::steal<Array>(array.release());
 }
 
@@ -87,6 +87,16 @@ Index Tensor::length(int axis) const {
 Array Tensor::result() const {
   if (dimensions() == 0) return nb::borrow<Array>(nb::float_(view_.front()));
   return nb::borrow<Array>(array_);
+}
+
+std::span<const std::uint8_t> bools_in(nb::handle source) {
+  load_numpy();
+  if (!PyArray_CheckExact(source.ptr())) return {};
+  PyArrayObject* const array = native(source);
+  if (PyArray_TYPE(array) != NPY_BOOL || PyArray_NDIM(array) != 1 || !PyArray_ISCARRAY_RO(array))
+    return {};
+  return {static_cast<const std::uint8_t*>(PyArray_DATA(array)),
+          static_cast<Index>(PyArray_SIZE(array))};
 }
 
 double to_number(nb::handle source, const char* name) {

@@ -51,8 +51,7 @@ struct PythonFormula {
   void operator()(Out values) const { checked.vector(values, In(values)); }
 
   static nb::object with_checks(nb::handle formula, const char* name) {
-    const nb::object apply = nb::module_::import_("poise._arrays").attr("apply_formula");
-    return nb::module_::import_("functools").attr("partial")(apply, formula, "name"_a = name);
+    return nb::module_::import_("poise._arrays").attr("checked_formula")(formula, name);
   }
 
   Callback given;

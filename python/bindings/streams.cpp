@@ -5,23 +5,35 @@
 #include "poise/learners/experts.hpp"
 #include "poise/learners/tracker.hpp"
 #include "state.hpp"
+#include "tensor.hpp"
 
 namespace poise::python {
 namespace {
 
-// Who is awake: a view that lasts as long as this, and is empty if all are.
+// Who is awake: a view that lasts as long as this and the argument, and is empty if all are.
 class Awake {
  public:
   explicit Awake(const MaybeArray& given) {
-    if (given && numbers_.emplace(*given, "awake").view().empty()) {
-      throw InvalidArgument("awake is empty; give true or false for each expert");
+    if (!given || !(view_ = bools_in(*given)).empty()) return;
+    const Numbers numbers(*given, "awake");
+    for (const double answer : numbers.view()) {
+      if (answer != 0 && answer != 1) {
+        throw InvalidArgument(
+            nb::str("awake is {:g} at index {}; every entry must be true or false")
+                .format(answer, copy_.size())
+                .c_str());
+      }
+      copy_.push_back(answer == 1 ? 1 : 0);
     }
+    if (copy_.empty()) throw InvalidArgument("awake is empty; give true or false for each expert");
+    view_ = copy_;
   }
 
-  [[nodiscard]] In view() const { return numbers_ ? numbers_->view() : In(); }
+  [[nodiscard]] Mask view() const { return view_; }
 
  private:
-  std::optional<Numbers> numbers_;
+  std::vector<std::uint8_t> copy_;
+  Mask view_;
 };
 
 void bind_experts(const nb::module_& module) {

@@ -29,4 +29,7 @@ class Tensor final {
   Out view_;
 };
 
+/// The bytes of a plain, contiguous vector of bools; empty for anything else.
+std::span<const std::uint8_t> bools_in(nb::handle source);
+
 }  // namespace poise::python

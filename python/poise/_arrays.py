@@ -82,13 +82,19 @@ def as_tensor(values: object, name: str) -> Array:
     return _contiguous(as_real(values, name), np.float64)
 
 
-def apply_formula(formula: Callable[[Array], object], values: Array, name: str) -> Array:
-    """A potential's formula at `values`, among which may be 0, where it is infinite."""
-    with np.errstate(all="ignore"):
-        images = as_vector(formula(values), f"the result of {name}")
-    if images.shape != values.shape:
-        raise ValueError(f"{name} must map an array entry by entry, and keep its shape")
-    return images
+def checked_formula(formula: Callable[[Array], Any], name: str) -> Callable[[Array], object]:
+    """A potential's formula, which may be given 0, where it is infinite."""
+    quiet = np.errstate(all="ignore")(formula)
+
+    def apply(values: Array) -> object:
+        images = quiet(values)
+        if getattr(images, "shape", None) != values.shape:
+            images = as_vector(images, f"the result of {name}")
+            if images.shape != values.shape:
+                raise ValueError(f"{name} must map an array entry by entry, and keep its shape")
+        return images
+
+    return apply
 
 
 def is_sparse(values: object) -> bool:

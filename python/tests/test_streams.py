@@ -110,3 +110,18 @@ def test_the_tracker_beats_mirror_descent_when_the_model_moves():
 def test_bad_input_is_a_value_error(action, words):
     with pytest.raises(ValueError, match=words):
         action()
+
+
+@pytest.mark.parametrize("method", ["multi-memory", "ml-poly", "hedge", "adahedge", "fixed-share"])
+def test_a_refused_loss_or_a_repeated_mask_leaves_no_trace(method):
+    rng, awake = np.random.default_rng(0), np.array([True, False, True, True, False, True])
+    steady = poise.Experts(6, method)
+    for _ in range(30):
+        restored, losses = pickle.loads(pickle.dumps(steady)), 1e3 * rng.normal(size=6)
+        if rng.random() < 0.3:
+            with pytest.raises(ValueError, match="the loss is nan at index 0"):
+                steady.tell(np.r_[np.nan, losses[1:]], awake)
+        assert steady.ask(awake).tolist() == restored.ask(awake.tolist()).tolist()
+        for learner in steady, restored:
+            learner.tell(losses, awake)
+        assert steady.ask().tolist() == restored.ask().tolist()

@@ -7,26 +7,17 @@ namespace {
 
 constexpr double asleep = __builtin_nan("");
 
-RollCall call_roll(In awake, Out roll) {
-  Bits odd{};
-  Bits someone{};
-  Bits changed{};
-  sweep(awake.size(), [&](auto at) {
-    const Doubles answer = at.load(awake.data());
-    const Bits present = answer == 1;
-    odd |= ~present & (answer != 0);
-    someone |= present;
-    changed |= present ^ (at.load(roll.data(), asleep) == 0);
-    at.store(roll.data(), present ? Doubles{} : splat(asleep));
-  });
-  return {any(someone) && !any(odd), any(changed)};
+void call_roll(const std::uint8_t* __restrict awake, Out roll) {
+  double* const values = roll.data();
+  for (Index i = 0; i < roll.size(); ++i) values[i] = awake[i] != 0 ? 0 : asleep;
 }
 
-double charge(In losses, In roll, Out values) {
+double charge(In losses, Out values) {
   return sum_over(losses.size(), [=](auto at) {
-    const Doubles value = at.load(roll.data()) + at.load(losses.data());
-    at.store(values.data(), value);
-    return at.load(roll.data()) == 0 ? value * value : Doubles{};
+    const Doubles before = at.load(values.data(), asleep);
+    const Doubles loss = at.load(losses.data());
+    at.store(values.data(), before == before ? loss : before);
+    return before == before ? loss * loss : Doubles{};
   });
 }
 

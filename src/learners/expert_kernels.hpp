@@ -1,6 +1,8 @@
 // Passes over the values of experts, in which NaN marks one that is asleep.
 #pragma once
 
+#include <cstdint>
+
 #include "poise/core/types.hpp"
 
 namespace poise {
@@ -19,18 +21,11 @@ struct Mixture {
   }
 };
 
-struct RollCall {
-  /// Every entry was 0 or 1, and not all were 0.
-  bool valid;
-  bool changed;
-};
-
 struct ExpertKernels {
-  /// Writes to `roll` 0 where `awake` is 1, and NaN where it is 0.
-  RollCall (*call_roll)(In awake, Out roll);
-  /// Writes the `losses` of those awake in `roll` to `values`, and returns the sum of their
-  /// squares.
-  double (*charge)(In losses, In roll, Out values);
+  /// Writes to `roll` NaN where `awake` is 0, and 0 elsewhere.
+  void (*call_roll)(const std::uint8_t* awake, Out roll);
+  /// Gives those awake their `losses` as values, and returns the sum of their squares.
+  double (*charge)(In losses, Out values);
   /// Scales `weights`, which are 0 for those asleep, to sum to 1. If all are 0, it weighs the awake
   /// experts equally.
   Mixture (*mix)(In values, Out weights);

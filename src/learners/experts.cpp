@@ -11,16 +11,7 @@
 namespace poise {
 namespace {
 
-[[noreturn]] void refuse_roll(In awake) {
-  for (Index i = 0; i < awake.size(); ++i) {
-    if (awake[i] != 0 && awake[i] != 1) {
-      refuse("awake is ", awake[i], " at index ", i, "; every entry must be true or false");
-    }
-  }
-  refuse("no expert is awake, so there is nothing to weigh; skip this round");
-}
-
-void check_losses(In losses, In awake) {
+void check_losses(In losses, Mask awake) {
   for (Index i = 0; i < losses.size(); ++i) {
     if ((awake.empty() || awake[i] != 0) && !(std::abs(losses[i]) <= largest_expert_value)) {
       refuse("the loss is ", losses[i], " at index ", i, "; it must be finite and at most ",
@@ -38,8 +29,7 @@ Experts::Experts(Index n, ExpertOptions options)
       weights_(n),
       awake_weights_(n),
       everyone_(n),
-      some_(n),
-      values_(n) {}
+      some_(n) {}
 
 In Experts::ask() const {
   if (last_weighed_ != Roll::everyone) rule_->mix(everyone_, weights_);
@@ -47,26 +37,34 @@ In Experts::ask() const {
   return weights_;
 }
 
-In Experts::ask(In awake) {
+In Experts::ask(Mask awake) {
   if (awake.empty()) return ask();
-  if (awake.size() != some_.size()) check_vector(awake, some_.size(), "awake");
-  const RollCall call = kernels<ExpertKernels>().call_roll(awake, some_);
-  if (!call.valid) {
-    last_weighed_ = Roll::nobody;
-    refuse_roll(awake);
+  if (awake.size() != some_.size()) {
+    refuse("awake has ", awake.size(), " entries; it must have ", some_.size());
   }
-  if (call.changed || last_weighed_ != Roll::some) rule_->mix(some_, awake_weights_);
+  if (std::all_of(awake.begin(), awake.end(), std::logical_not())) {
+    refuse("no expert is awake, so there is nothing to weigh; skip this round");
+  }
+  const bool changed = !std::equal(awake.begin(), awake.end(), awake_.begin(), awake_.end());
+  if (changed) {
+    awake_.assign(awake.begin(), awake.end());
+    kernels<ExpertKernels>().call_roll(awake.data(), some_);
+  }
+  if (changed || last_weighed_ != Roll::some) rule_->mix(some_, awake_weights_);
   last_weighed_ = Roll::some;
   return awake_weights_;
 }
 
-double Experts::tell(In losses, In awake) {
-  if (losses.size() != values_.size()) check_vector(losses, values_.size(), "the vector of losses");
+double Experts::tell(In losses, Mask awake) {
+  if (losses.size() != some_.size()) check_vector(losses, some_.size(), "the vector of losses");
   const In weights = ask(awake);
   const double squares =
-      awake.empty() ? dot(losses, losses) : kernels<ExpertKernels>().charge(losses, some_, values_);
-  if (!(squares < largest_expert_value * largest_expert_value)) check_losses(losses, awake);
-  const In values = awake.empty() ? losses : values_;
+      awake.empty() ? dot(losses, losses) : kernels<ExpertKernels>().charge(losses, some_);
+  if (!(squares < largest_expert_value * largest_expert_value)) {
+    awake_.clear();  // a bad loss has spoilt `some_`
+    check_losses(losses, awake);
+  }
+  const In values = awake.empty() ? losses : some_;
   rule_->remix(values, weights);
   rule_->learn(values, [](double /*mixed*/) { return 1.0; });
   last_weighed_ = Roll::nobody;

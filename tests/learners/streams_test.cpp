@@ -80,13 +80,13 @@ TEST_P(StreamLaws, ARoundAllocatesNothing) {
 
 TEST(Hedge, WeighsTheAwakeByTheirRegretWhileAwake) {
   Experts hedge(3, {.method = "hedge", .step = std::numbers::ln2});
-  const Vector awake{1, 1, 0};
+  const std::vector<std::uint8_t> awake{1, 1, 0};
   EXPECT_TRUE(near(hedge.ask(awake), {0.5, 0.5, 0}, 0));
   hedge.tell(Vector{0, 2, std::nan("")}, awake);
   EXPECT_TRUE(near(hedge.ask(), {4. / 7, 1. / 7, 2. / 7}, 1e-15));
   hedge.tell(Vector{0, 1e4, 1e4});
   EXPECT_TRUE(near(hedge.ask(Vector{0, 1, 1}), {0, 1. / 3, 2. / 3}, 1e-11));
-  EXPECT_TRUE(refuses([&] { hedge.ask(Vector(3)); }, "no expert is awake"));
+  EXPECT_TRUE(refuses([&] { hedge.ask(std::vector<std::uint8_t>(3)); }, "no expert is awake"));
 }
 
 // The first gap is 1/2, so the next step is 2 ln 2.

@@ -5,6 +5,9 @@
 
 namespace poise {
 
+/// A byte for each entry, which is 0 for false.
+using Mask = std::span<const std::uint8_t>;
+
 /// Spreads its weight over `n` experts, and is told what each of them lost.
 ///
 /// A round in which some are asleep passes the same `awake` to `ask` and `tell`: 1 for an expert
@@ -18,9 +21,9 @@ class Experts final : public Learner {
   [[nodiscard]] const SetPtr& set() const override { return set_; }
   [[nodiscard]] In ask() const override;
   /// The view is valid until the next call of any kind.
-  In ask(In awake);
+  In ask(Mask awake);
   double tell(In losses) override { return tell(losses, {}); }
-  double tell(In losses, In awake);
+  double tell(In losses, Mask awake);
   void visit(Fields& fields) override;
 
  private:
@@ -33,10 +36,10 @@ class Experts final : public Learner {
   mutable Roll last_weighed_ = Roll::nobody;
   mutable Vector weights_;
   Vector awake_weights_;
-  // Values to weigh by: 0 for those awake, and NaN for the rest.
+  std::vector<std::uint8_t> awake_;
+  // Values to weigh by: any number for those awake, and NaN for the rest.
   Vector everyone_;
   Vector some_;
-  Vector values_;
 };
 
 }  // namespace poise
