@@ -14,7 +14,8 @@ namespace {
 class Awake {
  public:
   explicit Awake(const MaybeArray& given) {
-    if (!given || !(view_ = bools_in(*given)).empty()) return;
+    if (given) view_ = bools_in(*given);
+    if (!given || !view_.empty()) return;
     const Numbers numbers(*given, "awake");
     for (const double answer : numbers.view()) {
       if (answer != 0 && answer != 1) {

@@ -1,3 +1,6 @@
+// Written here, not taken from a library: a certificate needs the projection to rounding, also on
+// degenerate rows, and general QP solvers such as ProxQP stop at a tolerance and cost many times
+// as much.
 #include "geometry/nearest_feasible.hpp"
 
 #include <cmath>

@@ -85,7 +85,7 @@ TEST(Hedge, WeighsTheAwakeByTheirRegretWhileAwake) {
   hedge.tell(Vector{0, 2, std::nan("")}, awake);
   EXPECT_TRUE(near(hedge.ask(), {4. / 7, 1. / 7, 2. / 7}, 1e-15));
   hedge.tell(Vector{0, 1e4, 1e4});
-  EXPECT_TRUE(near(hedge.ask(Vector{0, 1, 1}), {0, 1. / 3, 2. / 3}, 1e-11));
+  EXPECT_TRUE(near(hedge.ask(std::vector<std::uint8_t>{0, 1, 1}), {0, 1. / 3, 2. / 3}, 1e-11));
   EXPECT_TRUE(refuses([&] { hedge.ask(std::vector<std::uint8_t>(3)); }, "no expert is awake"));
 }
 
