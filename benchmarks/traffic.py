@@ -91,11 +91,11 @@ def measured(program: Path, case: Case, folder: Path) -> tuple[float, float]:
     return seconds, 1024 * float(peak.read_text())
 
 
-def scale(program: Path, data: Path) -> None:
+def scale(program: Path, data: Path, seed: int) -> None:
     header("Network", "Origins", "Pairs", "Links", "Passes", "Seconds", "MB", "ns", "Bytes")
     for size in (None, (305, 3), (305, 9), (965, 3)):
         with tempfile.TemporaryDirectory() as folder:
-            case = city(Path(folder), *size) if size else public(data, "ChicagoSketch")
+            case = city(Path(folder), *size, seed) if size else public(data, "ChicagoSketch")
             seconds, peak = measured(program, case, Path(folder))
             result = solve(case, 1e-12)
         pairs = set(zip(result.routes.origins, result.routes.destinations, strict=True))
@@ -115,9 +115,10 @@ def main() -> None:
     parser.add_argument("--networks", nargs="+", default=PUBLIC)
     parser.add_argument("--program", type=Path, default=Path("build/examples/traffic"))
     parser.add_argument("--cap", type=float, default=60, help="seconds for a peer")
+    parser.add_argument("--seed", type=int, default=0, help="of the generated cities")
     options = parser.parse_args()
     if options.table == "scale":
-        return scale(options.program, options.data)
+        return scale(options.program, options.data, options.seed)
     cases = [public(options.data, name) for name in options.networks]
     if options.table == "threads":
         return threads(cases)

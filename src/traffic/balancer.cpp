@@ -25,8 +25,9 @@ double conserve(In flows, Out changes) {
 
 }  // namespace
 
-Balancer::Balancer(BranchLoads state)
+Balancer::Balancer(BranchLoads state, int threads)
     : state_(std::move(state)),
+      joint_step_(threads),
       objective_(state_.settle()),
       trace_(std::ranges::any_of(state_.delays, &Delay::concave) ? 8 * epsilon : 0),
       excess_(state_.forks.size()),

@@ -13,7 +13,7 @@ namespace poise {
 /// steps that cannot.
 class Balancer final {
  public:
-  explicit Balancer(BranchLoads state);
+  Balancer(BranchLoads state, int threads);
 
   /// Returns how much the forks' trips paid above the cheapest branches, as it met them. It takes
   /// no pains to bring that below `enough`.

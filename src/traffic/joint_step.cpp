@@ -1,6 +1,7 @@
 #include "traffic/joint_step.hpp"
 
 #include "core/vectors.hpp"
+#include "traffic/trade_solver.hpp"
 #include "traffic/valley.hpp"
 
 namespace poise {
@@ -14,67 +15,13 @@ bool JointStep::damp() {
     excess -= trades_[k].least * std::abs(trades_[k].saving);
     flow -= trades_[k].least;
   }
-  diagonal_.resize(trades_.size());
-  inverse_.resize(trades_.size());
+  slopes_.resize(trades_.size());
   for (Index k = 0; k < trades_.size(); ++k) {
     const Trades::Trade& trade = trades_[k];
     const double damping = caution_ * excess / flow + 0.3 * std::abs(trade.saving);
-    diagonal_[k] = trade.slope + damping / -trade.least;
-    inverse_[k] = 1 / diagonal_[k];
+    slopes_[k] = trade.slope + damping / -trade.least;
   }
   return excess > 0;
-}
-
-// Replaces each push on a trade by the amount that meets it, after the trades before have been
-// made.
-void JointStep::relax_forwards(Out pushes) {
-  trades_.suppose_none();
-  for (Index k = 0; k < pushes.size(); ++k) {
-    pushes[k] = (pushes[k] - trades_.loss(k)) * inverse_[k];
-    trades_.suppose(k, pushes[k]);
-  }
-  ++visits_;
-}
-
-// Conjugate gradients with the symmetric Gauss-Seidel preconditioner, in Eisenstat's form,
-// in which a sweep back and a sweep forwards give the product with the Hessian too.
-void JointStep::solve(double enough, Index iterations) {
-  const Index count = trades_.size();
-  Vector residual(count);
-  Vector direction(count);
-  Vector back(count);
-  Vector product(count);
-  newton_.assign(count, 0);
-  for (Index k = 0; k < count; ++k) residual[k] = trades_[k].saving;
-  relax_forwards(residual);
-  double earlier_norm = infinity;
-  for (Index iteration = 0; iteration < iterations; ++iteration) {
-    double excess = 0;
-    for (Index k = 0; k < count; ++k) {
-      product[k] = diagonal_[k] * residual[k];
-      excess += std::abs(product[k]) * (trades_[k].most - trades_[k].least) / 2;
-    }
-    if (iteration == 0) enough = std::max(enough, 0.03 * excess);
-    const double norm = dot(product, residual);
-    if ((iteration > 0 && excess <= enough) || !(norm > 0)) return;
-    add_scaled(product, norm / earlier_norm, direction, direction);
-    earlier_norm = norm;
-
-    trades_.suppose_none();
-    for (Index k = count; k-- > 0;) {
-      const double loss = trades_.loss(k);
-      back[k] = (direction[k] - loss) * inverse_[k];
-      trades_.suppose(k, back[k]);
-      product[k] = loss;
-    }
-    ++visits_;
-    relax_forwards(product);
-    add_scaled(product, 1, back, product);
-
-    const double length = norm / dot(direction, product);
-    add_scaled(newton_, length, back, newton_);
-    add_scaled(residual, -length, product, residual);
-  }
 }
 
 // Also leaves the changes in the links.
@@ -133,7 +80,9 @@ Index JointStep::take(BranchLoads& state, double enough) {
   visits_ = 2;
   if (!damp()) return trades_.work();
   const Index brief = (1U << 23U) / trades_.work() + 2;  // a few hundredths of a second
-  solve(enough, std::min<Index>({4 * ++taken_, 40, brief}));
+  const auto iterations = std::min<Index>({4 * ++taken_, 40, brief});
+  newton_.resize(trades_.size());
+  visits_ += TradeSolver(trades_, slopes_, threads_).solve(enough, iterations, newton_);
   if (!all_finite(newton_)) return visits_ * trades_.work();
   Outlook best = shorten(state);
   Index work = 0;

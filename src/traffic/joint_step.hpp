@@ -5,9 +5,11 @@
 namespace poise {
 
 /// Forks that share steep links undo each other's steps. This is Newton's step on all of them at
-/// once, by conjugate gradients, with each trade stopping where a branch is empty.
+/// once, with each trade stopping where a branch is empty.
 class JointStep final {
  public:
+  explicit JointStep(int threads) : threads_(threads) {}
+
   /// It stops early if the trips would pay only `enough` above the cheapest branches, and otherwise
   /// tries harder each time. The costs must be exact, and are left so. Returns the links visited.
   Index take(BranchLoads& state, double enough);
@@ -20,12 +22,11 @@ class JointStep final {
   };
 
   bool damp();
-  void relax_forwards(Out pushes);
-  void solve(double enough, Index iterations);
   Outlook outlook(const BranchLoads& state, In amounts);
   Outlook shorten(const BranchLoads& state);
   void make_trades(BranchLoads& state, double share);
 
+  int threads_;
   Trades trades_;
   Index taken_ = 0;
   /// A factor on the damping, which rises after a step that had to be shortened.
@@ -33,10 +34,10 @@ class JointStep final {
   /// How many times all trades have been visited in this step.
   Index visits_ = 0;
   // One of each for each trade.
-  Vector diagonal_;
-  Vector inverse_;
+  Vector slopes_;
   Vector newton_;
   Vector amounts_;
+
   Vector link_changes_;
 };
 

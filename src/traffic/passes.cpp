@@ -29,7 +29,7 @@ Work Passes::step(double target) {
     if (survey(target)) phase_ = Phase::pool;
   } else if (phase_ == Phase::pool) {
     if (pass_.gap + 4 * epsilon <= target && !certified_) return end_pass(true);
-    balancer_ = std::make_unique<Balancer>(router_.loads(flows_));
+    balancer_ = std::make_unique<Balancer>(router_.loads(flows_), model_.threads);
     phase_ = Phase::balance;
   } else if (phase_ == Phase::balance) {
     if (balance(target)) phase_ = Phase::reroute;

@@ -1,5 +1,6 @@
 #include "traffic/router.hpp"
 
+#include <thread>
 #include <utility>
 
 namespace poise {
@@ -54,20 +55,16 @@ bool Router::load(Batches batches, In costs) {
   });
 }
 
-// Batches are pooled in order, but as soon as may be, while other threads go on with the survey.
-void Router::pool(Index batch, Forks forks) {
-  std::unique_lock lock(mutex_);
-  findings_[batch].forks = std::move(forks);
-  if (std::exchange(pooling_, true)) return;
+// Takes in the batches that are ready, in order.
+void Router::pool() {
   for (; pooled_ < findings_.size(); ++pooled_) {
+    std::unique_lock lock(mutex_);
     const std::optional<Forks> next = std::exchange(findings_[pooled_].forks, std::nullopt);
-    if (!next) break;
     lock.unlock();
+    if (!next) return;
     forks_.absorb(*next, findings_[pooled_].pooled);
     segments_.extend(forks_, model_.links.size());
-    lock.lock();
   }
-  pooling_ = false;
 }
 
 bool Router::survey(In costs, Worthwhile worthwhile) {
@@ -76,7 +73,9 @@ bool Router::survey(In costs, Worthwhile worthwhile) {
     segments_ = {};
     pooled_ = 0;
   }
-  return advance({}, costs, [&](Index batch, Desk& desk) {
+  // The thread that is to balance the forks pools them as it goes, so they stay in its cache.
+  const std::thread::id caller = std::this_thread::get_id();
+  const bool done = advance({}, costs, [&](Index batch, Desk& desk) {
     least_[batch] = model_.search_batch(batch, demand_, desk.search);
     desk.cheapest.turn_to_search(costs);
     Forks forks;
@@ -85,8 +84,13 @@ bool Router::survey(In costs, Worthwhile worthwhile) {
       desk.finder.find(origin, book_[origin], costs, worthwhile, forks,
                        findings_[batch].passages[lane]);
     }
-    pool(batch, std::move(forks));
+    std::unique_lock lock(mutex_);
+    findings_[batch].forks = std::move(forks);
+    lock.unlock();
+    if (std::this_thread::get_id() == caller) pool();
   });
+  pool();
+  return done;
 }
 
 bool Router::reroute(In branch_flows) {

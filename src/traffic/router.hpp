@@ -75,7 +75,7 @@ class Router final {
   [[nodiscard]] Index count(Batches batches) const;
   template <class Job>
   bool advance(Batches batches, In costs, const Job& job);
-  void pool(Index batch, Forks forks);
+  void pool();
   bool reroute_origin(Index origin, const Allotment& allotment, Desk& desk);
 
   const RoadModel& model_;
@@ -89,8 +89,7 @@ class Router final {
   Forks forks_;
   Segments segments_;
   std::mutex mutex_;
-  /// Whether a thread is pooling the findings, and how many batches it has done.
-  bool pooling_ = false;
+  /// How many batches have been pooled.
   Index pooled_ = 0;
 };
 

@@ -48,13 +48,12 @@ void Trades::list(const BranchLoads& state) {
           {fork.branch + j, fork.branch + pivot, 0, 0, -flows[j], flows[pivot] / others});
     }
   }
-  rises_.resize(state.loads.size() + 1);
-  slopes_.resize(rises_.size());
+  slopes_.resize(state.loads.size() + 1);
   std::ranges::transform(state.loads, slopes_.begin(), &BranchLoads::Load::slope);
 }
 
 void Trades::link_changes(In amounts, Vector& changes) const {
-  changes.assign(rises_.size(), 0);
+  changes.assign(slopes_.size(), 0);
   for (Index k = 0; k < size(); ++k) {
     for_each_pair(k, [&, amount = amounts[k]](Slot gaining, Slot losing) {
       changes[gaining] += amount;
@@ -62,11 +61,6 @@ void Trades::link_changes(In amounts, Vector& changes) const {
     });
   }
   changes.pop_back();
-}
-
-void Trades::suppose(In amounts) {
-  suppose_none();
-  for (Index k = 0; k < size(); ++k) suppose(k, amounts[k]);
 }
 
 }  // namespace poise

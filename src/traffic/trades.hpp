@@ -30,23 +30,28 @@ class Trades final {
   /// The links that it takes to visit every trade.
   [[nodiscard]] Index work() const { return links_.items.size() + 8 * size(); }
 
-  /// Supposes that no trade has been made, or that these amounts have.
-  void suppose_none() { std::ranges::fill(rises_, 0); }
-  void suppose(In amounts);
+  /// How much the cost of each link rises when no trade is made.
+  [[nodiscard]] Vector no_rises() const { return Vector(slopes_.size()); }
 
-  /// Supposes that this much more of one is made.
-  void suppose(Index k, double amount) {
+  /// Adds to the `rises` those of this much of one trade.
+  void suppose(Index k, double amount, Out rises) const {
     for_each_pair(k, [&](Slot gaining, Slot losing) {
-      rises_[gaining] += amount * slopes_[gaining];
-      rises_[losing] -= amount * slopes_[losing];
+      rises[gaining] += amount * slopes_[gaining];
+      rises[losing] -= amount * slopes_[losing];
     });
   }
 
-  /// How much of a trade's saving is lost by what is supposed.
-  [[nodiscard]] double loss(Index k) const {
+  /// How much of a trade's saving is lost to the `rises`.
+  [[nodiscard]] double loss(Index k, In rises) const {
     double sum = 0;
-    for_each_pair(k, [&](Slot gaining, Slot losing) { sum += rises_[gaining] - rises_[losing]; });
+    for_each_pair(k, [&](Slot gaining, Slot losing) { sum += rises[gaining] - rises[losing]; });
     return sum;
+  }
+
+  /// The first trade of the half that has the later links.
+  [[nodiscard]] Index middle() const {
+    return static_cast<Index>(std::ranges::lower_bound(links_.first, links_.items.size() / 2) -
+                              links_.first.begin());
   }
 
   /// Writes what these amounts do to the flows of the links.
@@ -67,7 +72,6 @@ class Trades final {
   SlotLists links_;
   /// For each link.
   Vector slopes_;
-  Vector rises_;
   /// How many of a trade's two branches use each segment.
   std::vector<std::uint32_t> users_;
 };

@@ -20,13 +20,14 @@ std::vector<Slot> furthest(const Trades& trades, In crept) {
 
 // How much a unit of each chosen trade takes from the saving of each, in the upper triangle. Some
 // trades are sums of others, so a little is added to the diagonal.
-Vector hessian(Trades& trades, Slots chosen) {
+Vector hessian(const Trades& trades, Slots chosen) {
   const Index count = chosen.size();
   Vector matrix(count * count);
+  Vector rises = trades.no_rises();
   for (Index i = 0; i < count; ++i) {
-    trades.suppose_none();
-    trades.suppose(chosen[i], 1);
-    for (Index j = i; j < count; ++j) matrix[i * count + j] = trades.loss(chosen[j]);
+    trades.suppose(chosen[i], 1, rises);
+    for (Index j = i; j < count; ++j) matrix[i * count + j] = trades.loss(chosen[j], rises);
+    trades.suppose(chosen[i], -1, rises);
     matrix[i * count + i] *= 1 + 1e-10;
   }
   return matrix;
@@ -34,13 +35,15 @@ Vector hessian(Trades& trades, Slots chosen) {
 
 }  // namespace
 
-Index follow_valley(Trades& trades, In crept, Out amounts) {
+Index follow_valley(const Trades& trades, In crept, Out amounts) {
   const std::vector<Slot> chosen = furthest(trades, crept);
   const Index count = chosen.size();
   Vector matrix = hessian(trades, chosen);
-  trades.suppose(amounts);
+  Vector rises = trades.no_rises();
+  for (Index k = 0; k < amounts.size(); ++k) trades.suppose(k, amounts[k], rises);
   Vector savings(count);
-  for (Index i = 0; i < count; ++i) savings[i] = trades[chosen[i]].saving - trades.loss(chosen[i]);
+  for (Index i = 0; i < count; ++i)
+    savings[i] = trades[chosen[i]].saving - trades.loss(chosen[i], rises);
 
   // Newton's step goes as far as the first bound. That trade then drops out, and the rest go on.
   CholeskyFactor factor;

@@ -32,7 +32,7 @@ TEST(Traffic, NoRoundRaisesTheObjective) {
     }
     Segments segments;
     segments.extend(forks, count);
-    Balancer balancer({segments, forks.flows(), delays, flows});
+    Balancer balancer({segments, forks.flows(), delays, flows}, 1);
     double objective = integral(delays, flows, costs_at(delays, flows));
     for (int round = 0; round < 10; ++round) {
       balancer.round(0);
@@ -58,9 +58,59 @@ TEST(Traffic, ForksFollowAFlatValleyTogether) {
   }
   Segments segments;
   segments.extend(forks, delays.size());
-  Balancer balancer({segments, forks.flows(), delays, Vector{2, 2, 2, 1, 1}});
+  Balancer balancer({segments, forks.flows(), delays, Vector{2, 2, 2, 1, 1}}, 1);
   for (int round = 0; round < 7; ++round) balancer.round(0);
   for (Slot k = 0; k < links.size(); k += 2) EXPECT_NEAR(balancer.branch_flows()[k], 1.5, 1e-6);
+}
+
+TEST(Traffic, AnOfferThatDrewNoFlowKeepsATraceUnlessThatIsDear) {
+  for (const double time : {3.5, 1e6}) {
+    const std::vector<Delay> delays{{{0, 1, 1, 1, 1, 1}, {}}, {{0, 1, time, 1, 1, 1}, {}}};
+    const std::array<Slot, 2> links{0, 1};
+    Forks forks;
+    forks.join(std::array{Branch{0, Slots(links).first(1), 2}, Branch{1, Slots(links).last(1)}}, 2,
+               0);
+    Segments segments;
+    segments.extend(forks, delays.size());
+    Vector flows{2, 0};
+    Balancer balancer({segments, forks.flows(), delays, flows}, 1);
+    balancer.round(0);
+    balancer.keep_offers();
+    balancer.write_link_flows(flows);
+    EXPECT_EQ(flows[1] > 0, time < 4);
+    EXPECT_LT(flows[1], 1e-12);
+    EXPECT_EQ(flows[1], balancer.branch_flows()[1]);
+  }
+}
+
+// So many trades are swept in two halves.
+TEST(Traffic, AJointStepBalancesManyForksOnAnyThreads) {
+  constexpr Slot count = 5000;
+  const std::vector<Delay> delays(count, Delay({0, 1, 1, 1, 1, 1}, {}));
+  Forks forks;
+  Vector flows(count);
+  for (Slot fork = 0; fork < 3000; ++fork) {
+    std::array<Slot, 16> links{};
+    const double flow = 100 + uniform(1, fork);
+    for (Slot k = 0; k < links.size(); ++k) {
+      links[k] = to_slot(substream(fork, k) % (count / 16) * 16 + k);
+    }
+    forks.join(std::array{Branch{fork, Slots(links).first(8), flow},
+                          Branch{fork + 1, Slots(links).last(8), 100}},
+               flow + 100, 0);
+    for (Slot k = 0; k < links.size(); ++k) flows[links[k]] += k < 8 ? flow - 100 : 0;
+  }
+  for (double& flow : flows) flow += 1e4;
+  Segments segments;
+  segments.extend(forks, count);
+  const auto balanced = [&](int threads) {
+    Balancer balancer({segments, forks.flows(), delays, flows}, threads);
+    const double excess = balancer.round(0);
+    for (int round = 0; round < 6; ++round) balancer.round(0);
+    EXPECT_LT(balancer.round(0), 1e-6 * excess);
+    return Vector(balancer.branch_flows().begin(), balancer.branch_flows().end());
+  };
+  EXPECT_EQ(balanced(1), balanced(2));
 }
 
 }  // namespace
