@@ -1,6 +1,7 @@
 import json
 import multiprocessing
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -81,6 +82,21 @@ def test_a_long_divergence_is_its_formula_and_heeds_each_zero(q):
     for action in (lambda: potential.divergence(x, y), lambda: potential.f(x)):
         with pytest.raises(ValueError, match="-1 at index 69000"):
             action()
+
+
+@pytest.mark.parametrize("q", [0.001, 0.01, 0.25, 0.7, 0.999])
+def test_the_divergence_keeps_its_digits_at_any_size(q):
+    rng, power = np.random.default_rng(0), Decimal(q)
+    for x, y in [(1, 1e17), (2e17, 1e17), (0, 1e40), *10 ** rng.uniform(-60, 60, (30, 2))]:
+        a, b = Decimal(x), Decimal(y)
+        exact = (b**power - a**power + power * b ** (power - 1) * (a - b)) / (power * (1 - power))
+        found = poise.Tsallis(q).divergence([x, 1e17, 0], [y, 1e17, 0])
+        assert found == pytest.approx(float(exact), rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("q", [0, 0.3, 0.5, 0.7, 1])
+def test_a_negative_zero_is_a_weight_of_zero(q):
+    assert poise.Tsallis(q).divergence([0.5, 0.5], [1, -0.0]) == np.inf
 
 
 def test_your_own_formulas_get_many_rows_at_once_and_treat_each_as_if_alone():

@@ -296,3 +296,14 @@ def test_a_start_on_opposite_bounds_is_moved_inside():
         result = poise.solve_vi(lambda x: np.log(x / (1 - x)) - 1, [0, 1.0], poise.Box(0, 1))
     assert result.converged
     assert result.x == pytest.approx([1 / (1 + np.exp(-1))] * 2)
+
+
+@pytest.mark.parametrize("first", range(0, 19, 3))
+def test_six_moments_pin_down_a_distribution_on_two_points(first):
+    moments, point = np.vander(np.arange(1.0, 21), 6).T, np.sin(np.arange(20))
+    for second in range(first + 1, 20):
+        x = (np.eye(20)[first] + np.eye(20)[second]) / 2
+        over = poise.Polyhedron(A_eq=moments, b_eq=moments @ x, lower=0)
+        assert over.project(point) == pytest.approx(x, abs=1e-8)
+        prices = poise.solve_vi(lambda y: y - point, x, over, tol=1e-7).multipliers
+        assert moments.T @ prices.equalities + prices.bounds == pytest.approx(point - x, abs=1e-4)

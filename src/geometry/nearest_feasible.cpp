@@ -288,10 +288,34 @@ class ActiveSet {
   Vector work_ = rest_;
 };
 
+// The same set with no equalities: each stays as an inequality, and its opposite comes last.
+HalfSpaces two_sided(const HalfSpaces& constraints) {
+  HalfSpaces both = constraints;
+  both.equalities = 0;
+  for (Index k = 0; k < constraints.equalities; ++k)
+    both.offsets.push_back(-constraints.offsets[k]);
+  for (const double entry :
+       In(constraints.normals).first(constraints.equalities * both.lower.size())) {
+    both.normals.push_back(-entry);
+  }
+  return both;
+}
+
 }  // namespace
 
 std::optional<Vector> nearest_feasible(const HalfSpaces& constraints, In point, Out nearest) {
-  return ActiveSet(constraints, point, nearest).solve();
+  std::optional<Vector> prices = ActiveSet(constraints, point, nearest).solve();
+  if (prices || constraints.equalities == 0) return prices;
+  // Ill-conditioned equalities magnify their rounding until it seems to break a bound. As
+  // inequalities they can give way instead.
+  prices = ActiveSet(two_sided(constraints), point, nearest).solve();
+  if (!prices) return prices;
+  const auto opposite = prices->begin() + std::ssize(constraints.offsets);
+  const auto end = opposite + static_cast<std::ptrdiff_t>(constraints.equalities);
+  std::transform(opposite, end, prices->begin(), prices->begin(),
+                 [](double back, double forth) { return forth - back; });
+  prices->erase(opposite, end);
+  return prices;
 }
 
 }  // namespace poise

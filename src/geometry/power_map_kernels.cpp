@@ -181,16 +181,30 @@ double bregman(double q, Weights to, Weights from) {
   });
 }
 
+// One weight's part in the divergence, from the ratio, which keeps its digits at any size. The
+// first form cancels as q nears 1, and the second as it nears 0.
+Doubles power_term(double q, Doubles x, Doubles y) {
+  const Doubles rise = (x - y) / y;
+  const Packs<1> t = log(Packs<1>{x / y});
+  const Doubles shape =
+      q < 0.5 ? (rise - deformed(q, t)[0]) / (1 - q) : (x / y * deformed(q - 1, t)[0] - rise) / q;
+  const Doubles term = pow(Packs<1>{y}, q)[0] * (x == 0 ? splat(1 / q) : shape);
+  return x == y ? Doubles{} : term;
+}
+
 double divergence(double q, In to, In from) {
   const auto x = [=](auto at) { return at.load(to.data(), 1); };
-  const auto y = [=](auto at) { return at.load(from.data(), 1); };
+  // Dividing by a negative zero would give the wrong infinity.
+  const auto y = [=](auto at) { return abs(at.load(from.data(), 1)); };
   if (q == 0.5) {
     return 2 * sum_over(to.size(), [=](auto at) {
              const Doubles root = sqrt(y(at));
              return (sqrt(x(at)) - root) * (sqrt(x(at)) - root) / root;
            });
   }
-  if (q != 0 && q != 1) return infinity;
+  if (q != 0 && q != 1) {
+    return sum_over(to.size(), [=](auto at) { return power_term(q, x(at), y(at)); });
+  }
   std::array<double, 1000> logs;
   double total = 0;
   for (Index first = 0; first < to.size(); first += logs.size()) {

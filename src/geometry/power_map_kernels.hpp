@@ -10,8 +10,7 @@ struct PowerMapKernels {
   void (*to_dual)(double q, In x, Out dual);
   void (*to_function)(double q, In x, Out values);
   double (*bregman)(double q, Weights to, Weights from);
-  /// `bregman` without the dual coordinates, where q has a quicker formula for it. Not finite if it
-  /// has none, or if a weight is too near 0 for it.
+  /// `bregman` without the dual coordinates. Not finite if a weight is too near 0 for that.
   double (*divergence)(double q, In to, In from);
 
   static const PowerMapKernels baseline, avx2;

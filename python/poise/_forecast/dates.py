@@ -100,7 +100,7 @@ def oldest_first(labels: Labels) -> Dates:
 
 
 def describe(labels: Labels, row: int) -> str:
-    return " ".join(cells[row] for _, cells in labels[:3] if cells[row])[:60]
+    return " ".join(cells[row] for _, cells in labels[:3] if cells[row])[:60] or "blank"
 
 
 def _backwards(cause: str) -> ValueError:
