@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -42,8 +42,14 @@ def in_order(
                         return
                 yield future.result()
     finally:
-        for future in futures:
-            future.cancel()
+        _cancel(executor, futures)
+
+
+def _cancel(executor: Any, futures: list[Any]) -> None:
+    # Before Python 3.11.3, a process pool whose last task was cancelled may never shut down.
+    if sum(future.cancel() for future in futures):
+        with suppress(RuntimeError):  # it is broken, or shut down already
+            executor.submit(int)
 
 
 @contextmanager

@@ -2,6 +2,8 @@ import json
 import multiprocessing
 import os
 import signal
+import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import gymnasium
@@ -10,7 +12,9 @@ import pytest
 
 import poise
 from control_tasks import cart_pole_expert, cart_pole_view
+from poise._executors import in_order
 from poise.cli import main
+from poise.cli.executor import opened
 
 SMALL = {"rounds": 2, "episodes": 3, "horizon": 60}
 
@@ -53,6 +57,29 @@ def test_processes_give_the_serial_bits_and_explain_what_they_cannot_be_sent():
         assert figures(pool) == figures(None)
         with pytest.raises(ValueError, match="top of a module"):
             figures(pool, expert=lambda observation: 0)
+
+
+def test_left_over_tasks_are_cancelled_but_never_the_last_that_a_pool_gets():
+    futures, release = [], threading.Event()
+
+    class Recording(ThreadPoolExecutor):
+        def submit(self, *task):
+            futures.append(super().submit(*task))
+            return futures[-1]
+
+    with Recording(1) as pool:
+        assert list(in_order(pool, release.wait, [5, 5, 5], stopped=lambda: True)) == []
+        release.set()
+    assert futures[1].cancelled() and futures[2].cancelled() and not futures[-1].cancelled()
+
+
+def test_the_commands_processes_end_at_once_and_quietly_with_tasks_left_over():
+    threads = set(threading.enumerate())
+    with opened("1") as pool:
+        assert list(in_order(pool, time.sleep, [60] * 10, stopped=lambda: True)) == []
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(5)  # pytest fails a test in which a thread raises
+    assert not multiprocessing.active_children()
 
 
 def test_the_seeds_of_play_run_on_any_executor(capsys, tmp_path):

@@ -39,14 +39,15 @@ def _processes(count: int) -> Iterator[Any]:
     # Ctrl-C is for this process, which then ends its workers.
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(
-        count, context, signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    ) as pool:
-        try:
-            yield pool
-        finally:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.terminate()
+    pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        yield pool
+    finally:
+        # A pool that loses its workers while it still holds cancelled tasks prints a traceback.
+        pool.shutdown(wait=False, cancel_futures=True)
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+            worker.join()
 
 
 def _dask_client(address: str) -> Any:
