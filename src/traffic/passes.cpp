@@ -90,10 +90,15 @@ bool Passes::balance(double target) {
   const bool stuck = pass_.gap > 0.9 * least_gap_;
   // While the gap falls slowly it is new routes that are wanted, and a rough balance will do.
   const double share = std::max(0.02, std::min(0.1, 0.5 * pass_.gap / gap_));
-  const double goal =
-      stuck ? 1e-4 * target : std::max(share * std::min(pass_.gap, 1.0), 0.05 * target);
-  const Index allowed = patience_ * (model_.pass_work(demand_.pairs()) / 2 + 4096);
+  const auto goal_at = [&](double part) {
+    return stuck ? 1e-4 * target : std::max(part * std::min(pass_.gap, 1.0), 0.05 * target);
+  };
+  const Index pass_work = model_.pass_work(demand_.pairs());
+  const Index allowed = patience_ * (pass_work / 2 + 4096);
   for (const Index pause = balancer_->work() + (1U << 22U); balancer_->work() < pause;) {
+    // Near the end few routes are missing, so a finer balance saves a pass, while it comes cheaply.
+    const bool fine = pass_.gap < 1e-7 && 3 * balancer_->work() < pass_work;
+    const double goal = goal_at(fine ? 5e-4 : share);
     pass_.imbalance = pass_.fraction(balancer_->round(0.2 * goal * pass_.least));
     if (pass_.imbalance <= goal) return true;
     if (balancer_->work() < allowed) continue;
