@@ -174,10 +174,11 @@ inline void BushEditor::write(Slot vertex) {
 
 // Writes the vertices from this position on that have only their usual link, if any, and returns
 // the position of the first that has more.
-Index BushEditor::write_usual(Index position) {
+Index BushEditor::write_usual(Index position, Lookahead next) {
   Slot* link = draft_.links.data() + written_;
   double* flow = draft_.flows.data() + written_;
   for (; position < arcs_.size(); ++position) {
+    next.fetch(position);
     const Slot vertex = arcs_[position].head;
     if (first_inflow_[vertex] != no_slot) break;
     const Slot usual = std::exchange(usual_link_[vertex], no_slot);
@@ -239,8 +240,9 @@ void BushEditor::write_after_tails(Slot vertex) {
   }
 }
 
-bool BushEditor::reroute(Index origin, Bush& bush, std::span<const Passage> passages,
-                         const Forks& forks, const Allotment& allotment) {
+bool BushEditor::reroute(Index origin, Bush& bush, Lookahead next,
+                         std::span<const Passage> passages, const Forks& forks,
+                         const Allotment& allotment) {
   model_.list_arcs(bush.links, arcs_);
   trace_back(origin, bush, passages, forks, allotment);
   Index room = bush.links.size() + passages.size();
@@ -249,7 +251,7 @@ bool BushEditor::reroute(Index origin, Bush& bush, std::span<const Passage> pass
   draft_.flows.resize(room);
   written_ = 0;
   cancelled_ = false;
-  for (Index k = write_usual(0); k < arcs_.size(); k = write_usual(k)) {
+  for (Index k = write_usual(0, next); k < arcs_.size(); k = write_usual(k, next)) {
     write_after_tails(arcs_[k].head);
   }
   draft_.links.resize(written_);

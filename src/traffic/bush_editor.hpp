@@ -29,8 +29,8 @@ class BushEditor final {
 
   /// Gives the passages the branches that the `allotment` has for them. Returns false if that made
   /// a cycle, which is taken out, so that the link flows are less than those of the forks.
-  bool reroute(Index origin, Bush& bush, std::span<const Passage> passages, const Forks& forks,
-               const Allotment& allotment);
+  bool reroute(Index origin, Bush& bush, Lookahead next, std::span<const Passage> passages,
+               const Forks& forks, const Allotment& allotment);
 
  private:
   /// The new flow of a link, and the next link into the same vertex that has one.
@@ -46,7 +46,7 @@ class BushEditor final {
   void add_inflow(Slot link, double flow);
   [[nodiscard]] Slot link_from_unwritten(Slot vertex) const;
   void write(Slot vertex);
-  Index write_usual(Index position);
+  Index write_usual(Index position, Lookahead next);
   void write_after_tails(Slot vertex);
   void cancel_cycle();
 

@@ -23,21 +23,22 @@ void pool(Slots links, double flow, std::vector<Branch>& branches) {
 }  // namespace
 
 // This reads every link of every bush in every pass, and the rest of the survey only a few.
-void ForkFinder::list_doubtful(In costs, Worthwhile worthwhile) {
+void ForkFinder::list_doubtful(Lookahead next, In costs, Worthwhile worthwhile) {
   const Slots links = bush_->links;
   const In flows = bush_->flows;
   model_.list_arcs(links, arcs_);
   const std::span<const LinkEnds> arcs = arcs_;
   const Distances distance = cheapest_.distances();
   doubtful_.clear();
-  Slot next = no_slot;
+  Slot later = no_slot;
   for (Index k = links.size(); k-- > 0;) {
+    next.fetch(k);
     const auto [tail, head] = arcs[k];
     const double saving = distance(tail) + costs[links[k]] - distance(head);
-    if (head == next || worthwhile.is(saving, distance(head), flows[k])) [[unlikely]] {
+    if (head == later || worthwhile.is(saving, distance(head), flows[k])) [[unlikely]] {
       if (doubtful_.empty() || doubtful_.back() != head) doubtful_.push_back(Slot{head});
     }
-    next = head;
+    later = head;
   }
 }
 
@@ -136,12 +137,12 @@ void ForkFinder::find_branches(Slot vertex, double flow, In costs, Worthwhile wo
   }
 }
 
-void ForkFinder::find(Index origin, const Bush& bush, In costs, Worthwhile worthwhile, Forks& forks,
-                      std::vector<Passage>& passages) {
+void ForkFinder::find(Index origin, const Bush& bush, Lookahead next, In costs,
+                      Worthwhile worthwhile, Forks& forks, std::vector<Passage>& passages) {
   bush_ = &bush;
   passages.clear();
   cheapest_.from(origin);
-  list_doubtful(costs, worthwhile);
+  list_doubtful(next, costs, worthwhile);
   if (doubtful_.empty()) return;
   const Distances distance = cheapest_.distances();
   left_ = bush.flows;

@@ -3,6 +3,7 @@
 #include "poise/traffic/routes.hpp"
 #include "traffic/cheapest_path.hpp"
 #include "traffic/forks.hpp"
+#include "traffic/lookahead.hpp"
 
 namespace poise {
 
@@ -37,8 +38,8 @@ class ForkFinder final {
       : model_(model), cheapest_(cheapest), ends_(model.hierarchy.up.size()) {}
 
   /// The origin must be one of the latest search, which was at these costs.
-  void find(Index origin, const Bush& bush, In costs, Worthwhile worthwhile, Forks& forks,
-            std::vector<Passage>& passages);
+  void find(Index origin, const Bush& bush, Lookahead next, In costs, Worthwhile worthwhile,
+            Forks& forks, std::vector<Passage>& passages);
 
  private:
   /// Flow that has been followed back to a vertex, along these links.
@@ -48,7 +49,7 @@ class ForkFinder final {
     std::vector<Slot> links;
   };
 
-  void list_doubtful(In costs, Worthwhile worthwhile);
+  void list_doubtful(Lookahead next, In costs, Worthwhile worthwhile);
   [[nodiscard]] Slot first_into(Slot vertex) const;
   [[nodiscard]] double flow_left(Slot vertex) const;
   void divide(Index strand);

@@ -17,6 +17,12 @@ Index Router::count(Batches batches) const {
   return (model_.batches() + batches.stride - 1 - batches.first) / batches.stride;
 }
 
+// Another thread may be changing the next batch.
+Lookahead Router::after(Index origin) const {
+  const bool last = (origin + 1) % batch_size == 0 || origin + 1 == book_.size();
+  return Lookahead(book_[last ? origin : origin + 1]);
+}
+
 Vector Router::link_flows(Batches batches) {
   Vector flows(model_.links.size());
   const auto add = [&](Index k, Desk& /*desk*/, Out sums) {
@@ -81,7 +87,7 @@ bool Router::survey(In costs, Worthwhile worthwhile) {
     Forks forks;
     for (Index lane = 0; lane < model_.batch(batch).size(); ++lane) {
       const Index origin = batch * batch_size + lane;
-      desk.finder.find(origin, book_[origin], costs, worthwhile, forks,
+      desk.finder.find(origin, book_[origin], after(origin), costs, worthwhile, forks,
                        findings_[batch].passages[lane]);
     }
     std::unique_lock lock(mutex_);
@@ -114,7 +120,7 @@ bool Router::reroute_origin(Index origin, const Allotment& allotment, Desk& desk
     const Forks::Place pooled = found.pooled[passage.place.fork];
     passage.place = {pooled.fork, pooled.offset + passage.place.offset};
   }
-  return desk.editor.reroute(origin, book_[origin], passages, forks_, allotment);
+  return desk.editor.reroute(origin, book_[origin], after(origin), passages, forks_, allotment);
 }
 
 }  // namespace poise

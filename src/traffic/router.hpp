@@ -73,6 +73,7 @@ class Router final {
   };
 
   [[nodiscard]] Index count(Batches batches) const;
+  [[nodiscard]] Lookahead after(Index origin) const;
   template <class Job>
   bool advance(Batches batches, In costs, const Job& job);
   void pool();
