@@ -2,6 +2,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 set(kernel_sources ${sources})
 list(FILTER sources EXCLUDE REGEX "_kernels\\.cpp$")
 list(FILTER kernel_sources INCLUDE REGEX "_kernels\\.cpp$")
+set(baseline_sources ${kernel_sources})
+set(avx2_sources ${kernel_sources})
+set(avx512_sources ${kernel_sources})
+list(FILTER avx512_sources INCLUDE REGEX "/(dense|entropy|power|power_map|search)_kernels")
 
 function(poise_set_up target)
   target_include_directories(${target}
@@ -16,12 +20,12 @@ function(poise_set_up target)
   endif()
 endfunction()
 
-# Compiles every kernel file for one instruction set; see core/dispatch.hpp. Kernels are always
+# Compiles the kernel files for one instruction set; see core/dispatch.hpp. Kernels are always
 # optimised: otherwise standard-library helpers stay out of line, and the linker could share the
 # AVX2 copy of one with code that must run anywhere.
 function(poise_add_kernels library isa)
   set(target ${library}_kernels_${isa})
-  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${kernel_sources})
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${${isa}_sources})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include .)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen)
   target_compile_definitions(${target} PRIVATE POISE_ISA=${isa} Eigen=PoiseEigen_${isa} NDEBUG)
@@ -39,7 +43,8 @@ function(poise_add_library library)
   poise_add_kernels(${library} baseline ${ARGN})
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     poise_add_kernels(${library} avx2 -mavx2 -mfma ${ARGN})
-    target_compile_definitions(${library} PRIVATE POISE_HAS_AVX2)
+    poise_add_kernels(${library} avx512 -mavx512dq -mavx512vl -mfma ${ARGN})
+    target_compile_definitions(${library} PRIVATE POISE_X86)
   endif()
 endfunction()
 

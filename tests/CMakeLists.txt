@@ -15,14 +15,18 @@ add_executable(poise_sanitized_tests EXCLUDE_FROM_ALL)
 target_link_libraries(poise_sanitized_tests PRIVATE poise_test_cases poise_sanitized)
 gtest_discover_tests(poise_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
-add_test(NAME OnBaselineInstructions COMMAND poise_tests)
-set_tests_properties(OnBaselineInstructions PROPERTIES ENVIRONMENT POISE_ISA=baseline)
+foreach(isa baseline avx2)
+  add_test(NAME AllOn_${isa} COMMAND poise_tests)
+  set_tests_properties(AllOn_${isa} PROPERTIES ENVIRONMENT POISE_ISA=${isa})
+endforeach()
 
 add_test(NAME IncludesPointOneWay COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/check_includes.cmake)
 add_test(NAME TypeNamesAreUnique COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/check_type_names.cmake)
-if(TARGET poise_kernels_avx2)
-  add_test(NAME Avx2KernelsShareNoCode COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
-    "-DOBJECTS=$<TARGET_OBJECTS:poise_kernels_avx2>" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
-endif()
+foreach(isa avx2 avx512)
+  if(TARGET poise_kernels_${isa})
+    add_test(NAME KernelsShareNoCode_${isa} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DISA=${isa}
+      "-DOBJECTS=$<TARGET_OBJECTS:poise_kernels_${isa}>" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
+  endif()
+endforeach()

@@ -30,7 +30,7 @@ void check_signals() {
 void bind_core(nb::module_& module) {
   set_interrupt_check(check_signals);
   module.def("instruction_set", &instruction_set,
-             "The vector instructions in use: 'avx2' or 'baseline'.");
+             "The vector instructions in use: 'avx512', 'avx2' or 'baseline'.");
 
   // An ndarray takes the GIL itself when its last owner lets go.
   nb::class_<Matrix>(module, "Matrix", "A view of the caller's arrays, which it keeps alive.")

@@ -38,7 +38,7 @@ struct DenseKernels {
   /// Makes a square symmetric, from its lower triangle.
   void (*mirror_lower)(Index side, double* square);
 
-  static const DenseKernels baseline, avx2;
+  static const DenseKernels baseline, avx2, avx512;
 };
 
 inline void multiply(const DenseProduct& product) { kernels<DenseKernels>().multiply(product); }

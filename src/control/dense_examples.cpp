@@ -32,7 +32,7 @@ double DenseExamples::add(In weights, const EntropySums& sums, const Poll& poll)
     copy(weights.subspan(start, count), own);
     fill(own.subspan(count), 0);
     total += kernels<EntropyKernels>().add_chunk(
-        {&chunks_[start * features_], features_, padded(count), chunk}, own.data(), sums,
+        {&chunks_[start * features_], features_, (count + 7) / 8 * 8, chunk}, own.data(), sums,
         &room_[chunk]);
   }
   return total;

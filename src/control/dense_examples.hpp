@@ -23,11 +23,11 @@ struct EntropyKernels {
   static constexpr Index batch = 12;
 
   /// Adds the examples in the columns of `features`, and returns their sum of log sum exp(scores).
-  /// Their number is padded. `room` has `2 + batch + actions + block` rows of a chunk.
+  /// They come in eights. `room` has `2 + batch + actions + block` rows of a chunk.
   double (*add_chunk)(Block<const double> features, const double* weights, const EntropySums& sums,
                       double* room);
 
-  static const EntropyKernels baseline, avx2;
+  static const EntropyKernels baseline, avx2, avx512;
 };
 
 /// Examples whose features are mostly not 0, held feature by feature. The vector instructions then

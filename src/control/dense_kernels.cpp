@@ -62,29 +62,34 @@ void multiply(const DenseProduct& p) {
   if (j < end) multiply_columns<1>(p, j, Tail{0, end - j});
 }
 
-// Writes the transpose of a pack of rows and columns.
+// Squares are padded to a multiple of this.
+constexpr Index tile = pack < 4 ? pack : 4;
+using TileRow [[gnu::vector_size(tile * sizeof(double))]] = double;
+
+// Writes the transpose of a tile of rows and columns.
 [[gnu::always_inline]] inline void turn(Index n, const double* from, double* to) {
-  const auto rows = packs<pack>([=](Index k) { return Whole{k * n}.load(from); });
+  std::array<TileRow, tile> rows;
+  for (Index k = 0; k < tile; ++k) rows[k] = Whole{k * n}.load<TileRow>(from);
 #pragma GCC unroll 4
-  for (Index k = 0; k < pack; ++k) {
+  for (Index k = 0; k < tile; ++k) {
     Whole{k * n}.store(to, [&]<Index... L>(std::index_sequence<L...>) {
-      return Doubles{rows[L][k]...};
-    }(std::make_index_sequence<pack>()));
+      return TileRow{rows[L][k]...};
+    }(std::make_index_sequence<tile>()));
   }
 }
 
 void transpose(Index n, const double* square, double* out) {
-  for (Index i = 0; i < n; i += pack) {
-    for (Index j = 0; j < n; j += pack) turn(n, square + j * n + i, out + i * n + j);
+  for (Index i = 0; i < n; i += tile) {
+    for (Index j = 0; j < n; j += tile) turn(n, square + j * n + i, out + i * n + j);
   }
 }
 
 void mirror_lower(Index n, double* square) {
-  for (Index i = 0; i < n; i += pack) {
-    for (Index k = 1; k < pack; ++k) {
+  for (Index i = 0; i < n; i += tile) {
+    for (Index k = 1; k < tile; ++k) {
       for (Index l = 0; l < k; ++l) square[(i + l) * n + i + k] = square[(i + k) * n + i + l];
     }
-    for (Index j = i + pack; j < n; j += pack) turn(n, square + j * n + i, square + i * n + j);
+    for (Index j = i + tile; j < n; j += tile) turn(n, square + j * n + i, square + i * n + j);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "poise/core/machine.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
 
@@ -23,18 +24,27 @@ std::atomic<bool> forked{false};
 
 }  // namespace
 
-bool use_avx2() {
-#ifdef POISE_HAS_AVX2
-  const char* const forced = std::getenv("POISE_ISA");
-  if (forced != nullptr && std::string_view(forced) == "baseline") return false;
+Isa widest_isa() {
+#ifdef POISE_X86
+  const char* const variable = std::getenv("POISE_ISA");
+  const std::string_view limit = variable != nullptr ? variable : "";
   __builtin_cpu_init();
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  if (limit == "baseline" || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
+    return Isa::baseline;
+  }
+  // The processors that came before VBMI2 lower their clock for 512-bit vectors.
+  const bool wide = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+                    __builtin_cpu_supports("avx512vbmi2");
+  return wide && limit != "avx2" ? Isa::avx512 : Isa::avx2;
 #else
-  return false;
+  return Isa::baseline;
 #endif
 }
 
-std::string_view instruction_set() { return use_avx2() ? "avx2" : "baseline"; }
+std::string_view instruction_set() {
+  static constexpr std::array names{"baseline", "avx2", "avx512"};
+  return names.at(static_cast<std::size_t>(widest_isa()));
+}
 
 int usable_threads(int threads) {
   if (threads < 0) refuse("threads is ", threads, "; it must be positive, or 0 for all processors");

@@ -18,7 +18,9 @@
 
 namespace poise::POISE_ISA {
 
-#ifdef __AVX2__
+#ifdef __AVX512F__
+inline constexpr Index pack_bytes = 64;
+#elif defined(__AVX2__)
 inline constexpr Index pack_bytes = 32;
 #else
 inline constexpr Index pack_bytes = 16;
@@ -79,7 +81,9 @@ Lane<Pack> max_of(Pack a) {
 }
 inline double min_of(Doubles a) { return -max_of(-a); }
 
-#ifdef __AVX2__
+#ifdef __AVX512F__
+inline bool any(Bits mask) { return _mm512_movepi64_mask(__builtin_bit_cast(__m512i, mask)) != 0; }
+#elif defined(__AVX2__)
 inline unsigned lanes_set(Bits mask) {
   return static_cast<unsigned>(_mm256_movemask_pd(__builtin_bit_cast(__m256d, mask)));
 }
@@ -149,6 +153,14 @@ struct Tail {
       if (k < count) to[start + k] = pack[k];
     }
   }
+#ifdef __AVX512F__
+  Doubles load(const double* from, double fill = 0) const {
+    return _mm512_mask_loadu_pd(splat(fill), (1U << count) - 1, from + start);
+  }
+  void store(double* to, Doubles pack) const {
+    _mm512_mask_storeu_pd(to + start, (1U << count) - 1, pack);
+  }
+#endif
 };
 
 /// Calls `body(at)` for each pack of `size` entries; `at` is a `Whole` or the `Tail`.

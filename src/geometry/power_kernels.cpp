@@ -104,9 +104,9 @@ template <Index N>
   };
   const auto values = packs<N>([&](Index k) { return at(k).load(theta.data(), -infinity); });
   const auto write = [&](const Packs<N>& weights) {
-    static constexpr std::array<double, 8> fresh{0, 0, 0, 0, 1, 1, 1, 1};
+    static constexpr std::array<double, 16> fresh{0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
     const Index repeated = N == 1 ? 0 : N * width - theta.size();
-    Doubles total = weights[N - 1] * Whole{4 - repeated}.load(fresh.data());
+    Doubles total = weights[N - 1] * Whole{8 - repeated}.load(fresh.data());
     for (Index k = 0; k + 1 < N; ++k) total += weights[k];
     const Doubles factor = 1 / across(total, add<Doubles>);
     for (Index k = 0; k < N; ++k) at(k).store(x.data(), factor * weights[k]);

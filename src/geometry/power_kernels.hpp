@@ -11,7 +11,7 @@ struct PowerKernels {
   Shift (*softmax)(In theta, Out x);
   Shift (*to_simplex)(double p, In theta, Out x, double guess);
 
-  static const PowerKernels baseline, avx2;
+  static const PowerKernels baseline, avx2, avx512;
 };
 
 }  // namespace poise

@@ -13,7 +13,7 @@ struct PowerMapKernels {
   /// `bregman` without the dual coordinates. Not finite if a weight is too near 0 for that.
   double (*divergence)(double q, In to, In from);
 
-  static const PowerMapKernels baseline, avx2;
+  static const PowerMapKernels baseline, avx2, avx512;
 };
 
 }  // namespace poise

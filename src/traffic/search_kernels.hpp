@@ -48,7 +48,7 @@ struct SearchKernels {
   Choices (*choose)(const PerOrigin* distance, Index vertex, const std::uint32_t* tails,
                     std::span<const std::uint32_t> links, const double* link_cost);
 
-  static const SearchKernels baseline, avx2;
+  static const SearchKernels baseline, avx2, avx512;
 };
 
 }  // namespace poise

@@ -62,8 +62,8 @@ TEST(Traffic, FlowsThatCrossAreCancelled) {
     const Forks::Place place = forks.join(
         std::array{Branch{0, Slots(bush.links).last(1), back}, Branch{1, round}}, back, 0);
     EXPECT_FALSE(BushEditor(model, model.demand)
-                     .reroute(0, bush, std::array{Passage{5, no_slot, place}}, forks,
-                              Allotment(forks, Vector{0, back})));
+                     .reroute(0, bush, Lookahead(bush), std::array{Passage{5, no_slot, place}},
+                              forks, Allotment(forks, Vector{0, back})));
     Vector flows(network.links.size());
     add_link_flows(bush, flows);
     const double on = std::max(2 - back, 0.0);

@@ -4,8 +4,8 @@
 
 namespace poise {
 
-/// The vector instructions in use: "avx2" or "baseline". They are chosen once, from what the
-/// processor offers; the environment variable POISE_ISA=baseline forces the portable ones.
+/// The vector instructions in use: "avx512", "avx2" or "baseline". They are chosen once, from what
+/// the processor offers; the environment variable POISE_ISA may name narrower ones.
 std::string_view instruction_set();
 
 /// How many threads a `threads` option stands for: 0 means every processor available, and more
