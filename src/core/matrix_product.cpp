@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/check.hpp"
+#include "core/fetch_ahead.hpp"
 #include "core/parallel.hpp"
 #include "core/product_kernels.hpp"
 #include "core/vectors.hpp"
@@ -68,6 +69,8 @@ void multiply_dense_columns(const Matrix& a, In v, Out out, const ProductOptions
 void dot_sparse_rows(const Matrix& a, Range rows, In v, double start, Out out) {
   for (Index i = rows.start; i < rows.start + rows.size; ++i) {
     const double* entry = a.line(i).data();
+    fetch_ahead(entry);
+    fetch_ahead(a.positions(i).data());
     double total = start;
     for (const Index j : a.positions(i)) total += *entry++ * v[j];
     out[i] = total;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/eigen.hpp"
+#include "core/fetch_ahead.hpp"
 #include "core/simd.hpp"
 
 namespace poise::POISE_ISA {
@@ -19,6 +20,7 @@ void dot_group(Block<const double> a, Index first, double shift, const double* v
   sweep(a.columns, [&](auto at) {
     const Doubles weight = at.load(v);
     for (Index k = 0; k < count; ++k) {
+      fetch_ahead(a.row(first + k) + at.start);
       const Doubles entry = at.load(a.row(first + k)) - shift;
       sums[k] += entry * weight;
       if constexpr (with_magnitude) sizes[k] += abs(entry) * abs(weight);

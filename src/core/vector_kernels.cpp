@@ -1,3 +1,4 @@
+#include "core/fetch_ahead.hpp"
 #include "core/simd.hpp"
 #include "core/vectors.hpp"
 
@@ -20,8 +21,10 @@ double squared_distance(In a, In b) {
 }
 
 void add_scaled(In a, double factor, In b, Out out) {
-  sweep(a.size(),
-        [=](auto at) { at.store(out.data(), at.load(a.data()) + factor * at.load(b.data())); });
+  sweep(a.size(), [=](auto at) {
+    fetch_ahead(b.data() + at.start);
+    at.store(out.data(), at.load(a.data()) + factor * at.load(b.data()));
+  });
 }
 
 void scale(double factor, In a, Out out) {

@@ -265,7 +265,11 @@ bool BushEditor::reroute(Index origin, Bush& bush, Lookahead next,
 }
 
 void add_link_flows(const Bush& bush, Out link_flows) {
-  for (Index k = 0; k < bush.links.size(); ++k) link_flows[bush.links[k]] += bush.flows[k];
+  for (Index k = 0; k < bush.links.size(); ++k) {
+    fetch_ahead(&bush.links[k]);
+    fetch_ahead(&bush.flows[k]);
+    link_flows[bush.links[k]] += bush.flows[k];
+  }
 }
 
 }  // namespace poise

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/fetch_ahead.hpp"
 #include "traffic/slot_lists.hpp"
 
 namespace poise {
@@ -12,6 +13,8 @@ struct Demand {
   template <class Visit>
   void for_each_pair(Index origin, const Visit& visit) const {
     for (Slot pair = sinks.first[origin]; pair < sinks.first[origin + 1]; ++pair) {
+      fetch_ahead(&trips[pair]);
+      fetch_ahead(&sinks.items[pair]);
       visit(sinks.items[pair], trips[pair]);
     }
   }

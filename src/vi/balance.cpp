@@ -71,6 +71,7 @@ Vector balance_symmetrically(const Matrix& matrix) {
     }
     if (are_even(largest, 2)) break;
     raise_small(largest, scales);
+    if (are_even(largest, 4)) break;  // each pass takes the root of the spread
   }
   return scales;
 }

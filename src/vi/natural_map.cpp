@@ -21,9 +21,11 @@ void on_box(const Box& box, In x, In f, Out map, Out error) {
   }
   // A coordinate that F presses firmly against its bound has no error.
   for (Index i = 0; i < error.size(); ++i) {
-    const bool pressed =
-        (x[i] == lower[i] && f[i] >= error[i]) || (x[i] == upper[i] && f[i] <= -error[i]);
-    error[i] = pressed ? 0 : error[i] + epsilon * std::abs(map[i]);
+    const double down = f[i];
+    const double pressure =
+        std::max(x[i] == lower[i] ? down : -infinity, x[i] == upper[i] ? -down : -infinity);
+    const double free = error[i] + epsilon * std::abs(map[i]);
+    error[i] = pressure >= error[i] ? 0 : free;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "vi/point_kernels.hpp"
 
+#include "core/fetch_ahead.hpp"
 #include "core/simd.hpp"
 
 namespace poise::POISE_ISA {
@@ -81,6 +82,8 @@ Extrapolation extrapolate(std::span<const PointView> points, In weights, double 
     Doubles change{};
     Doubles correction{};
     for (Index j = 0; j < weights.size(); ++j) {
+      fetch_ahead(points[j].x + at.start);
+      fetch_ahead(points[j].f + at.start);
       const Doubles next_x = at.load(points[j + 1].x);
       const Doubles next_f = at.load(points[j + 1].f);
       move = next_x - x;

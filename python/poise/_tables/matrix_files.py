@@ -115,7 +115,9 @@ def _read_matrix_market(path: Path) -> Any:
 
     # SciPy takes neither a byte-order mark nor old line ends, and needs an end to the last line.
     text = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") + b"\n" * (text[-1:] != b"\n")
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text += b"\n" * (text[-1:] != b"\n")
     rows, columns, entries, layout, field, symmetry = scipy.io.mminfo(io.BytesIO(text))
     longer = max(rows, columns)
     # An entry takes two bytes, and a symmetric array stores about half of them.
