@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -27,8 +27,12 @@ def in_order(
     work: Callable[[Task], T],
     tasks: Sequence[Task],
     stopped: Callable[[], bool] = bool,
-) -> Iterator[T]:
-    """Each task's result, until `stopped()`. Tasks that are left over are cancelled."""
+    wind_up: Callable[[], object] | None = None,
+) -> Generator[T]:
+    """Each task's result, until `stopped()`. Tasks that are left over are cancelled.
+
+    If `wind_up()` can tell those to end, they first get some seconds to do so.
+    """
     from concurrent.futures import wait
 
     futures = []
@@ -42,7 +46,12 @@ def in_order(
                         return
                 yield future.result()
     finally:
-        _cancel(executor, futures)
+        try:
+            if wind_up and not all(future.done() for future in futures):
+                wind_up()
+                wait(futures, timeout=10)
+        finally:
+            _cancel(executor, futures)
 
 
 def _cancel(executor: Any, futures: list[Any]) -> None:

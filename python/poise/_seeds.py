@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import math
+import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +20,9 @@ from poise._result import Interrupted
 
 MakeLearner = Callable[[Problem, int], _core.Learner]
 
+# About the most that the static regret and the bounds take, on a small problem.
+_CALLS_TO_EXAMINE = 2000
+
 
 class _Task(NamedTuple):
     problem: Problem | Callable[[], Problem]
@@ -25,6 +31,8 @@ class _Task(NamedTuple):
     seed: int
     deadline: float
     folder: Path | None
+    stop_sign: Path | None
+    """A file that appears when workers must save their runs and stop."""
     options: dict[str, Any]
 
 
@@ -45,7 +53,8 @@ def play_seeds(
     name, or a function of the problem and the seed. `executor` is a `concurrent.futures` executor
     or a Dask client, and changes no figure but the seconds. `checkpoint` is a folder, which gets a
     file for each seed. Other keywords go to `play`. The list ends at the first run that is stopped
-    short.
+    short. If no time is left for the further calls that they take, a run has no `static_regret`,
+    `average`, `bounds`, `left_out`, `report` or `curves`.
 
     >>> import poise
     >>> halving = poise.Quadratic(poise.Box(-1, 1), hessian=1, coupling=-0.5)
@@ -58,31 +67,45 @@ def play_seeds(
         )
     if not isinstance(seeds, Iterable):
         raise ValueError(f"seeds is {seeds!r:.60}; list them, as in range(5)")
-    if executor is not None:
-        options["progress"] = False
     # The time of day, which the workers share.
     deadline = time.time() + max_seconds
     folder = None if checkpoint is None else make_folder(checkpoint)
-    tasks = (_Task(problem, learner, rounds, seed, deadline, folder, options) for seed in seeds)
+    sign = None if executor is None else folder and folder / f".stop-{os.urandom(6).hex()}"
+    if executor is not None:
+        options["progress"] = partial(_heed, sign) if sign else False
+    tasks = (_Task(problem, learner, rounds, s, deadline, folder, sign, options) for s in seeds)
     played = (
-        map(_play, tasks)
+        (_play(task) for task in tasks)
         if executor is None
-        else in_order(as_executor(executor), _play, list(tasks))
+        else in_order(
+            as_executor(executor), _play, list(tasks), wind_up=sign.touch if sign else None
+        )
     )
     runs = []
     try:
-        for run in played:
-            runs.append(run)
-            if run["status"] != "finished":
-                break
+        with closing(played):
+            for run in played:
+                runs.append(run)
+                if run["status"] != "finished":
+                    break
     except KeyboardInterrupt:
         raise Interrupted(runs) from None
+    finally:
+        if sign:
+            sign.unlink(missing_ok=True)
     if runs and runs[-1]["status"] == "interrupted":
         raise Interrupted(runs)
     return runs
 
 
+def _heed(stop_sign: Path, _progress: object) -> None:
+    if stop_sign.exists():
+        raise KeyboardInterrupt
+
+
 def _play(task: _Task) -> dict[str, Any]:
+    if task.stop_sign and task.stop_sign.exists():
+        return {"seed": task.seed, "status": "interrupted"}
     given = task.problem
     problem = given() if callable(given) and not isinstance(given, Problem) else given
     learner = task.learner if isinstance(task.learner, str) else task.learner(problem, task.seed)
@@ -93,16 +116,31 @@ def _play(task: _Task) -> dict[str, Any]:
         run = play(problem, learner, task.rounds, seed=task.seed, max_seconds=left, **options)
     except Interrupted as interrupted:
         run = interrupted.result
-    fields = _fields(run, task.seed)
-    return fields | {name: getattr(run, name) for name in ("curves", "trace") if options[name]}
+    fields = _recorded(run, task.seed) | ({"trace": run.trace} if options["trace"] else {})
+    left = 0 if run.status == "interrupted" else task.deadline - time.time()
+    if _CALLS_TO_EXAMINE * run.seconds / max(run.rounds, 1) > max(left, 0.2):
+        return fields
+    try:
+        return fields | _examined(run) | ({"curves": run.curves} if options["curves"] else {})
+    except KeyboardInterrupt:
+        return fields | {"status": "interrupted"}
 
 
-def _fields(run: Run, seed: int) -> dict[str, Any]:
-    plain = "status rounds seconds dynamic_regret static_regret linearized_regret path_variation"
+def _recorded(run: Run, seed: int) -> dict[str, Any]:
+    plain = "status rounds seconds dynamic_regret linearized_regret path_variation budget"
     return {
         "seed": seed,
-        **{name: getattr(run, name) for name in [*plain.split(), "budget", "bounds", "left_out"]},
+        **{name: getattr(run, name) for name in plain.split()},
         "proved": run.dynamic.proved,
-        **{name: getattr(run, name)._asdict() for name in ("best", "last", "average")},
+        "best": run.best._asdict(),
+        "last": run.last._asdict(),
+    }
+
+
+def _examined(run: Run) -> dict[str, Any]:
+    """The figures that take further calls of the problem."""
+    return {
+        **{name: getattr(run, name) for name in ("static_regret", "bounds", "left_out")},
+        "average": run.average._asdict(),
         "report": [bound._asdict() for bound in run.report],
     }

@@ -54,7 +54,11 @@ Located locate_equilibrium(const Problem& problem, In start) {
   if (const auto lipschitz = constants.lipschitz()) options.step = 0.6 / *lipschitz;
   MirrorProx learner(set, std::move(options));
   Play play(linearized, learner);
-  Result found = solve(linearized, play, {.stop = {.atol = 1e-13 * far, .max_calls = 4000}});
+  // A start that is right already must not set a tolerance below the rounding of F.
+  const double slope = constants.lipschitz().value_or(constants.mu.value());
+  const double width = set->diameter() < infinity ? set->diameter() : 1;
+  const double atol = std::max(1e-13 * far, 4 * epsilon * slope * norm(start) * width);
+  Result found = solve(linearized, play, {.stop = {.atol = atol, .max_calls = 4000}});
   const double radius = distance_bound(*set, found.x, views.operator_at(found.x), constants);
   return {std::move(found.x), radius};
 }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -20,34 +19,27 @@ _MOST_PROCESSES = 256
 def opened(spec: str | None) -> Iterator[Any]:
     if spec is None:
         yield None
-    elif spec.isdecimal():
-        yield from _processes(int(spec))
-    elif "://" in spec:
-        with _dask_client(spec) as client:
-            yield client
-    else:
-        with _named(spec) as executor:
+        return
+    from concurrent.futures import BrokenExecutor
+
+    make = _processes if spec.isdecimal() else _dask_client if "://" in spec else _named
+    try:
+        with make(spec) as executor:
             yield executor
+    except BrokenExecutor:
+        raise ValueError(
+            f"--executor {spec}: a worker died, perhaps for want of memory; use fewer, or leave "
+            "out --executor to see the fault"
+        ) from None
 
 
-def _processes(count: int) -> Iterator[Any]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
+def _processes(spec: str) -> Any:
+    count = int(spec)
     if not 1 <= count <= _MOST_PROCESSES:
         raise ValueError(f"--executor is {count}; give from 1 to {_MOST_PROCESSES} processes")
-    # Ctrl-C is for this process, which then ends its workers.
-    others = set(multiprocessing.active_children())
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-    try:
-        yield pool
-    finally:
-        # A pool that loses its workers while it still holds cancelled tasks prints a traceback.
-        pool.shutdown(wait=False, cancel_futures=True)
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
-            worker.join()
+    from poise.cli.processes import Processes
+
+    return Processes(count)
 
 
 def _dask_client(address: str) -> Any:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import statistics
+import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,6 +17,7 @@ from numpy.typing import ArrayLike
 
 import poise
 from poise import _core
+from poise._executors import as_executor
 from poise._files import make_folder
 from poise._play import bound_lines
 from poise._seeds import play_seeds
@@ -81,12 +84,28 @@ class _Comparison:
     def __str__(self) -> str:
         known = [f"{k} {v:.6g}" for k, v in self.constants.items() if isinstance(v, float)]
         lines = [f"{printable(self.problem)}: {', '.join(known) or 'no constants declared'}"]
-        for learner, runs in self.runs.items():
+        if len(self.runs) > 1:
+            lines += ["", "Dynamic regret, the least first:", *self._ranking()]
+        for learner, runs in self.comparable().items():
             lines += ["", *_describe(learner, runs)]
-        lines += ["", "docs/theory.md states each bound, and docs/continuous.md the constants."]
+        lines += ["", "Each bound is named after its theorem; see the manual's docs/theory.md."]
         if self.status != "finished":
             lines += ["", f"Stopped short: {self.status.replace('_', ' ')}."]
         return "\n".join(lines)
+
+    def comparable(self) -> dict[str, list[dict[str, Any]]]:
+        """A seed that was stopped short would spoil the mean of those that finished."""
+        return {
+            learner: [run for run in runs if run["status"] == "finished"] or runs
+            for learner, runs in self.runs.items()
+        }
+
+    def _ranking(self) -> list[str]:
+        ranked = sorted(
+            (statistics.fmean(run["dynamic_regret"] for run in runs), learner, runs[0]["rounds"])
+            for learner, runs in self.comparable().items()
+        )
+        return [f"  {regret:<10.4g}  {name}, {rounds} rounds" for regret, name, rounds in ranked]
 
 
 def _describe(learner: str, runs: list[dict[str, Any]]) -> list[str]:
@@ -95,13 +114,16 @@ def _describe(learner: str, runs: list[dict[str, Any]]) -> list[str]:
 
     regrets = [run["dynamic_regret"] for run in runs]
     several = len(runs) > 1
+    examined = all("report" in run for run in runs)
+    static = f"static {mean('static_regret'):.4g}, " if examined else ""
     spread = f" (from {min(regrets):.4g} to {max(regrets):.4g})" if several else ""
     lines = [
         f"{learner}, {runs[0]['rounds']} rounds{f', mean of {len(runs)} seeds' if several else ''}",
-        f"  regret: dynamic {mean('dynamic_regret'):.4g}{spread}, "
-        f"static {mean('static_regret'):.4g}, "
+        f"  regret: dynamic {mean('dynamic_regret'):.4g}{spread}, {static}"
         f"linearized {mean('linearized_regret'):.4g}{'' if runs[0]['proved'] else ' (estimated)'}",
     ]
+    if not examined:
+        return [*lines, "  no time was left for the bounds, which take further calls"]
     by_name: dict[str, list[poise.Bound]] = {}
     for run in runs:
         for fields in run["report"]:
@@ -144,6 +166,7 @@ def _advised(problem: poise.Problem, spoilt: bool) -> dict[str, str]:
 def _play_all(
     problem: poise.Problem, x0: ArrayLike | None, options: argparse.Namespace, into: _Comparison
 ) -> None:
+    deadline = time.monotonic() + options.max_seconds
     specs = {spec: spec for spec in options.learner or ()}
     specs = specs or _advised(problem, options.noise or options.bias)
     feedback = {"noise": options.noise, "bias": options.bias}
@@ -152,7 +175,6 @@ def _play_all(
             poise.play(problem, _learner(spec, x0, problem, 0), 1, **feedback)
         except ValueError as error:
             raise ValueError(f"{spec}: {error}") from None
-    deadline = time.monotonic() + options.max_seconds
     # A problem that a Python file defines cannot be sent, so each worker reads the file itself.
     path = options.problem.absolute() if options.problem.is_file() else options.problem
     sendable = options.executor is None or (path.is_file() and path.suffix.lower() != ".py")
@@ -169,7 +191,7 @@ def _play_all(
                     make,
                     options.rounds,
                     seeds,
-                    pool,
+                    None if pool is None else _Locating(as_executor(pool), path),
                     max_seconds=left,
                     checkpoint=folder and folder / quote(label.lower(), safe=":()"),
                     progress=True,
@@ -182,6 +204,22 @@ def _play_all(
                 into.runs[label] = runs
             if into.status != "finished":
                 return
+
+
+@dataclass
+class _Locating:
+    """An executor whose workers find the line of an error, since its traceback stays with them."""
+
+    pool: Any
+    path: Path
+
+    def submit(self, *call: Any) -> Any:
+        return self.pool.submit(_located, self.path, *call)
+
+
+def _located(path: Path, work: Callable[..., Any], *arguments: Any) -> Any:
+    with errors_located_in(path):
+        return work(*arguments)
 
 
 def _problem_in(path: Path, files: TableFiles) -> poise.Problem:
@@ -197,9 +235,15 @@ def run(options: argparse.Namespace) -> int:
     with errors_located_in(options.problem):
         _play_all(problem, x0, options, comparison)
     output.print_result(comparison, options.json)
-    if options.plot and comparison.runs:
+    curves = {
+        learner: [run["curves"] for run in runs]
+        for learner, runs in comparison.comparable().items()
+        if all("curves" in run for run in runs)
+    }
+    if options.plot and curves:
         from poise._plots import plot_regrets
 
-        curves = {spec: [one["curves"] for one in runs] for spec, runs in comparison.runs.items()}
         output.save_plot(plot_regrets(curves, comparison.problem), options.plot)
+    elif options.plot:
+        print("poise: no plot was drawn, as no run had time for its bounds", file=sys.stderr)
     return 0 if comparison.status == "finished" else 1
