@@ -77,6 +77,12 @@ def test_with_a_checkpoint_the_step_is_finished_and_saved(tmp_path):
     assert solve(0, checkpoint=tmp_path / "run").x.tolist() == solve(0).x.tolist()
 
 
+def test_a_checkpoint_keeps_its_permissions(tmp_path):
+    (path := tmp_path / "run").touch(0o600)
+    poise.solve_game("blotto", checkpoint=path)
+    assert path.stat().st_size > 0 and path.stat().st_mode & 0o777 == 0o600
+
+
 def test_a_combination_stops_short_and_goes_on():
     rng = np.random.default_rng(0)
     forecasts, target = rng.random((9000, 4)), rng.random(9000)

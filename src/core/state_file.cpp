@@ -92,9 +92,15 @@ class Reader {
 
 std::error_code last_error() { return {errno != 0 ? errno : EIO, std::generic_category()}; }
 
-std::error_code write_to_disk(const State& state, const fs::path& path) {
+std::error_code write_to_disk(const State& state, const fs::path& path, const fs::path& replaced) {
   errno = 0;
   std::ofstream out(path, std::ios::binary);
+  if (!out) return last_error();
+  std::error_code absent;  // there is no earlier file, or its disk keeps no modes
+  if (const fs::file_status earlier = fs::status(replaced, absent); !absent) {
+    fs::permissions(path, earlier.permissions(), absent);
+  }
+  errno = 0;
   write_state(state, out);
   out.close();
   if (!out) return last_error();
@@ -141,7 +147,7 @@ void save_state(const State& state, const std::string& path) {
   const fs::path target = fs::weakly_canonical(path, error);
   const fs::path partial =
       target.parent_path() / concat(".poise-", ::getpid(), "-", ++saves, ".partial");
-  if (!error) error = write_to_disk(state, partial);
+  if (!error) error = write_to_disk(state, partial, target);
   if (!error) fs::rename(partial, target, error);
   if (!error) return;
   const std::string reason = error.message();
