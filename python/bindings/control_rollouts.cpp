@@ -162,8 +162,7 @@ class PythonSimulator final : public Simulator {
 };
 
 // One episode in each lane of a vector environment. A lane that has finished idles.
-void play_lanes(nb::handle world, Observed& now, std::span<Episode> episodes,
-                const std::function<void()>& poll) {
+void play_lanes(nb::handle world, Observed& now, std::span<Episode> episodes, const Poll& poll) {
   nb::list seeds;
   for (const Episode& episode : episodes) seeds.append(episode.seed());
   const nb::list observations(world.attr("reset_lanes")(seeds));
@@ -186,8 +185,7 @@ void play_lanes(nb::handle world, Observed& now, std::span<Episode> episodes,
   }
 }
 
-std::vector<EpisodeLog> roll_out_in(nb::handle world, const RolloutPlan& plan,
-                                    const std::function<void()>& poll) {
+std::vector<EpisodeLog> roll_out_in(nb::handle world, const RolloutPlan& plan, const Poll& poll) {
   const auto lanes = nb::cast<Index>(world.attr("lanes"));
   if (lanes == 0) {
     PythonSimulator simulator(world, plan.policy);
@@ -261,7 +259,7 @@ void bind_policy(nb::module_& module) {
 }  // namespace
 
 RolloutSource source_of(const Policy& blank, nb::handle world, nb::handle collect) {
-  const auto gather = [=](const RolloutPlan& plan, const std::function<void()>& poll) {
+  const auto gather = [=](const RolloutPlan& plan, const Poll& poll) {
     if (collect.is_none()) return roll_out_in(world, plan, poll);
     // An `Interrupt` cannot pass through Python, so `collect` is told of it and returns None.
     bool halted = false;
@@ -277,8 +275,7 @@ RolloutSource source_of(const Policy& blank, nb::handle world, nb::handle collec
     if (halted) throw Interrupt();  // NOLINT(bugprone-std-exception-baseclass)
     return to_logs(rows);
   };
-  return {blank.actions, blank.features(),
-          [=](const RolloutPlan& plan, const std::function<void()>& poll) {
+  return {blank.actions, blank.features(), [=](const RolloutPlan& plan, const Poll& poll) {
             try {
               return gather(plan, poll);
             } catch (const nb::python_error& error) {

@@ -155,13 +155,12 @@ auto listed(const Routes& routes) {
 Keywords assign(const RoadNetwork& network, const Bytes& trips, bool system_optimum,
                 const std::string& method, const std::optional<Routes*>& start, int threads,
                 const StopRule& stop, nb::handle report) {
-  const TrafficOptions options{
-      .principle = system_optimum ? Principle::system_optimum : Principle::user_equilibrium,
-      .method = method,
-      .start = start.value_or(nullptr),
-      .threads = threads,
-      .stop = stop,
-      .observer = observer_for(report)};
+  const TrafficOptions options{.system_optimum = system_optimum,
+                               .method = method,
+                               .start = start.value_or(nullptr),
+                               .threads = threads,
+                               .stop = stop,
+                               .observer = observer_for(report)};
   TrafficResult result;
   try {
     result =

@@ -21,9 +21,15 @@ Keywords to_keywords(const VIResult& result) {
   return fields;
 }
 
-VIOptions make_options(const StopRule& stop, nb::handle report, std::optional<std::int64_t> memory,
-                       std::optional<double> mu, std::optional<double> noise, double confidence) {
-  VIOptions options{.stop = stop, .observer = observer_for(report), .mu = mu};
+VIOptions make_options(const StopRule& stop, nb::handle report, std::string method,
+                       std::optional<std::int64_t> memory, std::optional<double> mu,
+                       std::optional<double> contraction, std::optional<double> noise,
+                       double confidence) {
+  VIOptions options{.stop = stop,
+                    .observer = observer_for(report),
+                    .method = std::move(method),
+                    .mu = mu,
+                    .contraction = contraction};
   if (memory) options.memory = to_count(*memory, "memory");
   if (noise) options.noise = OperatorNoise{*noise, confidence};
   return options;
@@ -35,8 +41,9 @@ void bind_vi(nb::module_& module) {
   using MaybeSet = std::optional<SetPtr>;
   using MaybePenalty = std::optional<PenaltyPtr>;
   nb::class_<VIOptions>(module, "VIOptions")
-      .def(nb::new_(&make_options), "stop"_a, "report"_a.none(), "memory"_a.none(), "mu"_a.none(),
-           "noise"_a.none(), "confidence"_a, nb::keep_alive<0, 3>());
+      .def(nb::new_(&make_options), "stop"_a, "report"_a.none(), "method"_a, "memory"_a.none(),
+           "mu"_a.none(), "contraction"_a.none(), "noise"_a.none(), "confidence"_a,
+           nb::keep_alive<0, 3>());
 
   module.def("solve_vi", [](nb::handle f, const ArrayLike& x0, const MaybeSet& over,
                             const MaybePenalty& penalty, const VIOptions& options) {

@@ -36,7 +36,7 @@ def solve(
     stop = _core.StopRule(tol, None, max_seconds, max_calls, checkpoint)
     if method is None:
         method = "auto" if native.has_gradient else "value-only"
-    if method in METHODS:
+    if isinstance(method, str) and method in METHODS:
         return run_default(
             lambda options: _core.solve_equilibrium(native, x0, problem._calls_python, options),
             stop,

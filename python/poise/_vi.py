@@ -112,15 +112,13 @@ def fixed_point(
     >>> fixed_point(np.cos, [1.0]).x.round(6)
     array([0.739085])
     """
-    if contraction is not None and not 0 <= contraction < 1:
-        raise ValueError(f"contraction is {contraction}; it must be in [0, 1), or left out")
     return run_default(
         lambda options: _core.fixed_point(T, x0, _set(over), options),
         _core.StopRule(tol, None, max_seconds, max_calls, checkpoint),
         progress,
         method,
         memory=memory,
-        mu=None if contraction is None else 1 - contraction,
+        contraction=contraction,
         noise=noise,
         confidence=confidence,
     )
@@ -169,24 +167,20 @@ def run_default(
     solver: Callable[[_core.VIOptions], dict[str, Any]],
     stop: _core.StopRule,
     progress: ProgressOption,
-    method: object,
+    method: str | None,
     *,
     memory: int | None = None,
     mu: float | None = None,
+    contraction: float | None = None,
     noise: float | None = None,
     confidence: float = 0.95,
 ) -> VIResult:
     """Call one of the library's entry points to the default method, and wrap what it returns."""
-    if method is not None and method not in METHODS:
-        raise ValueError(
-            f"method is {method!r}; choose {' or '.join(METHODS)}, or for a learner use poise.solve"
-        )
-    if method == "plain":
-        if memory:
-            raise ValueError("the plain method keeps no past points; leave out memory or method")
-        memory = 0
+    method = "auto" if method is None else method
     with reporting(progress, stop) as report:
-        fields = solver(_core.VIOptions(stop, report, memory, mu, noise, confidence))
+        fields = solver(
+            _core.VIOptions(stop, report, method, memory, mu, contraction, noise, confidence)
+        )
     if fields["multipliers"] is not None:
         fields["multipliers"] = Multipliers(**fields["multipliers"])
     return build_result(VIResult, fields)

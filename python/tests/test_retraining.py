@@ -242,11 +242,26 @@ def test_running_out_of_time_for_the_verdict_leaves_the_answer_converged():
 
     def refit(w):
         made.append(w)
-        time.sleep(0.5 * (len(made) > enough))
+        time.sleep(0.5 * (len(made) >= enough))
         return np.cos(w)
 
     result = refitted(refit, np.arange(5), max_seconds=0.4)
     assert result.converged and result.stability is None
+
+
+@pytest.mark.parametrize("noise", [0, 1e-3])
+@pytest.mark.parametrize("stability", [False, True])
+@pytest.mark.parametrize("size", [1, 6])
+def test_the_parameters_left_deployed_are_the_answer(noise, stability, size):
+    deployed, rng = [], np.random.default_rng(0)
+
+    def collect(price):
+        deployed.append(price)
+        return 100 * np.exp(-price / 2) + noise * rng.normal(size=size)
+
+    result = poise.retrain(lambda d: 1 + d / 2, collect, 2 + np.arange(size), stability=stability)
+    assert result.x == pytest.approx(5.034354, abs=1e-5 + noise)
+    assert deployed[-1].tolist() == result.x.tolist() and len(deployed) == result.calls
 
 
 def test_the_verdict_can_be_left_out():

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "control/poll.hpp"
 #include "control/system_entries.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 

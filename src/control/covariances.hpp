@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "control/packed_vector.hpp"
-#include "control/poll.hpp"
 #include "control/system_entries.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 

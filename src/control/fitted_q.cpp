@@ -2,12 +2,15 @@
 
 #include <cmath>
 
+#include "control/headline.hpp"
 #include "control/journal.hpp"
 #include "control/outcomes.hpp"
 #include "control/q_refit.hpp"
+#include "control/refit_learners.hpp"
 #include "control/samples.hpp"
 #include "core/vectors.hpp"
 #include "poise/core/digest.hpp"
+#include "poise/geometry/box.hpp"
 
 namespace poise {
 namespace {
@@ -22,7 +25,7 @@ void check_options(const FittedQOptions& options, Index weights) {
     refuse("the averager takes no ridge; leave it out, or fit by least squares");
   }
   if (!options.x0.empty()) check_vector(options.x0, weights, "x0");
-  if (!make_refit_learner(options.method, options.damping, unbounded_set(1), {}, true)) {
+  if (!make_refit_learner(options.method, options.damping, whole_space(1), {}, true)) {
     refuse("method is '", options.method, "'; choose auto, greedy, damped or follow-the-leader");
   }
 }
@@ -99,7 +102,7 @@ FittedQResult solve_q(const QRefit::Data& data, FeatureRows features, const Tabu
   Vector start = options.x0.empty() ? Vector(n) : options.x0;
   refit.units().multiply(start);
   const auto learner =
-      make_refit_learner(options.method, options.damping, unbounded_set(n), start, true);
+      make_refit_learner(options.method, options.damping, whole_space(n), start, true);
   const bool contracts =
       fit == FittedQFit::averager && data.explored == nullptr && options.discount < 1;
   const Survey rewards = survey(data.rewards);

@@ -3,11 +3,14 @@
 #include <array>
 
 #include "control/centring.hpp"
+#include "control/headline.hpp"
 #include "control/imitation_learners.hpp"
 #include "control/journal.hpp"
+#include "control/refit_learners.hpp"
 #include "control/samples.hpp"
 #include "core/vectors.hpp"
 #include "poise/core/digest.hpp"
+#include "poise/geometry/box.hpp"
 #include "poise/learners/response_learners.hpp"
 
 namespace poise {
@@ -212,7 +215,7 @@ class Imitation final {
 
   std::unique_ptr<Learner> make_learner(In start) {
     const std::string& method = options_.method;
-    const SetPtr over = unbounded_set(start.size());
+    const SetPtr over = whole_space(start.size());
     if (method == "gradient" || method == "mirror-descent") {
       const Vector metric = method == "gradient" ? gradient_metric() : loss_->curvature();
       return curved_descent(*loss_, start, metric, options_.step);

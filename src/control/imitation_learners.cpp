@@ -4,6 +4,7 @@
 
 #include "control/dense.hpp"
 #include "core/vectors.hpp"
+#include "poise/geometry/box.hpp"
 #include "poise/learners/mirror_learners.hpp"
 #include "poise/learners/response_learners.hpp"
 
@@ -18,7 +19,7 @@ Vector times(In square, In weights) {
 class BalancedLeader final : public ResponseLearner {
  public:
   BalancedLeader(const Objective& objective, In x0)
-      : ResponseLearner(unbounded_set(x0.size()), x0),
+      : ResponseLearner(whole_space(x0.size()), x0),
         objective_(objective),
         center_(objective.means()),
         usual_spreads_(spreads()),
@@ -129,7 +130,7 @@ std::unique_ptr<Learner> balanced_leader(const Objective& objective, In x0) {
 
 std::unique_ptr<Learner> curved_descent(ImitationLoss& loss, In x0, const Vector& metric,
                                         std::optional<double> step) {
-  const SetPtr over = unbounded_set(x0.size());
+  const SetPtr over = whole_space(x0.size());
   MirrorOptions options{.x0 = {x0.begin(), x0.end()}};
   if (!metric.empty()) options.mirror = std::make_shared<MetricRegularizer>(metric);
   const std::shared_ptr<const Mirror> mirror = options.mirror->on(over);

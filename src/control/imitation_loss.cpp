@@ -4,6 +4,7 @@
 
 #include "control/samples.hpp"
 #include "core/vectors.hpp"
+#include "poise/geometry/box.hpp"
 
 namespace poise {
 namespace {
@@ -69,7 +70,7 @@ Vector ImitationLoss::rehearse(double residual) {
   if (!(residual > tolerance && residual < infinity) || std::ranges::any_of(measured_, as_good))
     return {};
 
-  Settle settle(unbounded_set(x_.size()), x_, true);
+  Settle settle(whole_space(x_.size()), x_, true);
   settle.tell_refit(fitted_);
   double milestone = residual;
   for (int idle = 0; idle < 5;) {

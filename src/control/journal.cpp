@@ -7,8 +7,6 @@
 #include "core/vectors.hpp"
 #include "poise/control/settle.hpp"
 #include "poise/core/digest.hpp"
-#include "poise/core/state_file.hpp"
-#include "solve/checkpoint.hpp"
 
 namespace poise {
 namespace {
@@ -72,16 +70,10 @@ Vector identity_of(const RolloutSource& source, const RolloutOptions& rollouts) 
 
 Journal::Journal(StopRule& stop, In identity)
     : path_(std::exchange(stop.checkpoint, {})),
-      interval_(stop.checkpoint_seconds),
+      file_(path_, stop.checkpoint_seconds, std::bind_front(&Journal::visit, this)),
       identity_(key_of(identity)) {
-  if (path_.empty()) return;
-  try {
-    if (const std::optional<State> state = load_state(path_)) visit(Fields::loading_from(*state));
-  } catch (const InvalidArgument& error) {
-    refuse(path_, ": ", error.what());
-  }
+  file_.open();
   for (Index k = 0; k < keys_.size(); ++k) unused_.emplace(keys_[k], k);
-  save();
 }
 
 Map Journal::kept(const Map& refit, Index size) {
@@ -111,7 +103,7 @@ Map Journal::kept(const Map& refit, Index size) {
 
 RolloutSource Journal::kept(const RolloutSource& source) {
   if (path_.empty()) return source;
-  const auto collect = [this, &source](RolloutPlan plan, const std::function<void()>& poll) {
+  const auto collect = [this, &source](RolloutPlan plan, const Poll& poll) {
     const Vector question = question_of(plan);
     const std::optional<Vector> answer = recall(question);
     std::vector<EpisodeLog> logs = answer ? unpacked(*answer) : source.collect(plan, poll);
@@ -137,10 +129,10 @@ void Journal::record(In question, Vector answer) {
   keys_.push_back(key_of(question));
   answers_.push_back(std::move(answer));
   last_question_.assign(question.begin(), question.end());
-  if (Clock::now() - saved_at_ >= interval_) save();
+  if (file_.due()) file_.save();
 }
 
-void Journal::visit(Fields fields) {
+void Journal::visit(Fields& fields) {
   double identity = identity_;
   fields("journal", identity);
   if (identity != identity_) refuse(other_problem);
@@ -149,18 +141,6 @@ void Journal::visit(Fields fields) {
   fields.growing("last_question", last_question_);
   answers_.resize(keys_.size());
   for (Index k = 0; k < keys_.size(); ++k) fields.growing(concat("answer.", k), answers_[k]);
-}
-
-void Journal::save() {
-  if (path_.empty()) return;
-  State state;
-  visit(Fields::saving_to(state));
-  try {
-    save_state(state, path_);
-  } catch (const InvalidArgument& error) {
-    refuse(path_, ": ", error.what());
-  }
-  saved_at_ = Clock::now();
 }
 
 void Journal::require_same(bool same) const {

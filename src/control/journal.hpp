@@ -2,12 +2,11 @@
 // loop asks the same questions. So the file keeps the answers, and a resumed run replays them.
 #pragma once
 
-#include <chrono>
 #include <map>
 
 #include "poise/control/simulator.hpp"
 #include "poise/problems/reductions.hpp"
-#include "poise/solve/solve.hpp"
+#include "solve/checkpoint.hpp"
 
 namespace poise {
 
@@ -16,6 +15,8 @@ class Journal final {
  public:
   /// Takes the checkpoint out of `stop`, and reads it. `identity` tells this job from others.
   Journal(StopRule& stop, In identity);
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
 
   /// `refit` or `source`, with its answers kept. The journal and it must outlive the result. If the
   /// file has answers, one is worked out again, to see that it is still the same function.
@@ -29,26 +30,22 @@ class Journal final {
     try {
       result = job();
     } catch (...) {
-      save();
+      file_.save();
       throw;
     }
-    save();
+    file_.save();
     return std::move(*result);
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   /// An earlier run's answer. Each is given once, since a noisy function is asked more than once.
   std::optional<Vector> recall(In question);
   void record(In question, Vector answer);
-  void visit(Fields fields);
-  void save();
+  void visit(Fields& fields);
   void require_same(bool same) const;
 
   std::string path_;
-  std::chrono::duration<double> interval_;
-  Clock::time_point saved_at_;
+  CheckpointFile file_;
   double identity_;
   Vector keys_;
   std::vector<Vector> answers_;

@@ -1,11 +1,8 @@
 #include "control/refit_loop.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "core/vectors.hpp"
-#include "poise/geometry/box.hpp"
-#include "poise/learners/response_learners.hpp"
 
 namespace poise {
 namespace {
@@ -234,46 +231,6 @@ RefitResult play_refits(Refit& refit, Learner& learner, RefitClock& clock, Refit
   result.residuals = rounds.take_residuals();
   result.last.assign(learner.ask().begin(), learner.ask().end());
   return result;
-}
-
-std::unique_ptr<Learner> make_refit_learner(std::string_view method, std::optional<double> damping,
-                                            const SetPtr& over, In x0, bool exact) {
-  if (method == "damped") {
-    const double share = damping.value_or(0.5);
-    if (!(share > epsilon && share <= 1)) {
-      refuse("damping is ", share, "; it must be above 0 and at most 1, which is no damping");
-    }
-    return std::make_unique<Mann>(over, x0, 1 - share);
-  }
-  if (damping) refuse("only the method \"damped\" takes a damping; choose it, or leave that out");
-  if (method == "auto") return std::make_unique<Settle>(over, x0, exact);
-  if (method == "greedy") return std::make_unique<Greedy>(over, x0);
-  if (method == "follow-the-leader") return std::make_unique<FollowTheLeader>(over, x0);
-  return nullptr;
-}
-
-SetPtr unbounded_set(Index n) {
-  return std::make_shared<Box>(Vector(n, -infinity), Vector(n, infinity));
-}
-
-std::string headline(const Result& result) {
-  static constexpr std::array<std::string_view, 8> outcomes{
-      "Converged",
-      "Stopped at the time limit",
-      "Stopped at the limit on refits",
-      "Stalled at the accuracy of the fit",
-      "Interrupted",
-      "Stopped, as the refits were not settling",
-      "Stopped, as the refits were diverging",
-      "Stopped, as a refit was not finite"};
-  const bool estimated = result.certificate.measure == Measure::estimate;
-  const std::string_view outcome = outcomes.at(static_cast<Index>(result.status));
-  if (result.certificate.value == infinity) return concat(outcome, ", before x was measured.");
-  return concat(outcome, ": a refit moves x by ", estimated ? "an estimated " : "",
-                to_text(result.certificate.value, 2), estimated ? " at most" : "",
-                result.tolerance > 0 ? concat(", tolerance ", to_text(result.tolerance, 2)) : "",
-                " (", result.calls, result.calls == 1 ? " refit, " : " refits, ",
-                to_text(result.seconds, result.seconds < 100 ? 2 : 6), " s).");
 }
 
 }  // namespace poise

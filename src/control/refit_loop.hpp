@@ -1,8 +1,8 @@
 // A learner plays a refit, under `solve`.
 #pragma once
 
-#include "control/poll.hpp"
 #include "poise/control/settle.hpp"
+#include "poise/core/interrupt.hpp"
 #include "solve/watch.hpp"
 
 namespace poise {
@@ -112,14 +112,5 @@ struct RefitRules {
 
 /// Fills in all of the result but its stability and report.
 RefitResult play_refits(Refit& refit, Learner& learner, RefitClock& clock, RefitRules rules);
-
-/// "auto", "greedy", "damped" or "follow-the-leader"; null for any other name.
-std::unique_ptr<Learner> make_refit_learner(std::string_view method, std::optional<double> damping,
-                                            const SetPtr& over, In x0, bool exact);
-
-SetPtr unbounded_set(Index n);
-
-/// "Converged: residual 1e-09, tolerance 1e-08 (12 refits, 0.1 s).", or how else it ended.
-std::string headline(const Result& result);
 
 }  // namespace poise

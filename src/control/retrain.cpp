@@ -2,13 +2,16 @@
 
 #include <cmath>
 
+#include "control/headline.hpp"
 #include "control/journal.hpp"
+#include "control/refit_learners.hpp"
 #include "control/refit_loop.hpp"
 #include "control/refit_record.hpp"
 #include "control/samples.hpp"
 #include "control/slope_estimate.hpp"
 #include "control/ties.hpp"
 #include "core/vectors.hpp"
+#include "poise/geometry/box.hpp"
 
 namespace poise {
 namespace {
@@ -64,12 +67,13 @@ class Retraining final : public MapRefit {
     const bool agrees = earlier && noise_ <= doubt && ties_.owed() == 0;
     Certificate found = agrees ? first : certify_by_samples(x, first, doubt);
     if (claims && found.measure == Measure::residual) {
-      audit(x, fewest_exact);
+      audit(x, fewest_exact - 1);
       // The probes may show noise, or a fit that takes few values.
       clock_.attempt([&] {
         const Index unprobed = calls_;
         if (!noisy()) judge(x);
         if (calls_ > unprobed && false_alarms_ < most_false_alarms) audit(x, 0);
+        repeat(x, refitted(), 1);
       });
       if (noisy() || (ties_.owed() > 0 && left() > 0)) found = certify_by_samples(x, first, doubt);
       if (found.measure == Measure::estimate) stability_.reset();
@@ -92,7 +96,8 @@ class Retraining final : public MapRefit {
     if (!options_.stability) return;
     const auto probe = [&](In point, Out image) { apply(point, image); };
     const bool rough = noise() > faint_noise * norm(x);
-    const Index probes = std::min(left(), rough ? most_noisy_probes : probes_after(calls_));
+    const Index spare = std::max<Index>(left(), 1) - 1;  // the last is for x
+    const Index probes = std::min(spare, rough ? most_noisy_probes : probes_after(calls_));
     if (settle_ != nullptr) {
       stability_ = settle_->stability(probe, probes);
       return;
@@ -102,6 +107,12 @@ class Retraining final : public MapRefit {
       note_residual(x);
     }
     stability_ = SlopeEstimate({measured_at_, residual_}, noise_).stability(over_, probe, probes);
+  }
+
+  // Checks and probes deploy other parameters, which must not be the ones left running.
+  void leave_deployed(In x) {
+    Vector unused(x.size());
+    if (!std::ranges::equal(x, deployed_) && left() > 0) refit_once(x, unused);
   }
 
   [[nodiscard]] const std::optional<Stability>& stability() const { return stability_; }
@@ -123,6 +134,7 @@ class Retraining final : public MapRefit {
   // Returns whether it is finite.
   bool refit_once(In x, Out image) {
     clock_.check();
+    deployed_.assign(x.begin(), x.end());
     refit_(x, raw_);
     ++calls_;
     const bool finite = all_finite(raw_);
@@ -209,6 +221,7 @@ class Retraining final : public MapRefit {
   const RetrainOptions& options_;
   RefitClock& clock_;
   Vector raw_;
+  Vector deployed_;
   Index calls_ = 0;
   Vector measured_at_;
   Vector residual_;
@@ -238,7 +251,7 @@ std::string_view remedy(const RetrainResult& result, bool automatic, bool settle
 
 RetrainResult run_retraining(const Map& refit, In x0, const RetrainOptions& options) {
   if (x0.empty()) refuse("the starting parameters are empty; give at least one");
-  const SetPtr over = options.over ? options.over : unbounded_set(x0.size());
+  const SetPtr over = options.over ? options.over : whole_space(x0.size());
   check_vector(x0, over->dim(), "the starting parameters");
   Vector start(x0.size());
   over->project(x0, start);
@@ -259,6 +272,7 @@ RetrainResult run_retraining(const Map& refit, In x0, const RetrainOptions& opti
   if (result.converged() || settled || near) {
     if (!retraining.stability()) clock.attempt([&] { retraining.judge(result.x); });
     result.stability = retraining.stability();
+    clock.attempt([&] { retraining.leave_deployed(result.x); });
     // The answer stands if the clock ran out just now, but Ctrl-C must not be swallowed.
     if (clock.halted() == Status::interrupted) result.status = Status::interrupted;
   }

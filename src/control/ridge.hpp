@@ -1,7 +1,7 @@
 #pragma once
 
-#include "control/poll.hpp"
 #include "core/cholesky_factor.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 

@@ -3,7 +3,7 @@
 
 #include "control/dense.hpp"
 #include "control/packed_vector.hpp"
-#include "control/poll.hpp"
+#include "poise/core/interrupt.hpp"
 #include "poise/core/matrix.hpp"
 
 namespace poise {

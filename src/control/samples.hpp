@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "control/poll.hpp"
 #include "poise/control/simulator.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 

@@ -151,7 +151,7 @@ bool Episode::earn(const EpisodeStep& step, Situation& next) {
   return goes_on;
 }
 
-EpisodeRunner runner_of(Simulator& simulator, std::function<void()> poll) {
+EpisodeRunner runner_of(Simulator& simulator, Poll poll) {
   return [&simulator, poll = std::move(poll)](std::span<Episode> episodes) {
     for (Episode& episode : episodes) {
       simulator.reset(episode.seed());
@@ -179,7 +179,7 @@ std::vector<EpisodeLog> roll_out(const RolloutPlan& plan, const EpisodeRunner& r
 
 RolloutSource rollouts_of(Simulator& simulator) {
   return {simulator.actions(), simulator.feature_count(),
-          [&simulator](const RolloutPlan& plan, const std::function<void()>& poll) {
+          [&simulator](const RolloutPlan& plan, const Poll& poll) {
             return roll_out(plan, runner_of(simulator, poll));
           }};
 }

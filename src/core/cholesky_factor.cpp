@@ -20,7 +20,7 @@ void CholeskyFactor::assign(In matrix, Index n) {
   }
 }
 
-bool CholeskyFactor::factor(const std::function<void()>& poll, double smallest) {
+bool CholeskyFactor::factor(const Poll& poll, double smallest) {
   bool definite = true;
   for (Index i = 0; i < n_; ++i) {
     if (poll && n_ > 256) poll();

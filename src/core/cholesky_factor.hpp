@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 
+#include "poise/core/interrupt.hpp"
 #include "poise/core/types.hpp"
 
 namespace poise {
@@ -31,7 +32,7 @@ class CholeskyFactor final {
 
   /// Returns whether the matrix was positive definite. A pivot counts as 0 below `smallest` times
   /// its diagonal entry. `poll` is called during long work.
-  bool factor(const std::function<void()>& poll = {}, double smallest = 1e-13);
+  bool factor(const Poll& poll = {}, double smallest = 1e-13);
   /// Replaces the right-hand side by the solution.
   void solve(Out values) const;
 

@@ -1,6 +1,6 @@
 #include "poise/games/solve_game.hpp"
 
-#include "games/timed_solve.hpp"
+#include "games/solve_zero_sum.hpp"
 #include "poise/learners/make_learner.hpp"
 #include "poise/solve/play.hpp"
 
@@ -8,7 +8,7 @@ namespace poise {
 namespace {
 
 GameResult solve_by(Learner* learner, const Payoffs& payoffs, const GameOptions& options) {
-  const TimedSolve timed;
+  const SetUp set_up;
   const MatrixGame game(payoffs, options.threads);
   std::unique_ptr<Learner> named;
   if (learner == nullptr && options.method != "auto") {
@@ -17,7 +17,7 @@ GameResult solve_by(Learner* learner, const Payoffs& payoffs, const GameOptions&
   }
   const std::unique_ptr<Method> method =
       learner != nullptr ? std::make_unique<Play>(game, *learner) : make_game_method(game);
-  return {timed.solve(game, *method, options, learner != nullptr), payoffs.row_labels,
+  return {solve_zero_sum(game, *method, options, learner != nullptr, set_up), payoffs.row_labels,
           payoffs.column_labels};
 }
 

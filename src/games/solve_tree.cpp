@@ -1,7 +1,7 @@
 #include "poise/games/solve_tree.hpp"
 
 #include "core/check.hpp"
-#include "games/timed_solve.hpp"
+#include "games/solve_zero_sum.hpp"
 #include "games/turns.hpp"
 #include "poise/core/interrupt.hpp"
 #include "poise/geometry/simplex.hpp"
@@ -56,17 +56,17 @@ TreeResult solve_game(const GameTree& tree, const GameOptions& options) {
     PerFactor learner = local_learners(tree, options);
     return solve_game(tree, learner, options);
   }
-  const TimedSolve timed;
+  const SetUp set_up;
   const SequenceForm game(tree, options.threads);
   const auto method = rule ? std::make_unique<Turns>(game, *rule) : make_tree_method(game);
-  return in_tree_terms(timed.solve(game, *method, options, rule.has_value()), game);
+  return in_tree_terms(solve_zero_sum(game, *method, options, rule.has_value(), set_up), game);
 }
 
 TreeResult solve_game(const GameTree& tree, Learner& learner, const GameOptions& options) {
-  const TimedSolve timed;
+  const SetUp set_up;
   const SequenceForm game(tree, options.threads);
   Play play(game, learner);
-  return in_tree_terms(timed.solve(game, play, options, /*by_learner=*/true), game);
+  return in_tree_terms(solve_zero_sum(game, play, options, /*by_learner=*/true, set_up), game);
 }
 
 }  // namespace poise

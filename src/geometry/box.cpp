@@ -66,4 +66,10 @@ Vector Box::center() const {
   return middle;
 }
 
+SetPtr whole_space(Index n) {
+  return std::make_shared<Box>(Vector(n, -infinity), Vector(n, infinity));
+}
+
+SetPtr orthant(Index n) { return std::make_shared<Box>(Vector(n, 0), Vector(n, infinity)); }
+
 }  // namespace poise

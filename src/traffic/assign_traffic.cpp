@@ -1,12 +1,11 @@
 #include "poise/traffic/assign_traffic.hpp"
 
-#include <chrono>
-
 #include "core/check.hpp"
 #include "poise/core/interrupt.hpp"
 #include "poise/learners/conditional_gradient.hpp"
 #include "poise/solve/play.hpp"
 #include "poise/traffic/route_sweep.hpp"
+#include "solve/set_up.hpp"
 #include "traffic/road_model.hpp"
 
 namespace poise {
@@ -62,9 +61,11 @@ TrafficResult assign_traffic(const RoadNetwork& network, std::span<const Trips> 
     refuse("there is no method '", options.method,
            "' for traffic; use auto or conditional-gradient");
   }
-  const auto start = std::chrono::steady_clock::now();
-  const TrafficProblem problem(network, trips, options.principle, options.threads);
-  const std::chrono::duration<double> set_up = std::chrono::steady_clock::now() - start;
+  SetUp set_up;
+  const Principle principle =
+      options.system_optimum ? Principle::system_optimum : Principle::user_equilibrium;
+  const TrafficProblem problem(network, trips, principle, options.threads);
+  set_up.end();
 
   TrafficResult result;
   if (options.method == "auto") {
@@ -72,8 +73,7 @@ TrafficResult assign_traffic(const RoadNetwork& network, std::span<const Trips> 
   } else {
     static_cast<Result&>(result) = by_learner(problem, options);
   }
-  result.seconds += set_up.count();
-  for (TracePoint& point : result.trace) point.seconds += set_up.count();
+  set_up.add_to(result);
 
   const RoadModel& model = problem.model();
   result.flows = result.x;

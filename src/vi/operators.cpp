@@ -4,7 +4,6 @@
 #include "core/vectors.hpp"
 #include "poise/core/digest.hpp"
 #include "poise/core/machine.hpp"
-#include "poise/geometry/box.hpp"
 #include "poise/vi/operator_problem.hpp"
 #include "vi/balance.hpp"
 
@@ -52,11 +51,5 @@ Operator operator_of(const Problem& problem) {
     loss->gradient(x, f);
   }};
 }
-
-SetPtr whole_space(Index n) {
-  return std::make_shared<Box>(Vector(n, -infinity), Vector(n, infinity));
-}
-
-SetPtr orthant(Index n) { return std::make_shared<Box>(Vector(n, 0), Vector(n, infinity)); }
 
 }  // namespace poise

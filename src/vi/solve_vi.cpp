@@ -1,7 +1,10 @@
 #include "poise/vi/solve_vi.hpp"
 
+#include <utility>
+
 #include "core/check.hpp"
 #include "core/vectors.hpp"
+#include "poise/geometry/box.hpp"
 #include "poise/vi/vi_method.hpp"
 #include "vi/noisy.hpp"
 
@@ -13,6 +16,17 @@ Options loop_options(const VIOptions& options) {
   Options loop{options.stop, options.observer};
   if (!loop.stop.tol && !loop.stop.atol) loop.stop.tol = default_vi_tol;
   return loop;
+}
+
+std::optional<Index> memory_for(const VIOptions& options) {
+  if (options.method == "auto") return options.memory;
+  if (options.method != "plain") {
+    refuse("method is '", options.method, "'; choose auto or plain, or give a learner to solve");
+  }
+  if (options.memory > 0) {
+    refuse("the plain method keeps no past points; leave out memory or method");
+  }
+  return 0;
 }
 
 SetPtr set_for(const SetPtr& over, In x0) {
@@ -39,12 +53,14 @@ void annotate(VIResult& result, const OperatorProblem& problem, double mu) {
 VIResult run(const Problem& graded, const OperatorProblem& stepped, In x0,
              const VIOptions& options) {
   const Options loop = loop_options(options);
+  const std::optional<Index> memory = memory_for(options);
+  if (options.contraction) refuse("only fixed_point takes a contraction; give mu");
   if (options.noise) {
     if (options.mu) refuse("a distance bound needs exact values of F; leave out mu or noise");
     return {solve_noisy(stepped, x0, *options.noise, loop), {}};
   }
   const double mu = options.mu ? *options.mu : graded.constants().mu.value_or(0);
-  VIMethod method(stepped, x0, options.memory);
+  VIMethod method(stepped, x0, memory);
   VIResult result{solve(graded, method, loop), {}};
   if (result.status != Status::interrupted) annotate(result, stepped, mu);
   return result;
@@ -62,7 +78,14 @@ VIResult solve_vi(Map operator_f, In x0, const SetPtr& over, const PenaltyPtr& p
 }
 
 VIResult fixed_point(Map map, In x0, const SetPtr& over, const VIOptions& options) {
-  return solve_vi({set_for(over, x0), displacement_of(std::move(map))}, x0, options);
+  VIOptions own = options;
+  if (const std::optional<double> factor = std::exchange(own.contraction, std::nullopt)) {
+    if (!(*factor >= 0 && *factor < 1)) {
+      refuse("contraction is ", *factor, "; it must be in [0, 1), or left out");
+    }
+    own.mu = 1 - *factor;
+  }
+  return solve_vi({set_for(over, x0), displacement_of(std::move(map))}, x0, own);
 }
 
 VIResult solve_lcp(const Matrix& matrix, In offset, const VIOptions& options,

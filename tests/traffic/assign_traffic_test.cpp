@@ -29,8 +29,7 @@ TEST(Traffic, BraessLinkMakesEveryTripDearer) {
   EXPECT_DOUBLE_EQ(with.total_cost, 4000 * 80);
   EXPECT_DOUBLE_EQ(with.beckmann, 2 * 4000 * 25);
   // The marginal cost of a narrow link, 10 + 0.015 x, meets the wide one's 45.
-  const TrafficResult best =
-      assigned(braess, {.principle = Principle::system_optimum, .stop = {.tol = 1e-13}});
+  const TrafficResult best = assigned(braess, {.system_optimum = true, .stop = {.tol = 1e-13}});
   EXPECT_NEAR(best.flows[0], 35 / 0.015, 1e-6);
   EXPECT_NEAR(best.costs[0], 27.5, 1e-8);
   braess.network.links.pop_back();
@@ -68,8 +67,7 @@ TEST(Traffic, RandomNetworksReachEquilibrium) {
                             .powers = powers[seed % 3],
                             .free = seed % 4 < 2 ? 0 : 0.3,
                             .closed_zones = seed % 2 == 0};
-    expect_equilibrium(roads.build(), {.principle = seed % 5 == 0 ? Principle::system_optimum
-                                                                  : Principle::user_equilibrium});
+    expect_equilibrium(roads.build(), {.system_optimum = seed % 5 == 0});
   }
 }
 
@@ -117,8 +115,7 @@ TEST(Traffic, AFlatValleyLeavesNoFlowThatNoRouteCarries) {
   const std::vector<Trips> trips{{0, 5, 451}, {0, 2, 20},   {8, 6, 569}, {8, 7, 960}, {8, 3, 949},
                                  {8, 4, 142}, {8, 5, 1130}, {8, 2, 40},  {5, 6, 964}, {5, 7, 789},
                                  {2, 1, 844}, {2, 0, 249},  {2, 8, 882}};
-  expect_equilibrium({{.links = links, .toll_factor = 1}, trips},
-                     {.principle = Principle::system_optimum});
+  expect_equilibrium({{.links = links, .toll_factor = 1}, trips}, {.system_optimum = true});
 }
 
 TEST(Traffic, AFlatValleyIsFollowedToItsEnd) {
@@ -134,7 +131,7 @@ TEST(Traffic, AFlatValleyIsFollowedToItsEnd) {
                                  {4, 13, 4},  {4, 12, 10}, {4, 14, 18}, {8, 11, 9},
                                  {8, 3, 8},   {8, 2, 8},   {8, 10, 10}, {8, 6, 38},
                                  {8, 13, 40}, {8, 12, 10}, {8, 7, 5},   {8, 14, 13}};
-  expect_equilibrium({{links}, trips}, {.principle = Principle::system_optimum});
+  expect_equilibrium({{links}, trips}, {.system_optimum = true});
 }
 
 TEST(Traffic, UnitsDoNotMatter) {

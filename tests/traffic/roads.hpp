@@ -132,7 +132,7 @@ inline void expect_equilibrium(const TrafficExample& example, TrafficOptions opt
   options.stop = {.tol = 1e-12, .max_seconds = 60};
   const TrafficResult result = assign_traffic(example.network, example.trips, options);
   ASSERT_TRUE(result.converged()) << result.summary();
-  const bool marginal = options.principle == Principle::system_optimum;
+  const bool marginal = options.system_optimum;
   EXPECT_NEAR(plain_gap(example, result.flows, marginal), result.gap, 1e-14);
   expect_sound_routes(example, result);
 }

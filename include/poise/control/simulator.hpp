@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "poise/control/policy.hpp"
+#include "poise/core/interrupt.hpp"
 
 namespace poise {
 
@@ -108,7 +109,7 @@ class Episode final {
 using EpisodeRunner = std::function<void(std::span<Episode>)>;
 
 /// The runner that plays them one after another. It calls `poll`, if given, every few steps.
-EpisodeRunner runner_of(Simulator& simulator, std::function<void()> poll = {});
+EpisodeRunner runner_of(Simulator& simulator, Poll poll = {});
 
 /// The logs of the plan's episodes, in order.
 std::vector<EpisodeLog> roll_out(const RolloutPlan& plan, const EpisodeRunner& runner);
@@ -118,8 +119,7 @@ std::vector<EpisodeLog> roll_out(const RolloutPlan& plan, const EpisodeRunner& r
 struct RolloutSource {
   ActionSpace actions = {};
   Index features = 0;
-  std::function<std::vector<EpisodeLog>(const RolloutPlan&, const std::function<void()>& poll)>
-      collect = {};
+  std::function<std::vector<EpisodeLog>(const RolloutPlan&, const Poll& poll)> collect = {};
 };
 
 /// The simulator must outlive the source.

@@ -28,4 +28,8 @@ class Box final : public Set {
   double diameter_;
 };
 
+/// The set of all points with `n` coordinates, and of those with none below 0.
+SetPtr whole_space(Index n);
+SetPtr orthant(Index n);
+
 }  // namespace poise

@@ -13,7 +13,8 @@ inline constexpr double default_traffic_tol = 1e-10;
 inline constexpr double default_traffic_learner_tol = 1e-4;
 
 struct TrafficOptions {
-  Principle principle = Principle::user_equilibrium;
+  /// Make the total cost least, in place of each trip's own.
+  bool system_optimum = false;
   /// "auto" for `RouteSweep`, or "conditional-gradient" for that learner.
   std::string method = "auto";
   /// The routes of an earlier result. Its network and demand may have been different.

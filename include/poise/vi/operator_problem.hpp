@@ -1,6 +1,7 @@
 #pragma once
 
 #include "poise/core/matrix.hpp"
+#include "poise/geometry/box.hpp"
 #include "poise/geometry/penalty.hpp"
 #include "poise/problems/reductions.hpp"
 
@@ -38,10 +39,6 @@ Operator displacement_of(Map map);
 
 /// F(x), the gradient of f_x at x. The problem must outlive it, and one thread uses it at a time.
 Operator operator_of(const Problem& problem);
-
-/// The set of all points with `n` coordinates, and of those with none below 0.
-SetPtr whole_space(Index n);
-SetPtr orthant(Index n);
 
 /// Find x in the set with <F(x), y - x> + h(y) - h(x) >= 0 for all y in it. Its certificate is the
 /// natural residual |x - prox(x - F(x))|, on any set.

@@ -21,10 +21,14 @@ struct VIOptions {
   /// With neither tolerance given, `tol` is `default_vi_tol`.
   StopRule stop = {};
   Observer observer = {};
+  /// "auto", or "plain" for no acceleration.
+  std::string method = "auto";
   /// See `VIMethod`; 0 turns acceleration off.
   std::optional<Index> memory = {};
   /// F is mu-strongly monotone. The result then bounds the distance to the solution.
   std::optional<double> mu = {};
+  /// For `fixed_point`, in place of mu: the map multiplies Euclidean distances by at most this.
+  std::optional<double> contraction = {};
   std::optional<OperatorNoise> noise = {};
 };
 
@@ -51,8 +55,7 @@ VIResult solve_vi(const OperatorProblem& problem, In x0, const VIOptions& option
 VIResult solve_vi(Map operator_f, In x0, const SetPtr& over = {}, const PenaltyPtr& penalty = {},
                   const VIOptions& options = {});
 
-/// Finds x = map(x), for a map of the set into itself, to a residual |x - map(x)|. If the map
-/// contracts Euclidean distances by a factor k, mu is 1 - k.
+/// Finds x = map(x), for a map of the set into itself, to a residual |x - map(x)|.
 VIResult fixed_point(Map map, In x0, const SetPtr& over = {}, const VIOptions& options = {});
 
 /// Finds z >= 0 with w = matrix z + offset >= 0 and <z, w> = 0, to a residual |min(z, w)|. On
