@@ -43,9 +43,13 @@ def draw(path):
         axes.plot(range(1, len(prices) + 1), prices, "o-", color=colour, markersize=4)
         axes.set(title=title, xlabel="refit", xticks=[1, 5, 10, 15, 20, 25])
         axes.spines[["top", "right"]].set_visible(False)
+    # Once it has settled, it tries a few old prices again, to see that the refits have no noise.
+    near = [abs(price - result.x) < 1e-6 for price in settled]
+    checks = [k + 1 for k in range(near.index(True), len(settled)) if not near[k]]
+    figure.axes[1].annotate("checks for noise", (np.mean(checks), result.x + 2), ha="center")
     figure.axes[0].set_ylabel("price")
     note = f"equilibrium {result.x:.6f}\nresidual {result.certificate.value:.0e}"
-    figure.axes[1].annotate(note, (26, result.x + 2), ha="right")
+    figure.axes[1].annotate(note, (26, max(plain)), ha="right", va="top")
     with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "poise"}):
         figure.savefig(path, metadata={"Date": None})
 

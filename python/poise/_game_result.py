@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_UP, Context, Decimal
 
 from poise._result import Result
 
@@ -23,17 +23,22 @@ class ZeroSumResult(Result):
     """What the two players together could gain by changing their strategies."""
 
     def _value_line(self) -> str:
-        if self.lower <= 0 <= self.upper:
-            digits, value = 2, "0" if self.converged else f"about {self.value:.2g}"
-        else:
-            digits = self._shown_digits()
-            value = f"{self.value:.{digits}g}"
+        holds_zero = self.lower <= 0 <= self.upper
+        digits = 2 if holds_zero else self._shown_digits()
+        value = "0" if holds_zero and self.converged else f"{self.value:.{digits}g}"
+        if self.converged:
+            error = max(
+                Context(1, ROUND_UP).subtract(Decimal(bound), Decimal(value)).copy_abs()
+                for bound in (self.lower, self.upper)
+            )
+            return f"Value {value} to the row player, proved to within {float(error):g}."
         # Rounded outwards, the bounds stay bounds, and hold the value as it is shown.
         lower, upper = (
             f"{float(Context(digits, way).create_decimal(bound)):.{digits}g}"
             for bound, way in ((self.lower, ROUND_FLOOR), (self.upper, ROUND_CEILING))
         )
-        return f"Value {value} to the row player, proved to lie in [{lower}, {upper}]."
+        about = "about " * holds_zero
+        return f"Value {about}{value} to the row player, proved to lie in [{lower}, {upper}]."
 
     def _shown_digits(self) -> int:
         """Six or, with a large offset, three after the point; at most one is not proved."""

@@ -113,7 +113,9 @@ def solve_game(
     if (mirror is not None or step is not None) and (
         not isinstance(method, str) or method in ("auto", *_core.regret_rule_names())
     ):
-        raise ValueError("mirror and step apply to a named learner; add method='mirror-prox', say")
+        raise ValueError(
+            "mirror and step apply to a named learner; choose the method mirror-prox, say"
+        )
     stop = _core.StopRule(tol, atol, max_seconds, max_calls, checkpoint)
     game = load_game(
         payoffs,

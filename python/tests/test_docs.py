@@ -1,15 +1,19 @@
-"""The Python in the README, the manual and the docstrings runs as written."""
+"""The snippets in the README, the manual and the docstrings run as written."""
 
 import doctest
 import inspect
 import re
 import runpy
+import shlex
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+import scipy.io
 
 import poise
+from poise.cli import main
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,6 +28,40 @@ def test_a_pages_snippets_run_and_its_links_resolve(page, tmp_path, monkeypatch)
         exec(snippet, names)
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / target).exists(), target
+
+
+def write_the_files_that_commands_name():
+    def block(page, kind):
+        return re.search(rf"```{kind}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+
+    forecasts = re.sub(r" +<-.*", "", block("docs/combine.md", "text"))
+    texts = {
+        "load.csv": forecasts,
+        "today.csv": forecasts,
+        "problem.json": block("docs/continuous.md", "json"),
+        "M.csv": "2,1\n1,2\n",
+        "q.csv": "-1\n3\n",
+        "my-game.efg": 'EFG 2 R "" { "a" "b" } ""\np "" 1 1 "" { "l" "r" } 0\n'
+        't "" 1 "" { 1 -1 }\nt "" 2 "" { 2 -2 }\n',
+        "SiouxFalls_net.tntp": "1 2 100 1 1 0.15 4 ;\n",
+        "SiouxFalls_trips.tntp": "Origin 1\n2 : 50;\n",
+    }
+    for name, text in texts.items():
+        Path(name).write_text(text)
+    np.save("large.npy", np.eye(3))
+    scipy.io.mmwrite("Mq.mtx", np.array([[2.0, 1, -1], [1, 2, 3]]))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_commands_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_the_files_that_commands_name()
+    # test_executors.py starts a cluster of its own, in place of the reader's.
+    threads = "concurrent.futures:ThreadPoolExecutor"
+    text = re.sub(r"tcp://[\d.:]+|my_cluster:executor", threads, page.read_text())
+    for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
+        for line in re.findall(r"^poise (.*)", block, re.MULTILINE):
+            assert main(shlex.split(line, comments=True)) == 0, line
 
 
 def headings(page):
@@ -57,8 +95,10 @@ def test_the_readmes_picture_is_drawn_by_its_example(tmp_path):
     _, settled = example["deployed_prices"]("auto")
     assert abs(plain[-1] - plain[-2]) > 25 and settled.converged
     example["draw"](tmp_path / "drawn.svg")
-    for picture in (tmp_path / "drawn.svg", ROOT / "docs/settling.svg"):
-        assert f"equilibrium {settled.x:.6f}" in picture.read_text()
+    drawn, kept = (
+        path.read_text() for path in (tmp_path / "drawn.svg", ROOT / "docs/settling.svg")
+    )
+    assert f"equilibrium {settled.x:.6f}" in kept and drawn.count("<use") == kept.count("<use")
 
 
 def test_docstrings():

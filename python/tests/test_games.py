@@ -291,12 +291,15 @@ def test_public_games_give_their_value_or_a_refusal(data, folder):
             assert abs(result.value - float(case["value"])) <= float(case["tolerance"]), path
 
 
-@pytest.mark.parametrize("method", ["auto", "optimistic"])
+@pytest.mark.parametrize(
+    "options", [{}, {"method": "optimistic"}, {"method": "optimistic", "max_calls": 30}]
+)
 @pytest.mark.parametrize("offset", [0, 0.8, -1e4, 1e9, 1e17])
-def test_the_printed_bounds_hold_the_printed_value_and_the_true_one(method, offset):
+def test_the_printed_bounds_hold_the_printed_value_and_the_true_one(options, offset):
     result = poise.solve_game(
-        np.array([[3, -1], [-2, 1]]) * max(1, offset / 1e15) + offset, method=method
+        np.array([[3, -1], [-2, 1]]) * max(1, offset / 1e15) + offset, **options
     )
-    line = repr(result).splitlines()[0]
-    value, lower, upper = map(float, re.findall(r"-?\d[\d.e+-]*", line))
+    line = repr(result).splitlines()[0].rstrip(".")
+    value, *shown = map(Fraction, re.findall(r"-?\d[\d.e+-]*", line))
+    lower, upper = (value - shown[0], value + shown[0]) if result.converged else shown
     assert lower <= min(value, result.lower) and max(value, result.upper) <= upper

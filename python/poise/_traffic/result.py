@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from poise import _core
 from poise._arrays import Array
+from poise._extras import import_extra
 from poise._result import Result
 from poise._text import printable
 from poise._traffic.records import Ids, Label, Network, Records, as_bytes
@@ -83,9 +84,8 @@ class TrafficResult(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """Columns from, to, flow and cost."""
-        import pandas as pd
-
-        return pd.DataFrame(
+        pandas = import_extra("pandas", "pandas")
+        return pandas.DataFrame(
             {"from": self.from_nodes, "to": self.to_nodes, "flow": self.flows, "cost": self.costs}
         )
 

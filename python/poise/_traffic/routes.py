@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from poise import _core
 from poise._arrays import Array
+from poise._extras import import_extra
 from poise._files import PathLike, replacing
 from poise._text import reading
 from poise._traffic.records import ARRIVAL, BUSH, ROUTE, Ids, Label, Nodes, Records, as_bytes
@@ -110,10 +111,9 @@ class Routes:
 
     def to_frame(self) -> pd.DataFrame:
         """Columns origin, destination, flow and nodes."""
-        import pandas as pd
-
+        pandas = import_extra("pandas", "pandas")
         columns = {"origin": self.origins, "destination": self.destinations, "flow": self.flows}
-        return pd.DataFrame({**columns, "nodes": list(self._each_nodes())})
+        return pandas.DataFrame({**columns, "nodes": list(self._each_nodes())})
 
     def _each_nodes(
         self, show: Callable[[Label], Any] = lambda label: label

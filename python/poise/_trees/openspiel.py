@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from poise import _core
+from poise._extras import import_extra
 from poise._trees.result import TreeResult
 
 _PLAYERS = ("row", "column")
@@ -19,10 +20,7 @@ def is_openspiel_game(source: object) -> bool:
 
 
 def _turn_based(game: Any) -> Any:
-    try:
-        import pyspiel
-    except ImportError:
-        raise ValueError("OpenSpiel is missing; run pip install 'poise[openspiel]'") from None
+    pyspiel = import_extra("pyspiel", "openspiel")
     if isinstance(game, str):
         if game.partition("(")[0] not in pyspiel.registered_names():
             raise ValueError(f"OpenSpiel has no game {game!r}; see pyspiel.registered_names()")

@@ -14,6 +14,7 @@ from poise._game_result import ZeroSumResult
 from poise._text import printable
 
 _MOST_SHOWN = 12
+_FEW_OF_MANY = 4
 
 
 class Strategy(Mapping[str, dict[str, float]]):
@@ -53,9 +54,10 @@ class Strategy(Mapping[str, dict[str, float]]):
 def _strategy_lines(player: str, strategy: Mapping[str, dict[str, float]]) -> list[str]:
     count = len(strategy)
     lines = [f"The {player} player has {count} information set{'s' * (count != 1)}"]
-    lines[0] += f", of which the first {_MOST_SHOWN}:" if count > _MOST_SHOWN else ".:"[count > 0]
+    listed = count if count <= _MOST_SHOWN else _FEW_OF_MANY
+    lines[0] += f", of which the first {listed}:" if listed < count else ".:"[count > 0]
     entries = strategy._entries() if isinstance(strategy, Strategy) else strategy.items()
-    for name, mix in islice(entries, _MOST_SHOWN):
+    for name, mix in islice(entries, listed):
         used = sorted((action for action in mix if mix[action] > 0), key=lambda a: -mix[a])
         shown = [f"{action} ({mix[action]:.6g})" for action in used[:_MOST_SHOWN]]
         if len(used) > _MOST_SHOWN:

@@ -56,8 +56,8 @@ def add_table_options(
             default=[],
             type=Path,
             metavar="FILE",
-            help="the options below that follow this apply to FILE alone; those before it apply "
-            "to the first file, and --sheet and --encoding there to all",
+            help="start the options for another file, as in --for q.csv --header. Options before "
+            "it are for the first file, though all share its --sheet and --encoding",
         )
     if labels:
         either = argparse.BooleanOptionalAction
