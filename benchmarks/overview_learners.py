@@ -58,7 +58,7 @@ def play(large):
 
 
 def ask_tell(large):
-    n, rounds = (100_000, 50) if large else (10, 1000)
+    n, rounds = (100_000, 200) if large else (10, 1000)
     losses = rng.exponential(size=(rounds, n))
     for_cpp(losses=losses)
 
@@ -75,6 +75,9 @@ def ask_tell(large):
         ours,
         lambda: peers.hedge(losses, 0.1),
         cpp=("ask_tell", n),
+        limit=Limit(
+            "NumPy's exponentials of the losses", lambda: [np.exp(loss).sum() for loss in losses]
+        ),
     )
 
 

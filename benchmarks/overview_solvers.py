@@ -80,6 +80,7 @@ def lcp(large):
     for_cpp(rows=entries.row, columns=entries.col, values=entries.data, offset=offset)
     scipy.io.mmwrite("M.mtx", matrix)
     np.savetxt("q.csv", offset, "%.3f")
+    calls = poise.solve_lcp(matrix, offset).calls
     return Case(
         f"Sparse complementarity, n = {n:,}",
         "`root`",
@@ -90,11 +91,12 @@ def lcp(large):
         script="lcp_from_files('M.mtx', 'q.csv')",
         limit=Limit(
             "SciPy's product, once for each call",
-            repeated(partial(matrix.dot, offset), poise.solve_lcp(matrix, offset).calls),
+            repeated(partial(matrix.dot, offset), calls),
         ),
         command_limit=Limit(
-            "Starting Python, and SciPy's reading of the matrix",
-            "from scipy.io import mmread; mmread('M.mtx').tocsr()",
+            "Starting Python, SciPy's reading of the files, and its products",
+            "import numpy, scipy.io; M = scipy.io.mmread('M.mtx').tocsr(); "
+            f"q = numpy.loadtxt('q.csv'); [(M @ q)[0] for _ in range({calls})]",
         ),
     )
 
@@ -118,8 +120,8 @@ def fixed_point(large):
         ),
         cpp=("fixed_point",),
         limit=Limit(
-            "The callback's own time",
-            repeated(partial(layer, bias), poise.fixed_point(layer, np.zeros(n)).calls),
+            "The callback, with a new array for each call",
+            repeated(lambda: layer(bias.copy()), poise.fixed_point(layer, np.zeros(n)).calls),
         ),
     )
 

@@ -1,8 +1,10 @@
+import itertools
 import math
 import pickle
 
 import numpy as np
 import pytest
+import scipy.special
 
 import poise
 
@@ -111,3 +113,20 @@ def test_weighted_rounds_are_not_counted_as_more():
 def test_a_named_learner_starts_at_x0():
     problem = poise.Bifunction(poise.Box(-1, 1), value=lambda x, y: max(0, abs(y[0]) - 0.9))
     assert poise.solve(problem, x0=[0.5]).x == pytest.approx([0.5])
+
+
+@pytest.mark.parametrize(("spread", "offset"), [(1, 0), (1, 1e6), (30, 0), (1e4, 0), (1e-9, -5)])
+def test_a_long_entropy_step_is_the_softmax_of_the_summed_losses(spread, offset):
+    n, rng = 70_001, np.random.default_rng(0)
+    learner = poise.MirrorDescent(poise.Simplex(n), mirror=poise.Entropy(), step=0.5)
+    total = np.zeros(n)
+    for _ in range(5):
+        loss = offset + spread * rng.normal(size=n)
+        learner.tell(loss)
+        total += loss - offset
+        assert np.allclose(learner.ask(), scipy.special.softmax(-total / 2), 1e-10, 1e-280)
+    before = learner.ask()
+    for place, bad in itertools.product((0, 777, n - 1), (np.nan, np.inf, -np.inf)):
+        with pytest.raises(ValueError, match=f"index {place}"):
+            learner.tell(np.where(np.arange(n) == place, bad, 0))
+    assert learner.ask().tolist() == before.tolist()

@@ -8,6 +8,7 @@
 #include "core/parallel.hpp"
 #include "core/vectors.hpp"
 #include "geometry/box_kernels.hpp"
+#include "geometry/power_kernels.hpp"
 #include "geometry/power_map_kernels.hpp"
 #include "geometry/simplices.hpp"
 
@@ -111,6 +112,9 @@ class PotentialMirror final : public Mirror {
       ranges_.push_back(range);
       unit_totals_ = unit_totals_ && total == 1;
     }
+    const auto* power = dynamic_cast<const PowerPotential*>(potential_.get());
+    long_entropy_ = power != nullptr && power->q() == 1 && simplices_.size() == 1 && unit_totals_ &&
+                    set->dim() >= PowerKernels::long_vector;
   }
 
   void encode(In x, Out theta) const override {
@@ -136,6 +140,11 @@ class PotentialMirror final : public Mirror {
       for (double& value : range.of(theta)) value = (value - top) + level;
       if (total != 1) scale(total, range.of(x), range.of(x));
     }
+  }
+
+  [[nodiscard]] bool step_at_once(In theta, double step, In gradient,
+                                  MirrorPoint& to) const override {
+    return long_entropy_ && kernels<PowerKernels>().reweigh(theta, step, gradient, to.theta, to.x);
   }
 
   [[nodiscard]] bool invert(In theta, Out x) const override {
@@ -216,6 +225,7 @@ class PotentialMirror final : public Mirror {
   std::vector<PlacedSimplex> simplices_;
   std::vector<Range> ranges_;
   bool unit_totals_ = true;
+  bool long_entropy_ = false;
 };
 
 }  // namespace

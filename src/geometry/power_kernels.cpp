@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/fetch_ahead.hpp"
 #include "core/simd.hpp"
 #include "core/simd_math.hpp"
 #include "geometry/find_level.hpp"
@@ -14,7 +15,6 @@ namespace {
 class Parts {
  public:
   static constexpr Index most = 128;
-  static constexpr Index shortest = 1U << 16U;
 
   explicit Parts(Index n) : n_(n), size_((n / most / 32 + 1) * 32) {}
 
@@ -50,14 +50,19 @@ struct Logarithm {
 }
 
 // Summing by blocks keeps the rounding of many equal terms from adding up.
-double weigh(In theta, double top, Out x) {
+double sum_by_blocks(Range whole, const auto& sum_of_block) {
   constexpr Index block = 5000;
   double total = 0;
-  for (Index first = 0; first < x.size(); first += block) {
-    const Index size = min(block, x.size() - first);
-    total += exponentiate(theta.data() + first, top, {x.data() + first, size});
+  for (Index first = 0; first < whole.size; first += block) {
+    total += sum_of_block(Range{whole.start + first, min(block, whole.size - first)});
   }
   return total;
+}
+
+double weigh(In theta, double top, Out x) {
+  return sum_by_blocks({0, x.size()}, [=](Range block) {
+    return exponentiate(theta.data() + block.start, top, {x.data() + block.start, block.size});
+  });
 }
 
 void rescale(Out x, double factor) {
@@ -90,7 +95,48 @@ void rescale(Out x, double factor) {
   return {top, 0, factor};
 }
 
-// The same for a vector of N packs, which never leaves the registers. The last pack ends with the
+// The sum of the weights after a step along the gradient less its first entry; NaN if that
+// overflows.
+[[gnu::noinline]] double step_and_weigh(In theta, double step, In gradient, Range block,
+                                        Out next_theta, Out x) {
+  const double common = gradient[0];
+  const double* const from = theta.data() + block.start;
+  const double* const slope = gradient.data() + block.start;
+  double* const to = next_theta.data() + block.start;
+  Doubles poison{};
+  const auto moved = [&](auto at) {
+    fetch_ahead(slope + at.start);
+    const Doubles change = step * (at.load(slope, common) - common);
+    const Doubles exponent = at.load(from, -infinity) - change;
+    poison += (at.load(from) - change) * 0;
+    at.store(to, exponent);
+    return min(exponent, splat(100));
+  };
+  const double total = map_in_step({x.data() + block.start, block.size}, moved, Exponential());
+  return total + sum_of(poison);
+}
+
+// A step seldom moves the sum of the weights far from 1, so it need not wait for the largest. The
+// exponentials are then found while the gradient comes from memory.
+bool reweigh(In theta, double step, In gradient, Out next_theta, Out x) {
+  const Parts parts(x.size());
+  std::array<double, Parts::most> totals{};
+  parts.each([&](Index k, Range part) {
+    totals[k] = sum_by_blocks(part, [&](Range block) {
+      return step_and_weigh(theta, step, gradient, block, next_theta, x);
+    });
+  });
+  const double total = sum_over(parts.count(), [&](auto at) { return at.load(totals.data()); });
+  if (!(total > 1e-7 && total < 1e7)) return false;
+  parts.each([=, factor = 1 / total, level = std::log(total)](Index /*k*/, Range part) {
+    rescale(part.of(x), factor);
+    double* const dual = next_theta.data() + part.start;
+    sweep(part.size, [=](auto at) { at.store(dual, at.load(dual) - level); });
+  });
+  return true;
+}
+
+// The softmax of a vector of N packs, which never leaves the registers. The last pack ends with the
 // vector, and so may repeat entries of the one before.
 template <Index N>
 [[gnu::flatten, gnu::noinline]] Shift short_softmax(In theta, Out x) {
@@ -134,7 +180,8 @@ Shift softmax(In theta, Out x) {
     case 3:
       return short_softmax<4>(theta, x);
     default:
-      return x.size() < Parts::shortest ? plain_softmax(theta, x) : long_softmax(theta, x);
+      return x.size() < PowerKernels::long_vector ? plain_softmax(theta, x)
+                                                  : long_softmax(theta, x);
   }
 }
 
@@ -219,7 +266,7 @@ class PowerSearch {
     const double start = guess == guess ? top + guess : lowest + (top - total / n);
     const double level =
         find_level(min(max(start, lowest), 0.0), 0, [this](double at) { return probe(at); });
-    if (x_.size() < Parts::shortest) {
+    if (x_.size() < PowerKernels::long_vector) {
       write(level, {0, x_.size()});
     } else {
       Parts(x_.size()).each([&](Index /*k*/, Range part) { write(level, part); });
@@ -276,8 +323,8 @@ class PowerSearch {
   }
 
   Probe probe(double level) {
-    const Moments sums =
-        x_.size() < Parts::shortest ? measure(level, {0, x_.size()}) : measure_by_parts(level);
+    const Moments sums = x_.size() < PowerKernels::long_vector ? measure(level, {0, x_.size()})
+                                                               : measure_by_parts(level);
     measured_at_ = level;
     const double top_rate = exponent_.rate(level);
     const double e = newton_step(exponent_, sums.s0, sums.s1);
@@ -324,7 +371,7 @@ Shift to_simplex(double p, In theta, Out x, double guess) {
   return PowerSearch<0>({p}, theta, x).run(guess);
 }
 
-constexpr PowerKernels table{softmax, to_simplex};
+constexpr PowerKernels table{softmax, to_simplex, reweigh};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

@@ -54,6 +54,7 @@ double MirrorStep::try_step(In gradient) {
   double step = options_.step.tuning_free() ? step_ : options_.step(count_ + 1);
   if (step == 0 || gradient.size() != set_->dim()) check();
   if (step == 0 && options_.step.tuning_free()) step = first_step(gradient);
+  if (mirror_->step_at_once(point_.theta, step, gradient, next_)) return step;
   add_scaled(point_.theta, -step, gradient, next_.theta);
   // A gradient that is not finite shows in theta, so one quick pass checks both.
   if (!std::isfinite(sum(next_.theta)) && !all_finite(next_.theta)) {

@@ -24,6 +24,13 @@ class Mirror {
   /// x = argmax <theta, x> - R(x) over the set; then theta becomes grad R(x).
   virtual void decode(Out theta, Out x) const = 0;
 
+  /// Decodes theta - step * gradient into `to`, in fewer passes over memory than that takes step by
+  /// step. False if it has no such way for these numbers, as when one is not finite.
+  [[nodiscard]] virtual bool step_at_once(In /*theta*/, double /*step*/, In /*gradient*/,
+                                          MirrorPoint& /*to*/) const {
+    return false;
+  }
+
   /// The Bregman divergence B(to || from) = R(to) - R(from) - <grad R(from), to - from>.
   [[nodiscard]] virtual double divergence(const MirrorPoint& to, const MirrorPoint& from) const = 0;
 
