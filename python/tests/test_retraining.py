@@ -264,6 +264,27 @@ def test_the_parameters_left_deployed_are_the_answer(noise, stability, size):
     assert deployed[-1].tolist() == result.x.tolist() and len(deployed) == result.calls
 
 
+@pytest.mark.parametrize("most", range(12, 24))
+def test_the_answer_is_left_deployed_whatever_the_limit_and_after_resuming(most, tmp_path):
+    deployed = []
+
+    def collect(w):
+        deployed.append(w.tolist())
+        return np.array([1 - 1.5 * np.tanh(w[0]) + 0.2 * w[1], 2 - 1.3 * w[1]])
+
+    for limit in (most, None, None):
+        result = refitted(collect, np.zeros(2), max_calls=limit, checkpoint=tmp_path / "run")
+        assert not result.converged or deployed[-1] == result.x.tolist()
+    assert result.converged
+
+
+def test_a_loop_that_goes_on_keeps_its_verdict():
+    loop = poise.Retrainer(1.0)
+    for _ in range(100):
+        loop.tell(1 + 50 * np.exp(-loop.ask() / 2))
+    assert loop.stability.verdict == "oscillates"
+
+
 def test_the_verdict_can_be_left_out():
     plain, bare = (refitted(np.cos, np.arange(5), stability=asked) for asked in (True, False))
     assert bare.converged and bare.stability is None and bare.calls < plain.calls

@@ -73,7 +73,7 @@ class Retraining final : public MapRefit {
         const Index unprobed = calls_;
         if (!noisy()) judge(x);
         if (calls_ > unprobed && false_alarms_ < most_false_alarms) audit(x, 0);
-        repeat(x, refitted(), 1);
+        repeat(x, refitted(), 1, /*last=*/true);
       });
       if (noisy() || (ties_.owed() > 0 && left() > 0)) found = certify_by_samples(x, first, doubt);
       if (found.measure == Measure::estimate) stability_.reset();
@@ -96,8 +96,7 @@ class Retraining final : public MapRefit {
     if (!options_.stability) return;
     const auto probe = [&](In point, Out image) { apply(point, image); };
     const bool rough = noise() > faint_noise * norm(x);
-    const Index spare = std::max<Index>(left(), 1) - 1;  // the last is for x
-    const Index probes = std::min(spare, rough ? most_noisy_probes : probes_after(calls_));
+    const Index probes = std::min(spare(), rough ? most_noisy_probes : probes_after(calls_));
     if (settle_ != nullptr) {
       stability_ = settle_->stability(probe, probes);
       return;
@@ -111,8 +110,9 @@ class Retraining final : public MapRefit {
 
   // Checks and probes deploy other parameters, which must not be the ones left running.
   void leave_deployed(In x) {
-    Vector unused(x.size());
-    if (!std::ranges::equal(x, deployed_) && left() > 0) refit_once(x, unused);
+    if (std::ranges::equal(x, deployed_)) return;
+    refit_(x, raw_);
+    ++calls_;
   }
 
   [[nodiscard]] const std::optional<Stability>& stability() const { return stability_; }
@@ -127,6 +127,8 @@ class Retraining final : public MapRefit {
   [[nodiscard]] Index left() const {
     return options_.stop.max_calls - std::min(options_.stop.max_calls, calls_);
   }
+  // The last refit is kept for the answer.
+  [[nodiscard]] Index spare() const { return std::max<Index>(left(), 1) - 1; }
   [[nodiscard]] bool noisy() const { return noise() > doubt(); }
   // Refits that differ by no more agree.
   [[nodiscard]] double doubt() const { return 1e-3 * clock_.progress.tolerance; }
@@ -147,9 +149,9 @@ class Retraining final : public MapRefit {
   }
 
   // Makes a refit again until it differs, at most so many times.
-  void repeat(In x, In refit, Index times) {
+  void repeat(In x, In refit, Index times, bool last = false) {
     Vector again(x.size());
-    for (Index k = 0; k < times && left() > 0 && !noisy(); ++k) {
+    for (Index k = 0; k < times && (last ? left() : spare()) > 0 && !noisy(); ++k) {
       if (!refit_once(x, again)) return;
       const double squares = squared_distance(refit, again);
       if (squares > doubt() * doubt()) note_noise(squares / 2, 1);
@@ -175,7 +177,7 @@ class Retraining final : public MapRefit {
       };
       return calls_ - static_cast<Index>(std::ranges::count_if(suspects, hides));
     };
-    while (checked() < wanted && left() > 0 && !noisy()) {
+    while (checked() < wanted && spare() > 0 && !noisy()) {
       if (!try_worst(&Suspect::misfit, 0)) repeat(x, refitted(), 1);
     }
   }
@@ -272,7 +274,11 @@ RetrainResult run_retraining(const Map& refit, In x0, const RetrainOptions& opti
   if (result.converged() || settled || near) {
     if (!retraining.stability()) clock.attempt([&] { retraining.judge(result.x); });
     result.stability = retraining.stability();
-    clock.attempt([&] { retraining.leave_deployed(result.x); });
+    if (clock.halted() == Status::time_limit) {
+      retraining.leave_deployed(result.x);
+    } else {
+      clock.attempt([&] { retraining.leave_deployed(result.x); });
+    }
     // The answer stands if the clock ran out just now, but Ctrl-C must not be swallowed.
     if (clock.halted() == Status::interrupted) result.status = Status::interrupted;
   }
@@ -297,7 +303,17 @@ RetrainResult run_retraining(const Map& refit, In x0, const RetrainOptions& opti
 RetrainResult retrain(const Map& refit, In x0, const RetrainOptions& options) {
   RetrainOptions own = options;
   Journal journal(own.stop, x0);
-  return journal.run([&] { return run_retraining(journal.kept(refit, x0.size()), x0, own); });
+  Vector deployed;
+  const Map deploy = [&](In x, Out image) {
+    deployed.assign(x.begin(), x.end());
+    refit(x, image);
+  };
+  RetrainResult result =
+      journal.run([&] { return run_retraining(journal.kept(deploy, x0.size()), x0, own); });
+  // The last refit of a resumed run may have come from its checkpoint.
+  Vector unused(x0.size());
+  if (result.converged() && deployed != result.x) refit(result.x, unused);
+  return result;
 }
 
 }  // namespace poise

@@ -102,6 +102,9 @@ class Retrainer:
     (array([0.4]), 'oscillates')
     """
 
+    _verdict: Stability | None = None
+    """As it stood when `x` settled. Later refits crowd out the points that showed the slope."""
+
     def __init__(self, w0: ArrayLike, over: _core.Set | None = None) -> None:
         start = _parameters(w0)
         self._shape = start.shape
@@ -117,6 +120,10 @@ class Retrainer:
         if not np.isfinite(values).all() and self.residual == np.inf:
             raise ValueError("the first refit is not finite; start from parameters where it is")
         self._native.tell(values)
+        if self.residual > 1e-8 * max(1, np.abs(values).max()):
+            self._verdict = None
+        elif self._verdict is None or self._verdict.verdict == "unknown":
+            self._verdict = self.stability
 
     @property
     def x(self) -> Array:
@@ -140,6 +147,8 @@ class Retrainer:
     @property
     def stability(self) -> Stability | None:
         """What plain retraining would do near `x`, as far as the refits so far show."""
+        if self._verdict is not None and self._verdict.verdict != "unknown":
+            return self._verdict
         found: Any = self._native.stability()
         return None if found is None else Stability(*found)
 
