@@ -27,11 +27,11 @@ def in_order(
     work: Callable[[Task], T],
     tasks: Sequence[Task],
     stopped: Callable[[], bool] = bool,
-    wind_up: Callable[[], object] | None = None,
+    wind_up: Callable[[], float] | None = None,
 ) -> Generator[T]:
     """Each task's result, until `stopped()`. Tasks that are left over are cancelled.
 
-    If `wind_up()` can tell those to end, they first get some seconds to do so.
+    If `wind_up()` can tell those to end, they first get the seconds that it returns.
     """
     from concurrent.futures import wait
 
@@ -48,8 +48,7 @@ def in_order(
     finally:
         try:
             if wind_up and not all(future.done() for future in futures):
-                wind_up()
-                wait(futures, timeout=10)
+                wait(futures, timeout=wind_up())
         finally:
             _cancel(executor, futures)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import tempfile
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from poise import _core
+from poise._arguments import checked
 from poise._executors import as_executor, in_order
 from poise._files import PathLike, make_folder
 from poise._play import Run, play
@@ -36,6 +38,7 @@ class _Task(NamedTuple):
     options: dict[str, Any]
 
 
+@checked
 def play_seeds(
     problem: Problem | Callable[[], Problem],
     learner: str | MakeLearner,
@@ -70,16 +73,22 @@ def play_seeds(
     # The time of day, which the workers share.
     deadline = time.time() + max_seconds
     folder = None if checkpoint is None else make_folder(checkpoint)
-    sign = None if executor is None else folder and folder / f".stop-{os.urandom(6).hex()}"
+    sign = None
     if executor is not None:
-        options["progress"] = partial(_heed, sign) if sign else False
+        sign = (folder or Path(tempfile.gettempdir())) / f".poise-stop-{os.urandom(6).hex()}"
+        options["progress"] = partial(_heed, sign)
+
+    def wind_up() -> float:
+        """With no folder, workers have nothing to save, and those elsewhere never see the sign."""
+        if sign:
+            sign.touch()
+        return 10 if folder else 0.2
+
     tasks = (_Task(problem, learner, rounds, s, deadline, folder, sign, options) for s in seeds)
     played = (
         (_play(task) for task in tasks)
         if executor is None
-        else in_order(
-            as_executor(executor), _play, list(tasks), wind_up=sign.touch if sign else None
-        )
+        else in_order(as_executor(executor), _play, list(tasks), wind_up=wind_up)
     )
     runs = []
     try:

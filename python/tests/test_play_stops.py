@@ -39,6 +39,15 @@ def test_a_seed_that_was_stopped_short_stays_out_of_the_mean():
     assert shown[0] == shown[1] and "400 rounds, mean of 2 seeds" in shown[0]
 
 
+def test_only_learners_that_finished_are_ranked():
+    runs = {
+        str(n): poise.play_seeds(HALVING, "mirror-descent", n, [0], noise=1) for n in (9, 99, 2)
+    }
+    runs["2"][0]["status"] = "time_limit"
+    ranking = str(_Comparison("p", "time_limit", {}, runs)).split("\n\n")[1]
+    assert [line.split()[-1] for line in ranking.splitlines()[1:]] == ["9", "99"]
+
+
 def test_the_bounds_of_a_run_that_has_converged_take_few_calls():
     calls = []
     problem = poise.Bifunction(

@@ -84,8 +84,8 @@ class _Comparison:
     def __str__(self) -> str:
         known = [f"{k} {v:.6g}" for k, v in self.constants.items() if isinstance(v, float)]
         lines = [f"{printable(self.problem)}: {', '.join(known) or 'no constants declared'}"]
-        if len(self.runs) > 1:
-            lines += ["", "Dynamic regret, the least first:", *self._ranking()]
+        if len(ranking := self._ranking()) > 1:
+            lines += ["", "Dynamic regret, the least first:", *ranking]
         for learner, runs in self.comparable().items():
             lines += ["", *_describe(learner, runs)]
         lines += ["", "Each bound is named after its theorem; see the manual's docs/theory.md."]
@@ -102,10 +102,11 @@ class _Comparison:
 
     def _ranking(self) -> list[str]:
         ranked = sorted(
-            (statistics.fmean(run["dynamic_regret"] for run in runs), learner, runs[0]["rounds"])
+            (statistics.fmean(run["dynamic_regret"] for run in runs), learner)
             for learner, runs in self.comparable().items()
+            if runs[0]["status"] == "finished"
         )
-        return [f"  {regret:<10.4g}  {name}, {rounds} rounds" for regret, name, rounds in ranked]
+        return [f"  {regret:<10.4g}  {learner}" for regret, learner in ranked]
 
 
 def _describe(learner: str, runs: list[dict[str, Any]]) -> list[str]:
@@ -228,6 +229,8 @@ def _problem_in(path: Path, files: TableFiles) -> poise.Problem:
 
 def run(options: argparse.Namespace) -> int:
     output.check_paths(options, [options.problem])
+    if options.seeds == 0:
+        raise ValueError("--seeds is 0; give at least 1")
     problem, x0 = load_problem(options.problem, TableFiles(options, options.problem))
     names = ("alpha", "beta", "gamma", "mu", "monotone")
     constants = {name: getattr(problem.constants, name) for name in names}
