@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -103,6 +104,18 @@ def is_sparse(values: object) -> bool:
 
 def is_data_frame(values: object) -> bool:
     return "pandas" in sys.modules and isinstance(values, sys.modules["pandas"].DataFrame)
+
+
+def check_same_order(*labellings: tuple[str, Sequence[object] | None]) -> None:
+    """Refuse the same labels in two orders, where entries are matched by position."""
+    known = [(name, list(labels)) for name, labels in labellings if labels is not None]
+    for (name, labels), (other, others) in itertools.combinations(known, 2):
+        if labels != others and len(labels) == len(others) and set(labels) == set(others):
+            first, second = next(p for p in zip(labels, others, strict=True) if p[0] != p[1])
+            raise ValueError(
+                f"{name} and {other} have their labels in different orders ({first!r:.60} "
+                f"against {second!r:.60}); sort them alike"
+            )
 
 
 def as_matrix(values: Any, name: str) -> tuple[_core.Matrix, float]:

@@ -35,7 +35,12 @@ def load_game(source: Any, **file_options: Any) -> Game:
     if is_openspiel_game(source):
         return Game(from_openspiel(source))
     if is_data_frame(source):
-        return _from_values(_numbers_of(source), source.index.tolist(), source.columns.tolist())
+        from poise._tables.summaries import check_no_summary
+
+        values, labels = _numbers_of(source), (source.index.tolist(), source.columns.tolist())
+        game = _from_values(values, *labels)
+        check_no_summary(values, *labels, "the payoffs")
+        return game
     return _from_values(source)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from poise import _core
 from poise._arguments import checked
-from poise._arrays import Array, as_matrix
+from poise._arrays import Array, as_matrix, check_same_order, is_data_frame
 from poise._files import PathLike
 from poise._progress import ProgressOption, reporting
 from poise._result import Result, build_result
@@ -151,6 +151,9 @@ def solve_lcp(
     array([0.5, 0. ])
     """
     matrix = as_matrix(M, "the matrix")[0]
+    if is_data_frame(M):
+        of_q = getattr(q, "index", None) if hasattr(q, "iloc") else None
+        check_same_order(("the rows of M", M.index), ("its columns", M.columns), ("q", of_q))
     return run_default(
         lambda options: _core.solve_lcp(
             matrix, q, x0, _set(over), _penalty(penalty), threads or 0, options

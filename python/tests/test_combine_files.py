@@ -83,7 +83,7 @@ def test_a_workbook():
         (CLEAN.replace("12.25", "12,25"), "f.csv:4: the row has 5 cells"),
         (CLEAN.replace(",b", ",a"), "2 columns are called 'a'"),
         (HEADER + "".join(DAYS[::-1]), "oldest first"),
-        (CLEAN + "Total,33,27.5,1425.25\n", "f.csv:6: the row 'Total' sums up"),
+        (CLEAN + "Total,33,27.5,1425.25\n", r"row 5 \(Total\) sums up"),
         ("load;a\n1,234;2,345\n", "--decimal"),
         ("k,load,a\n" + "".join(f"{k},{k * k},3\n" for k in range(6)), "'k' counts 0, 1"),
     ],

@@ -27,7 +27,7 @@ from poise._result import build_result
 
 _Fitted = tuple[dict[str, Any], Features, Actions]
 _Tables = dict[str, ArrayLike | None]
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", ".npz", ".gz")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

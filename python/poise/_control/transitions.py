@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 from poise._arrays import Array, as_real, as_vector, is_data_frame
 from poise._tables.columns import Columns, _key
 from poise._tables.headers import fit_header, read_headed
-from poise._tables.numbers import is_number
+from poise._tables.numbers import MISSING, is_number, parse_finite
 
 _STATE = ("state", "states", "observation", "observations", "obs", "s")
 _NAMES = {
@@ -42,6 +43,7 @@ _MOST_COORDINATES = 256
 _HINTS_AT_AN_END = re.compile("^end|end$|done|term|finish|final|last|over$|stop|trunc|absorb|dead")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
 _FAILED_CELL = re.compile(r"nan|NaN|#N/A|#[A-Z/0]+[!?]")
+_BRACKETED = re.compile(r"[\[(](.+)[\])]", re.DOTALL)
 _PADDED = re.compile(r"0[0-9]+")
 
 
@@ -106,7 +108,7 @@ def _refuse_unread_ending(others: Iterable[tuple[str, Iterable[Any]]], where: ob
         if words - {"0", "1"} or (words and _HINTS_AT_AN_END.search(_key(name))):
             raise ValueError(
                 f"{where}: no column says where episodes end, and {name!r:.60} is true or false; "
-                "if it marks the end, rename it terminated, and if not, add a column terminated"
+                "if it is true at the end, rename it terminated; if not, add a column terminated"
             )
 
 
@@ -116,6 +118,8 @@ def read_log(source: Any, state: Sequence[str] | None, **reading: str | None) ->
         source = {str(name): source[name].tolist() for name in source.columns}
     if isinstance(source, Path) or is_data_frame(source):
         return _assemble(_from_table(source, state, reading))
+    if not isinstance(source, Mapping) and len(source) and isinstance(source[0], Mapping):
+        source = {key: [row.get(key) for row in source] for key in source[0]}
     if not isinstance(source, Mapping):
         if {len(row) if hasattr(row, "__len__") else 0 for row in source} != {5}:
             raise ValueError("give transitions as (state, action, reward, next state, terminated)")
@@ -200,7 +204,8 @@ def _from_table(
     columns.ended, columns.before = _ended(found), {after: before for before, after in pairs}
     (found["action"],) = _labels(columns, "action")
     if len(pairs) == 1:
-        found["state"], found["next_state"] = _labels(columns, *pairs[0])
+        states = _vectors(columns, *pairs[0]) or _labels(columns, *pairs[0])
+        found["state"], found["next_state"] = states
     else:
         coordinates = [_coordinate(columns, *pair) for pair in pairs]
         found["state"], found["next_state"] = np.stack(coordinates, axis=-1)
@@ -228,10 +233,25 @@ def _coordinate(columns: Columns, *names: str) -> Array:
     return values
 
 
+def _vectors(columns: Columns, *names: str) -> list[Array] | None:
+    """Cells such as [0. 1.] or (14, 10, False), which is how pandas saves vectors."""
+    vectors: dict[str, list[float | None]] = {}
+    texts = [columns.text(name) for name in names]
+    for cell in dict.fromkeys(itertools.chain(*texts)):
+        if not (inside := _BRACKETED.fullmatch(cell)):
+            return None
+        vectors[cell] = [parse_finite(part, ".") for part in inside[1].replace(",", " ").split()]
+    if len(set(map(len, vectors.values()))) > 1 or any(None in one for one in vectors.values()):
+        return None
+    return [np.array([vectors[cell] for cell in cells]) for cells in texts]
+
+
 def _labels(columns: Columns, *names: str) -> list[Any]:
     """Columns of numbers, as integers if all are whole; or else of words, as 007 beside 7 is."""
     cells = columns.text(names[0])
-    sample = cells[:: len(cells) // 50 + 1]
+    # NA may be a word among words, however often it comes.
+    filled = [cell for cell in cells if cell.lower() not in MISSING]
+    sample = filled[:: len(filled) // 50 + 1]
     if 2 * sum(map(is_number, sample)) < len(sample):
         words = columns.labels(*names)
         for name, cells in zip(names, words, strict=True):

@@ -14,6 +14,7 @@ from poise._forecast.dates import COMPACT_DATE, TIME_NAME
 SAMPLE_CELLS = 200
 """How many of a column's filled cells decide what it is."""
 
+_DAYS_APART = (1, 7, 14, 28, 29, 30, 31, 90, 91, 92, 365, 366)
 _CHOOSE = "name the experts with --experts (experts= in Python)"
 _LABEL_NAME = re.compile(
     rf"|#|no\.?|row|round|step|index|(.*[ _.-])?id|unnamed: \d+|weekday|{TIME_NAME.pattern}",
@@ -79,8 +80,9 @@ def check_no_counter(names: list[str], values: Array, targets: Array) -> None:
     known = targets[~np.isnan(targets)]
     if len(values) < 5 or (np.diff(known, 2) == 0).all():
         return
-    for j in np.flatnonzero(values[1] - values[0] == 1):
-        if (np.diff(values[:, j]) == 1).all():
+    for j in np.flatnonzero(np.isin(values[1] - values[0], _DAYS_APART)):
+        serial = 20_000 < values[0, j] < 80_000
+        if np.isin(np.diff(values[:, j]), _DAYS_APART if serial else 1).all():
             raise ValueError(
                 f"the column {names[j]!r} counts {values[0, j]:g}, {values[1, j]:g}, ..., like row "
                 f"numbers or dates; call it index, or {_CHOOSE}"

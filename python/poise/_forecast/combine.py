@@ -17,6 +17,7 @@ from poise._forecast.dates import oldest_first
 from poise._forecast.history import extended, rows_learnt
 from poise._forecast.input import Forecasts, load_forecasts
 from poise._forecast.state import CombineState
+from poise._forecast.totals import check_no_totals
 from poise._progress import ProgressOption, reporting
 from poise._result import Interrupted
 from poise._text import printable
@@ -148,6 +149,7 @@ def combine(
     else:
         combiner = state.resumed(table, loss=loss, method=method, quantile=quantile)
     dates = oldest_first(table.carried)
+    check_no_totals(table, dates)
     history = state.history if state is not None else None
     learnt = rows_learnt(history, table, dates) if learnt is None else learnt
     new = table.without_first(learnt)

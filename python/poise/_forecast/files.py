@@ -27,7 +27,6 @@ from poise._tables.numbers import (
 )
 from poise._tables.rows import Row, Rows, Table, decimal_mark
 
-_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|average|mean", re.IGNORECASE)
 _NOT_AMOUNTS = re.compile("|".join([".*/.*", *TRUTH]), re.IGNORECASE)  # 2024/01 is a month
 _BLOCK_ROWS = 2048
 
@@ -78,10 +77,7 @@ def _without_notes(table: Table) -> Rows:
     rows = table.rows
     start = sum(1 for _ in itertools.takewhile(_is_note, rows))
     notes_below = sum(1 for _ in itertools.takewhile(_is_note, reversed(rows)))
-    body = rows[start : len(rows) - notes_below]
-    if body and _SUMMARY.fullmatch(label := body[-1].cell(0)):
-        raise table.error(body[-1], f"the row {label!r} sums up the others; remove it")
-    return body
+    return rows[start : len(rows) - notes_below]
 
 
 def _is_note(row: Row) -> bool:

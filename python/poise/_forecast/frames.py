@@ -35,6 +35,8 @@ def from_frame(
     values = np.column_stack([_numbers(series[j]) for j in chosen])
     if experts is None and expected is None:
         roles.check_no_counter([names[j] for j in chosen], values, targets)
+        if place is None and len(targets) >= 5:
+            _check_no_copy([names[j] for j in chosen], values, targets)
     others = [one for j, one in enumerate(series) if j != place and j not in chosen]
     levels = [frame.index.get_level_values(k) for k in range(frame.index.nlevels)]
     others[:0] = [
@@ -52,6 +54,15 @@ def from_frame(
             for one in others
         ),
     )
+
+
+def _check_no_copy(names: list[str], values: Array, targets: Array) -> None:
+    for name, column in zip(names, values.T, strict=True):
+        if np.array_equal(column, targets, equal_nan=True):
+            raise ValueError(
+                f"the column {name!r} equals the target, and would forecast itself; pass "
+                f"target={name!r}, or name the experts with experts="
+            )
 
 
 def _describe(series: Any) -> roles.Column:

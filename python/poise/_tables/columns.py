@@ -13,7 +13,7 @@ import numpy as np
 
 from poise._arrays import Array
 from poise._tables.headers import fit_header, read_headed
-from poise._tables.numbers import parse_finite, plain_numbers
+from poise._tables.numbers import as_cell, is_number, parse_finite, plain_numbers
 from poise._tables.rows import Table, decimal_mark
 
 Names = Mapping[str, Sequence[str]]
@@ -38,6 +38,7 @@ class Columns:
         self._source, self._what, self._decimal = source, what, decimal
         wanted = {**required, **(optional or {})}
         self._table: Table | None = None
+        self._labelled: set[str] = set()
         if not isinstance(source, Path):
             self._places = _places(list(map(str, source.columns)), wanted, required, what)
             if len(source) == 0:
@@ -76,6 +77,7 @@ class Columns:
 
         A word that is spelt in two ways would silently count as two things, so it is refused.
         """
+        self._labelled.update(names)
         spellings: dict[str, str] = {}
         columns = [self.text(name) for name in names]
         for cells in columns:
@@ -84,8 +86,9 @@ class Columns:
             for word in dict.fromkeys(cells):
                 if word.isdigit():
                     continue
-                key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
-                if len(key) > 1 and key[-1].isalpha() and spellings.setdefault(key, word) != word:
+                key = " ".join(unicodedata.normalize("NFKC", word).casefold().rstrip(".").split())
+                wordy = len(key) > 1 and any(map(str.isalpha, key)) and not is_number(key)
+                if wordy and spellings.setdefault(key, word) != word:
                     self.fail(
                         cells.index(word),
                         f"found {word!r:.60}, and elsewhere {spellings[key]!r:.60}; "
@@ -111,14 +114,15 @@ class Columns:
                 self._cells[name] = self._table.rows.column(self._places[name])
             return self._cells[name]
         values = self._source.iloc[:, self._places[name]].to_numpy(object, na_value="")
-        return [str(value).strip() for value in values]
+        return [as_cell(value, self._decimal).strip() for value in values]
 
     @cached_property
     def _mark(self) -> str:
-        """One column's 4,5 shows what another's 25.900 means, so all are looked at."""
+        """One column's 4,5 shows what another's 25.900 means, so all but labels are looked at."""
         if not self._table:
             return self._decimal or "."
-        return decimal_mark(self._table, self._table.rows, self._decimal, [*self._places.values()])
+        places = [place for name, place in self._places.items() if name not in self._labelled]
+        return decimal_mark(self._table, self._table.rows, self._decimal, places)
 
     def _plain_numbers(self, name: str) -> Array | None:
         if self._table:

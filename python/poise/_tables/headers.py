@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from poise._tables.delimiters import TITLE_ROWS, HeadingCounter
-from poise._tables.numbers import SEPARATOR
+from poise._tables.numbers import SEPARATOR, is_numeric
 from poise._tables.rows import Row, Rows, Table, read_lines, split_lines
 from poise._text import reading
 
@@ -21,7 +21,7 @@ def read_headed(
 ) -> tuple[Row, Table]:
     """The row near the top that has the most headings, and the table below it."""
     with reading(path):
-        table = split_lines(path, read_lines(path, sheet, encoding), decimal, headings)
+        table = split_lines(path, read_lines(path, decimal, sheet, encoding), decimal, headings)
     if not table.rows:
         raise ValueError(f"{path}: the file is empty; give a header and rows of numbers")
     top = [row.header_cells for row in table.rows[:TITLE_ROWS]]
@@ -32,7 +32,30 @@ def read_headed(
         return count, k if count and table.delimiter == " " else sum(map(bool, top[k]))
 
     k = max(range(len(top)), key=merit)
+    if (lost := _data_above(table, k, [headings(cells) for cells in top[: k + 1]])) is not None:
+        raise table.error(
+            table.rows[lost],
+            f"this looks like a row of the table, but its header is on line {table.rows[k].line}; "
+            "give the table one header, above all its rows, or if this is a title, remove it",
+        )
     return Row(table.rows[k].line, SEPARATOR.join(top[k])), table._replace(rows=table.rows[k + 1 :])
+
+
+def _data_above(table: Table, header: int, headings: list[int]) -> int | None:
+    """A row that would pass for a title: one under an earlier header, or like the rows below."""
+    rows = table.rows[: header + 2]
+    if not headings[header] or len(rows) < header + 2:
+        return None
+    *above, _, below = [list(map(is_numeric, row.cells)) for row in rows]
+    for k, numeric in enumerate(above):
+        # A title may have a name and a value, or between spaces some words and a year.
+        if len(numeric) < 3 or not any(numeric) or rows[k].is_comment:
+            continue
+        headed = k > 0 and 2 * headings[k - 1] > headings[header] and not any(above[k - 1])
+        alike = numeric == below and (table.delimiter != " " or sum(numeric) > 1)
+        if alike or (headed and len(above[k - 1]) == len(numeric)):
+            return k
+    return None
 
 
 def fit_header(header: Row, body: Table) -> Row:

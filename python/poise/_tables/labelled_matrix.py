@@ -21,6 +21,7 @@ from poise._tables.numbers import (
     plain_numbers,
 )
 from poise._tables.rows import Row, Rows, Table, decimal_mark, is_workbook, split_lines
+from poise._tables.summaries import check_no_summary
 from poise._tables.titles import without_title
 
 _SAMPLE_LINES = 2 * SAMPLE
@@ -79,6 +80,7 @@ def _any_matrix(
     if guessed and width == 1 and len(body) < len(table.rows):
         above = table.rows[-len(body) - 1]
         check_lone_label(table, above, " ".join(above.cells), f"--skip {above.line}")
+    asked = index is not None
     if index is None:
         _check_no_totals(table, body[-1], first[-1], names)
         index = has_index(table, body, lines, names)
@@ -99,6 +101,8 @@ def _any_matrix(
             )
         names = names[len(names) - width + index :]
     values = _parse(table, body, max(1, width - index), index, decimal, infinite)
+    if not asked:
+        check_no_summary(values, first if index else None, names, table.path)
     return LabelledMatrix(values, first if index else None, names)
 
 

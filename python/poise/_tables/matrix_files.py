@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from poise._arrays import Array, as_real, is_sparse
+from poise._arrays import Array, as_real, check_same_order, is_sparse
 from poise._core import Lines
 from poise._tables.labelled_matrix import LabelledMatrix, matrix_from_lines
 from poise._tables.rows import read_lines
@@ -48,7 +48,7 @@ def read_matrix(
     with reading(path):
         if path.suffix.lower() in _ARRAY_READERS:
             return LabelledMatrix(_read_array(path, (2,), infinite), None, None)
-        lines = read_lines(path, sheet, encoding)
+        lines = read_lines(path, decimal, sheet, encoding)
     if size is not None and not (header or index or skip or _has_heading_of_pandas(lines)):
         with suppress(ValueError):
             bare = matrix_from_lines(path, lines, False, False, decimal, infinite)
@@ -67,13 +67,20 @@ def _has_heading_of_pandas(lines: Lines) -> bool:
     return "" in cells or 2 * sum("." in cell or "," in cell for cell in cells) > len(cells)
 
 
-def read_vector(path: Path, size: int | None = None, **options: Any) -> Array:
-    """One row or one column, of `size` numbers if that is given. Options are as above."""
+def read_vector(
+    path: Path, size: int | None = None, labels: list[str] | None = None, **options: Any
+) -> Array:
+    """One row or one column, of `size` numbers if that is given. Options are as above.
+
+    If it has these `labels`, they must be in the same order.
+    """
     if path.suffix.lower() == ".npy":
         with reading(path):
             values = _read_array(path, (1, 2))
     else:
-        values = read_matrix(path, size=size, **options).values
+        values, rows, columns = read_matrix(path, size=size, **options)
+        own = columns if values.shape[1] > 1 else rows
+        check_same_order(("the matrix", labels), (str(path), own))
     found = math.prod(values.shape)
     if found != max(values.shape):
         raise ValueError(

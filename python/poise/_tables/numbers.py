@@ -66,6 +66,12 @@ def parse_number(cell: str, decimal: str) -> float | None:
     return value / 100 if text.endswith("%") else value
 
 
+def as_cell(value: object, decimal: str | None) -> str:
+    """The text of a value, such that a number reads back as itself."""
+    comma = decimal == "," and isinstance(value, float | np.floating)
+    return str(value).replace(".", ",") if comma else str(value)
+
+
 def is_number(cell: str) -> bool:
     """Whether `cell` is meant as a number, with either decimal mark, or as a missing one."""
     if parse_number(cell, ".") is not None:
@@ -122,10 +128,8 @@ class AmbiguousMarkError(Exception):
     """A cell such as 1,234 could be read two ways. The arguments are its row and its text."""
 
 
-def find_decimal_mark(rows: _core.Lines, delimiter: str | None) -> str:
+def find_decimal_mark(rows: _core.Lines) -> str:
     """The decimal mark of rows of joined cells, from the first cell that only one mark can read."""
-    if delimiter != ";" and not rows.has(","):
-        return "."
     doubtful = None
     seen: set[str] = set()
     for k, row in enumerate(rows):

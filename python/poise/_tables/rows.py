@@ -19,6 +19,8 @@ _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".npz", ".mat", ".parquet", ".gz
 _PIECE_CHARACTERS = 2**18
 _MOST_QUOTED = 2**17  # characters in a cell: the limit of the csv module
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}(?!\d))")
+_ENDS_IN_ZERO = re.compile(r"-?\d+\.\d\d0")
+_SHORT_INTEGER = re.compile(r"-?[1-9]\d{0,2}")
 _COMMENT_MARK = re.compile(f"^#[ {SEPARATOR}]")
 
 
@@ -101,12 +103,12 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
-def read_lines(path: Path, sheet: str | None, encoding: str | None) -> Lines:
+def read_lines(path: Path, decimal: str | None, sheet: str | None, encoding: str | None) -> Lines:
     """A text file's lines, or a sheet's rows with their cells joined by SEPARATOR."""
     if is_workbook(path):
         from poise._tables.workbook import sheet_cells
 
-        return Lines(map(SEPARATOR.join, sheet_cells(path, sheet)))
+        return Lines(map(SEPARATOR.join, sheet_cells(path, sheet, decimal)))
     if (suffix := path.suffix.lower()) in _UNREAD:
         raise ValueError(f"{path}: poise does not read {suffix} files; save it as .csv or .xlsx")
     with open_text(path, encoding) as file:
@@ -136,7 +138,9 @@ def decimal_mark(
     """The mark that is `given`, or else the one that these rows use, or their cells at `places`."""
     if given not in (None, ".", ","):
         raise ValueError(f"decimal is {given!r}; it must be '.' or ','")
-    if given or (table.delimiter != ";" and not table.rows.texts.has(",")):
+    plain = table.delimiter != ";" and not table.rows.texts.has(",")
+    # A workbook's numbers have no groups, and between commas none has a decimal comma.
+    if given or (plain and (table.delimiter in (None, ",") or not table.rows.texts.has("."))):
         return given or "."
     texts = (
         Lines(map(SEPARATOR.join, zip(*rows.columns(places), strict=True)))
@@ -144,14 +148,25 @@ def decimal_mark(
         else rows.texts
     )
     try:
-        return find_decimal_mark(texts, table.delimiter)
+        return find_decimal_mark(texts)
     except AmbiguousMarkError as doubt:
+        if plain and not _mixes_groups_and_integers(Rows(texts)):
+            return "."
         k, cell = doubt.args
         raise table.error(
             rows[k],
             f"the mark in {cell} may be decimal or group thousands; "
             "name the decimal mark with --decimal . or --decimal , (decimal= in Python)",
         ) from None
+
+
+def _mixes_groups_and_integers(rows: Rows) -> bool:
+    """Whether a column has cells like 2.500 and 300. With decimals, those are 2.5 or 300.000."""
+    columns = rows.columns([*range(max(rows.widths))])
+    return any(
+        any(map(_ENDS_IN_ZERO.fullmatch, cells)) and any(map(_SHORT_INTEGER.fullmatch, cells))
+        for cells in map(set, columns)
+    )
 
 
 def _rows(path: Path, lines: Lines, delimiter: str) -> Lines:

@@ -12,14 +12,17 @@ from typing import Any
 
 import openpyxl
 
-from poise._tables.numbers import is_number
+from poise._tables.numbers import as_cell, is_number, parse_number
 
 MOST_UNPACKED_BYTES = 2**30
 _ROWS_TO_A_NUMBER = 200
 
 
-def sheet_cells(path: Path, sheet: str | None) -> list[list[str]]:
-    """Row by row from the top. With no `sheet` named, it is the only one that shows numbers."""
+def sheet_cells(path: Path, sheet: str | None, decimal: str | None) -> list[list[str]]:
+    """Row by row from the top. With no `sheet` named, it is the only one that shows numbers.
+
+    Numbers are written with the `decimal` mark, or else that of any that were typed as text.
+    """
     with _opened(path, data_only=False) as book:
         pages = book.worksheets
         shown = [page for page in pages if page.sheet_state == "visible"]
@@ -37,7 +40,15 @@ def sheet_cells(path: Path, sheet: str | None) -> list[list[str]]:
         with _opened(path, data_only=True) as book:
             results = _rows(book[found[0].title], values_only=False)
             rows = [list(map(_result, *pair)) for pair in zip(results, rows, strict=True)]
-    return [["" if value is None else str(value) for value in row] for row in rows]
+    if decimal is None and any(any(map(_has_decimal_comma, row)) for row in rows):
+        decimal = ","
+    return [["" if value is None else as_cell(value, decimal) for value in row] for row in rows]
+
+
+def _has_decimal_comma(value: object) -> bool:
+    if not (isinstance(value, str) and "," in value):
+        return False
+    return parse_number(value.strip(), ".") is None and is_number(value.strip())
 
 
 @contextmanager

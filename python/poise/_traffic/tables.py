@@ -14,6 +14,7 @@ import numpy as np
 from poise import _core
 from poise._tables.columns import Columns, Names
 from poise._tables.numbers import MISSING
+from poise._tables.summaries import check_no_summary
 from poise._traffic.records import LINK, TRIPS, Demand, Ids, Label, Network, Nodes, as_bytes
 
 
@@ -34,6 +35,7 @@ _OPTIONAL_LINK_COLUMNS: Names = {
     "toll": [],
     "a": [],
     "directed": ["direction", "dir", "one way"],
+    "two_way": ["bidirectional", "both ways", "is two way"],
 }
 _DEFAULTS = {"b": 0.15, "power": 4.0, "length": 0.0, "toll": 0.0}
 _ZONE = ",zone,zone id,node,node id,id"
@@ -47,7 +49,10 @@ _TRIPS_COLUMNS: Names = {
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,18})(?:[.,]0{1,2}|\.0{4,})?")
 _FLOAT = re.compile(r"-?([0-9]+)(?:[.,]([0-9]+))?(?:[eE]\+([0-9]{2,3}))?")
 _PADDED = re.compile(r"([+-]?[0-9]{1,30})(?:[.,]0*)?")
-_ONE_WAY = {"1", "true", "yes", "y", "oneway", "forward", "ab", "nb", "sb", "eb", "wb"}
+_ONE_WAY = {
+    "directed": {"1", "true", "yes", "y", "oneway", "forward", "ab", "nb", "sb", "eb", "wb"},
+    "two_way": {"0", "false", "no", "n"},
+}
 
 
 def node_label(value: object) -> Label:
@@ -114,9 +119,9 @@ def links_from_table(source: Any, **options: Any) -> Network:
         links[name] = table.numbers(name) if name in table else _DEFAULTS[name]
     if fault := _core.first_link_fault(as_bytes(links)):
         table.fail(*fault)
-    if "directed" in table:
-        for row, cell in enumerate(table.text("directed")):
-            if re.sub(r"(?<=one)[ _-]", "", str(node_label(cell)).lower()) not in _ONE_WAY:
+    for name, one_way in _ONE_WAY.items():
+        for row, cell in enumerate(table.text(name) if name in table else ()):
+            if re.sub(r"(?<=one)[ _-]", "", str(node_label(cell)).lower()) not in one_way:
                 table.fail(
                     row,
                     f"the link's direction is {cell!r}, but every row is one way, from 'from' to "
@@ -148,13 +153,22 @@ def demand_from_table(source: Any, **options: Any) -> Demand:
 def demand_from_matrix(source: Any, **options: Any) -> Demand:
     """Origins label the rows, and destinations the columns."""
 
+    where = source if isinstance(source, Path) else "the trips"
+
     def fail(_: int, message: str) -> NoReturn:
-        raise ValueError(f"{source if isinstance(source, Path) else 'the trips'}: {message}")
+        raise ValueError(f"{where}: {message}")
 
     if isinstance(source, Path):
         from poise._tables.matrix_files import read_matrix
 
-        values, origins, destinations = read_matrix(source, header=True, index=True, **options)
+        try:
+            values, origins, destinations = read_matrix(source, header=True, index=True, **options)
+        except ValueError as error:
+            # The reader's own remedies are options that are settled here.
+            remedy = "needs a finite number, so write 0 for no trips"
+            raise ValueError(
+                re.sub("needs a finite number(, or|; if|$).*", remedy, str(error))
+            ) from None
         if origins is None or destinations is None:
             raise ValueError(f"{source}: the file does not name the zones; save it as a table")
     else:
@@ -165,6 +179,7 @@ def demand_from_matrix(source: Any, **options: Any) -> Demand:
             raise ValueError(
                 "the matrix of trips holds text; make the origins its index with set_index"
             ) from None
+    check_no_summary(values, origins, destinations, where)
     nodes, (rows, columns) = _numbered([origins, destinations], fail)
     trips = np.empty((len(rows), len(columns)), TRIPS)
     trips["origin"], trips["destination"], trips["demand"] = rows[:, None], columns, values

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 import poise
-from poise._arrays import Array, is_sparse
+from poise._arrays import Array, check_same_order, is_sparse
 from poise._vi import METHODS
 from poise.cli import options as shared, output, table_files
 
@@ -76,9 +76,11 @@ def run(options: argparse.Namespace) -> int:
 
     files = table_files.TableFiles(options, options.matrix)
     read = partial(files.read, read_matrix)
-    matrix, _, names = read(options.matrix)
+    matrix, rows, names = read(options.matrix)
+    columns = names and names[: matrix.shape[0]]
+    check_same_order((f"the rows of {options.matrix}", rows), ("its columns", columns))
     if options.vector:
-        offset = files.read(read_vector, options.vector, size=matrix.shape[0])
+        offset = files.read(read_vector, options.vector, size=matrix.shape[0], labels=rows or names)
     elif matrix.shape[1] == matrix.shape[0] + 1:
         if "q" in (headings := [name.lower() for name in names or ()])[:-1] and headings[-1] != "q":
             raise ValueError(
