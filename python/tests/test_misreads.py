@@ -135,7 +135,9 @@ def test_a_matrix_of_trips_gets_its_own_advice(text, words):
         poise.assign_traffic(LINKS, written(text), matrix=True)
 
 
-@pytest.mark.parametrize(("one", "other"), [("Gate 1", "GATE 1"), ("Main St", "Main  St")])
+@pytest.mark.parametrize(
+    ("one", "other"), [("Gate 1", "GATE 1"), ("Main St", "Main  St"), ("Dock", "Dock\u200b")]
+)
 def test_a_node_with_two_spellings_is_refused(one, other):
     text = f"from,to,time,capacity\nHome,{one},1,9\n{other},Work,1,9\nHome,Work,30,9\n"
     with pytest.raises(ValueError, match="spell them alike"):

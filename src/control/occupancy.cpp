@@ -15,8 +15,9 @@ constexpr Index window = 8;
 Occupancy::Occupancy(const TabularMDP& mdp, Poll poll)
     : mdp_(mdp), links_(*mdp.links_), poll_(std::move(poll)) {
   const Index rows = (links_.states.size() + band_rows - 1) / band_rows * band_rows;
-  // A band may reach beyond either end of a vector, so zeros lie between them.
-  const Index stride = rows + band_rows;
+  // A band may reach beyond either end of a vector, so zeros lie between them. They are an odd
+  // number of half pages apart, since a load waits for any store to the same place in another page.
+  const Index stride = (rows + band_rows + 255) / 512 * 512 + 256;
   room_.resize(3 * stride + links_.entries);
   const Out room = room_;
   visits_ = room.first(rows);

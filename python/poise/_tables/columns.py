@@ -19,6 +19,8 @@ from poise._tables.rows import Table, decimal_mark
 Names = Mapping[str, Sequence[str]]
 """For each column, the other names that it goes by."""
 
+_INVISIBLE = re.compile(r"[\x00-\x08\xad\u200b\u200e\u200f\ufeff]")
+
 
 class Columns:
     """The wanted columns of a table. Names match in any letter case, spacing and punctuation."""
@@ -86,7 +88,8 @@ class Columns:
             for word in dict.fromkeys(cells):
                 if word.isdigit():
                     continue
-                key = " ".join(unicodedata.normalize("NFKC", word).casefold().rstrip(".").split())
+                seen = _INVISIBLE.sub("", unicodedata.normalize("NFKC", word))
+                key = " ".join(seen.casefold().rstrip(".").split())
                 wordy = len(key) > 1 and any(map(str.isalpha, key)) and not is_number(key)
                 if wordy and spellings.setdefault(key, word) != word:
                     self.fail(
