@@ -16,11 +16,12 @@ import os
 import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import poise
 import traffic_peers
-from traffic_networks import PUBLIC, Case, city, public
+from traffic_networks import PUBLIC, Case, city, public, region
 
 
 def solve(case: Case, gap: float, threads: int = 1) -> poise.TrafficResult:
@@ -93,9 +94,11 @@ def measured(program: Path, case: Case, folder: Path) -> tuple[float, float]:
 
 def scale(program: Path, data: Path, seed: int) -> None:
     header("Network", "Origins", "Pairs", "Links", "Passes", "Seconds", "MB", "ns", "Bytes")
-    for size in (None, (305, 3), (305, 9), (965, 3)):
+    chicago = public(data, "ChicagoSketch")
+    cities = [partial(city, zones=zones, seed=seed) for zones in (305, 965)]
+    for make in (lambda _: chicago, partial(region, town=chicago, seed=seed), *cities):
         with tempfile.TemporaryDirectory() as folder:
-            case = city(Path(folder), *size, seed) if size else public(data, "ChicagoSketch")
+            case = make(Path(folder))
             seconds, peak = measured(program, case, Path(folder))
             result = solve(case, 1e-12)
         pairs = set(zip(result.routes.origins, result.routes.destinations, strict=True))
@@ -115,7 +118,7 @@ def main() -> None:
     parser.add_argument("--networks", nargs="+", default=PUBLIC)
     parser.add_argument("--program", type=Path, default=Path("build/examples/traffic"))
     parser.add_argument("--cap", type=float, default=60, help="seconds for a peer")
-    parser.add_argument("--seed", type=int, default=0, help="of the generated cities")
+    parser.add_argument("--seed", type=int, default=0, help="of the generated networks")
     options = parser.parse_args()
     if options.table == "scale":
         return scale(options.program, options.data, options.seed)

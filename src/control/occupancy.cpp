@@ -87,10 +87,8 @@ void Occupancy::count_visits() {
 }
 
 double Occupancy::follow(In policy, Out distribution) {
-  fill(values_, 0);
-  for (const auto& [entry, pair, probability] : links_.contributions) {
-    if (policy[pair] > 1e-100) values_[entry] += policy[pair] * probability;
-  }
+  kernels<RowKernels>().flow(links_.weighing, links_.weighing.values.data(), policy.data(),
+                             values_.data());
   count_visits();
 
   fill(distribution, 0);

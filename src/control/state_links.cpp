@@ -47,13 +47,9 @@ class LinkCount final {
   Index total_ = 0;
 };
 
-void contribute(StateLinks& links, Index entry, Index pair, double probability) {
-  links.contributions.push_back(
-      {static_cast<std::uint32_t>(entry), static_cast<std::uint32_t>(pair), probability});
-}
-
 // Returns false if that would take more than `most` entries.
-bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links) {
+bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links,
+                  std::vector<Entry>& shares) {
   const auto column = [](Index from, Index to) {
     return static_cast<std::uint32_t>(from + band_rows - to % band_rows);
   };
@@ -83,7 +79,7 @@ bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links) {
       const auto later =
           bands.end() - std::lower_bound(bands.begin(), bands.end(), column(from, to));
       const Index band = links.matrix.ends[to / band_rows] - static_cast<Index>(later);
-      contribute(links, band * band_rows + to % band_rows, pair, probability);
+      shares.push_back({band * band_rows + to % band_rows, pair, probability});
     });
   }
   links.states.resize(mdp.states());
@@ -91,7 +87,8 @@ bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links) {
   return true;
 }
 
-void lay_in_slices(const TabularMDP& mdp, const LinkCount& counts, StateLinks& links) {
+void lay_in_slices(const TabularMDP& mdp, const LinkCount& counts, StateLinks& links,
+                   std::vector<Entry>& shares) {
   std::vector<Index>& states = links.states;
   std::stable_sort(states.begin(), states.end(),
                    [&](Index a, Index b) { return counts[a] > counts[b]; });
@@ -112,7 +109,7 @@ void lay_in_slices(const TabularMDP& mdp, const LinkCount& counts, StateLinks& l
       so_far.add(states[place], to);
       const Index entry = first_entry[to] + together * (so_far[to] - 1);
       links.matrix.columns[entry] = static_cast<std::uint32_t>(place);
-      contribute(links, entry, pair, probability);
+      shares.push_back({entry, pair, probability});
     });
   }
 }
@@ -140,9 +137,12 @@ StateLinks::StateLinks(const TabularMDP& mdp) {
       reached[to] = true;
     });
   }
-  contributions.reserve(mdp.transitions().values().size());
-  banded = lay_in_bands(mdp, most_padding * counts.total(), *this);
-  if (!banded) lay_in_slices(mdp, counts, *this);
+  std::vector<Entry> shares;
+  shares.reserve(mdp.transitions().values().size());
+  banded = lay_in_bands(mdp, most_padding * counts.total(), *this, shares);
+  if (!banded) lay_in_slices(mdp, counts, *this, shares);
+  if (entries > 0)
+    weighing = slices_of(Matrix::sparse({entries, mdp.transitions().rows()}, shares), together);
 }
 
 }  // namespace poise

@@ -8,12 +8,6 @@ namespace poise {
 /// The matrix that takes a distribution of states one step on, less the policy: where its entries
 /// lie, and what each state and action adds to them. States that cannot be reached send nothing.
 struct StateLinks {
-  struct Contribution {
-    std::uint32_t entry;
-    std::uint32_t pair;
-    double probability;
-  };
-
   explicit StateLinks(const TabularMDP& mdp);
 
   /// The state of each row and column.
@@ -25,7 +19,8 @@ struct StateLinks {
   Index entries = 0;
   /// For each block of `band_rows` states, the fewest steps that reach one of them.
   std::vector<Index> arrivals;
-  std::vector<Contribution> contributions;
+  /// Takes a policy, by state and action, to the entries.
+  RowSlices weighing;
 };
 
 }  // namespace poise
