@@ -11,6 +11,35 @@ namespace {
 // actions that the policy shuns would rest on ratios of vanishing numbers, and jump about.
 constexpr double even_share = 0.01;
 
+// The rows of each state are padded, as its scores are.
+RowSlices slices_of(const Matrix& transitions, Index actions) {
+  RowSlices slices;
+  slices.columns.reserve(2 * transitions.values().size());
+  slices.values.reserve(slices.columns.capacity());
+  for (Index first = 0; first < transitions.rows(); first += actions) {
+    for (Index a = 0; a < actions; a += 4) {
+      const Index start = slices.values.size();
+      const Index count = std::min<Index>(4, actions - a);
+      Index end = start;
+      for (Index k = 0; k < count; ++k) {
+        end = std::max(end, start + 4 * transitions.line(first + a + k).size());
+      }
+      slices.columns.resize(end);
+      slices.values.resize(end);
+      slices.ends.push_back(end);
+      for (Index k = 0; k < count; ++k) {
+        const In line = transitions.line(first + a + k);
+        const auto positions = transitions.positions(first + a + k);
+        for (Index p = 0; p < line.size(); ++p) {
+          slices.columns[start + 4 * p + k] = static_cast<std::uint32_t>(positions[p]);
+          slices.values[start + 4 * p + k] = line[p];
+        }
+      }
+    }
+  }
+  return slices;
+}
+
 }  // namespace
 
 QRefit::QRefit(const Data& data, FeatureRows features, FittedQFit fit,

@@ -26,9 +26,6 @@ struct RowSlices : SliceLayout {
   PackedVector values;
 };
 
-/// Each `group` of rows is padded with empty ones, as the scores of a state's actions are.
-RowSlices slices_of(const Matrix& matrix, Index group);
-
 /// In bands, the rows are taken this many at a time. A band has an entry in each, in neighbouring
 /// columns, and only the first column is listed, plus `band_rows`.
 inline constexpr Index band_rows = 16;

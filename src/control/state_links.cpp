@@ -47,9 +47,40 @@ class LinkCount final {
   Index total_ = 0;
 };
 
+// What one state and action adds to an entry, for each unit of its probability under the policy.
+struct Contribution {
+  Contribution(Index to_entry, Index from_pair, double chance)
+      : entry(static_cast<std::uint32_t>(to_entry)),
+        pair(static_cast<std::uint32_t>(from_pair)),
+        probability(chance) {}
+
+  std::uint32_t entry;
+  std::uint32_t pair;
+  double probability;
+};
+
+RowSlices weighing_of(Index entries, std::span<const Contribution> shares) {
+  std::vector<std::uint32_t> counts(entries);
+  for (const Contribution& share : shares) ++counts[share.entry];
+  RowSlices slices;
+  Index end = 0;
+  for (Index first = 0; first < entries; first += together) {
+    end += together * std::ranges::max(std::span(counts).subspan(first, together));
+    slices.ends.push_back(end);
+  }
+  slices.columns.resize(end);
+  slices.values.resize(end);
+  for (const auto& [entry, pair, probability] : shares) {
+    const Index at = slices.ends[entry / together] - together * counts[entry]-- + entry % together;
+    slices.columns[at] = pair;
+    slices.values[at] = probability;
+  }
+  return slices;
+}
+
 // Returns false if that would take more than `most` entries.
 bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links,
-                  std::vector<Entry>& shares) {
+                  std::vector<Contribution>& shares) {
   const auto column = [](Index from, Index to) {
     return static_cast<std::uint32_t>(from + band_rows - to % band_rows);
   };
@@ -79,7 +110,7 @@ bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links,
       const auto later =
           bands.end() - std::lower_bound(bands.begin(), bands.end(), column(from, to));
       const Index band = links.matrix.ends[to / band_rows] - static_cast<Index>(later);
-      shares.push_back({band * band_rows + to % band_rows, pair, probability});
+      shares.emplace_back(band * band_rows + to % band_rows, pair, probability);
     });
   }
   links.states.resize(mdp.states());
@@ -88,7 +119,7 @@ bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links,
 }
 
 void lay_in_slices(const TabularMDP& mdp, const LinkCount& counts, StateLinks& links,
-                   std::vector<Entry>& shares) {
+                   std::vector<Contribution>& shares) {
   std::vector<Index>& states = links.states;
   std::stable_sort(states.begin(), states.end(),
                    [&](Index a, Index b) { return counts[a] > counts[b]; });
@@ -109,7 +140,7 @@ void lay_in_slices(const TabularMDP& mdp, const LinkCount& counts, StateLinks& l
       so_far.add(states[place], to);
       const Index entry = first_entry[to] + together * (so_far[to] - 1);
       links.matrix.columns[entry] = static_cast<std::uint32_t>(place);
-      shares.push_back({entry, pair, probability});
+      shares.emplace_back(entry, pair, probability);
     });
   }
 }
@@ -137,12 +168,11 @@ StateLinks::StateLinks(const TabularMDP& mdp) {
       reached[to] = true;
     });
   }
-  std::vector<Entry> shares;
+  std::vector<Contribution> shares;
   shares.reserve(mdp.transitions().values().size());
   banded = lay_in_bands(mdp, most_padding * counts.total(), *this, shares);
   if (!banded) lay_in_slices(mdp, counts, *this, shares);
-  if (entries > 0)
-    weighing = slices_of(Matrix::sparse({entries, mdp.transitions().rows()}, shares), together);
+  weighing = weighing_of(entries, shares);
 }
 
 }  // namespace poise
