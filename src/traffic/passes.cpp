@@ -97,7 +97,7 @@ bool Passes::balance(double target) {
   const Index allowed = patience_ * (pass_work / 2 + 4096);
   for (const Index pause = balancer_->work() + (1U << 22U); balancer_->work() < pause;) {
     // Near the end few routes are missing, so a finer balance saves a pass, while it comes cheaply.
-    const bool fine = pass_.gap < 1e-7 && 3 * balancer_->work() < pass_work;
+    const bool fine = pass_.gap < 1e-7 && 4 * balancer_->work() < pass_work;
     const double goal = goal_at(fine ? 5e-4 : share);
     pass_.imbalance = pass_.fraction(balancer_->round(0.2 * goal * pass_.least));
     if (pass_.imbalance <= goal) return true;

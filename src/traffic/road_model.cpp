@@ -85,16 +85,24 @@ Index RoadModel::add_zones(const RoadNetwork& network, std::span<const Trips> tr
   for (const NodeId zone : network.zones) add(zone);
   const Slot declared = nodes.size();
   Numbering starts;
+  const Trips* earlier = nullptr;
+  Slot origin = 0;
   for (const Trips& entry : trips) {
-    starts.add(static_cast<std::uint64_t>(entry.origin));
+    // An origin's trips mostly stand together, and then it is looked up once.
+    if (earlier == nullptr || entry.origin != earlier->origin) {
+      starts.add(static_cast<std::uint64_t>(entry.origin));
+      origin = add(entry.origin);
+    }
+    earlier = &entry;
     const auto pair = [&] {
       return concat("from ", name(entry.origin), " to ", name(entry.destination));
     };
     if (const auto found = fault(entry)) refuse(pair(), ", ", *found);
-    for (const NodeId end : {entry.origin, entry.destination}) {
-      if (add(end) >= (entry.origin == entry.destination ? declared : linked) && entry.demand > 0) {
+    const Slot destination = add(entry.destination);
+    for (const Slot end : {origin, destination}) {
+      if (end >= (origin == destination ? declared : linked) && entry.demand > 0) {
         refuse("the ", entry.demand, " trips ", pair(), " have no route, as no link touches ",
-               name(end), "; correct the node, or add its links");
+               name(id(end)), "; correct the node, or add its links");
       }
     }
   }
