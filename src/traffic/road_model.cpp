@@ -7,6 +7,7 @@
 #include "core/check.hpp"
 #include "poise/core/interrupt.hpp"
 #include "poise/core/machine.hpp"
+#include "traffic/trip_row.hpp"
 
 namespace poise {
 
@@ -134,36 +135,38 @@ std::vector<Slot> RoadModel::neighbours_together(std::vector<Slot> some) const {
   return some;
 }
 
+// Each origin gets its destinations with neighbours together, whatever their order in the trips.
+// Its bush then grows district by district, and a pass over that stays in the cache.
 void RoadModel::add_pairs(std::span<const Trips> trips) {
   const SlotLists entries = SlotLists::grouped(nodes.size(), [&](auto put) {
     for (Slot k = 0; k < trips.size(); ++k) {
       if (trips[k].demand > 0) put(node(trips[k].origin), k);
     }
   });
-  std::vector<Slot> pair_of(nodes.size(), no_slot);
-  auto& [sinks, flows] = demand;
+  const std::vector<Slot> ordered = neighbours_together(zones);
+  std::vector<Slot> place_of(nodes.size());
+  for (Slot place = 0; place < ordered.size(); ++place) place_of[ordered[place]] = place;
+  TripRow row(ordered.size());
+  SlotLists& sinks = demand.sinks;
   sinks.items.reserve(entries.items.size());
-  flows.reserve(entries.items.size());
-  for (const Slot origin : neighbours_together(zones)) {
-    const Slot first = sinks.first.back();
-    for (const Slot k : entries[origin]) {
-      const Slot destination = node(trips[k].destination);
-      Slot& pair = pair_of[destination];
-      if (destination == origin) {
-        intrazonal_demand += trips[k].demand;
-      } else if (pair != no_slot && pair >= first) {
-        flows[pair] += trips[k].demand;
+  demand.trips.reserve(entries.items.size());
+  for (const Slot origin : ordered) {
+    if (entries[origin].empty()) continue;
+    for (const Slot k : entries[origin])
+      row.add(place_of[node(trips[k].destination)], trips[k].demand);
+    row.drain([&](Index place, double sum) {
+      if (ordered[place] == origin) {
+        intrazonal_demand += sum;
       } else {
-        pair = to_slot(flows.size());
-        sinks.items.push_back(hierarchy.sink[destination]);
-        flows.push_back(trips[k].demand);
+        sinks.items.push_back(hierarchy.sink[ordered[place]]);
+        demand.trips.push_back(sum);
       }
-    }
-    if (flows.size() == first) continue;
+    });
+    if (demand.pairs() == sinks.first.back()) continue;
     origins.push_back(origin);
     sinks.end_list();
   }
-  total_demand = careful_sum(flows);
+  total_demand = careful_sum(demand.trips);
 }
 
 // A pair with less than a parcel of trips hands them on to the next origin, a neighbour, until

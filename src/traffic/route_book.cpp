@@ -3,6 +3,7 @@
 #include "core/check.hpp"
 #include "poise/core/interrupt.hpp"
 #include "traffic/bush_editor.hpp"
+#include "traffic/trip_row.hpp"
 
 namespace poise {
 namespace {
@@ -92,12 +93,19 @@ RouteBook carried_over(const RoadModel& model, const Routes& earlier) {
 }
 
 Routes published(const RoadModel& model, RouteBook book) {
+  std::vector<Slot> place_of(model.hierarchy.up.size());
+  for (Slot place = 0; place < model.zones.size(); ++place) {
+    place_of[model.hierarchy.sink[model.zones[place]]] = place;
+  }
+  TripRow row(model.zones.size());
   for (Index origin = 0; origin < book.size(); ++origin) {
     Bush& bush = book[origin];
     bush.origin = model.id(model.origins[origin]);
     bush.arrivals.reserve(model.demand.sinks[origin].size());
-    model.demand.for_each_pair(origin, [&](Slot sink, double demand) {
-      bush.arrivals.push_back({model.id(model.hierarchy.nodes[sink]), demand});
+    model.demand.for_each_pair(origin,
+                               [&](Slot sink, double trips) { row.add(place_of[sink], trips); });
+    row.drain([&](Index place, double trips) {
+      bush.arrivals.push_back({model.id(model.zones[place]), trips});
     });
   }
   Routes routes{std::move(book), {}};
