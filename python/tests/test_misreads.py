@@ -144,6 +144,14 @@ def test_a_node_with_two_spellings_is_refused(one, other):
         poise.assign_traffic(written(text), written("o,d,trips\nHome,Work,4\n", "trips.csv"))
 
 
+def test_the_order_of_the_trips_changes_no_bit():
+    rng = np.random.default_rng(0)
+    trips = LINKS[["from", "to"]].assign(demand=rng.uniform(100, 3000, len(LINKS)))
+    one, other = (poise.assign_traffic(LINKS, rows) for rows in (trips, trips[::-1]))
+    assert one.flows.tolist() == other.flows.tolist()
+    assert list(one.routes.destinations) == list(other.routes.destinations)
+
+
 def test_a_two_way_link_is_not_solved_as_one_way():
     trips = written("o,d,trips\n1,2,4\n")
     assert poise.assign_traffic(LINKS.assign(two_way=False), trips).converged

@@ -172,8 +172,8 @@ void RoadModel::add_pairs(std::span<const Trips> trips) {
 // A pair with less than a parcel of trips hands them on to the next origin, a neighbour, until
 // there is a parcel to send. Destinations start out of step, so that each origin sends its share.
 std::optional<Demand> RoadModel::sample() const {
-  constexpr Index pairs_per_origin = 48;
-  const Index pairs = pairs_per_origin * origins.size();
+  // With many zones the sample grows too, as a better start then saves a costly pass.
+  const Index pairs = std::max(48 * origins.size(), demand.pairs() / 7);
   if (batches() < 4 || 5 * pass_work(pairs) > 3 * pass_work(demand.pairs())) return std::nullopt;
   const double parcel = total_demand / static_cast<double>(pairs);
   Vector waiting(hierarchy.up.size());
