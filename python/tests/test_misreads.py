@@ -53,7 +53,9 @@ def test_rows_above_a_header_are_not_taken_for_a_title(text):
         poise.assign_traffic(LINKS, written(text))
 
 
-@pytest.mark.parametrize("title", ["Trips for 2024", "Year,2024", "Trips,,\nZones,3,", "# 1 2 3"])
+@pytest.mark.parametrize(
+    "title", ["Trips for 2024", "Year,2024", "Trips,,\nZones,3,", "# 1 2 3", "Year,2026,1"]
+)
 @pytest.mark.parametrize("separator", ", ")
 def test_a_title_with_numbers_is_still_a_title(title, separator):
     text = f"{title}\no,d,trips\n1,2,25\n3,1,3\n".replace(",", separator)
@@ -66,10 +68,13 @@ def test_forecasts_above_a_wider_header_are_not_dropped():
         poise.combine(written(text), "load")
 
 
-@pytest.mark.parametrize("decimal", [None, ","])
-def test_a_number_keeps_its_value_beside_text_with_a_decimal_comma(decimal):
+def test_a_number_keeps_its_value_beside_text_with_a_decimal_comma():
     rows = [("o", "d", "trips"), (1, 2, 250.125), (3, 1, "12,5")]
-    assert poise.assign_traffic(LINKS, workbook(rows), decimal=decimal).demand == 262.625
+    with pytest.raises(ValueError, match=r"250\.125 may be decimal"):
+        poise.assign_traffic(LINKS, workbook(rows))
+    assert poise.assign_traffic(LINKS, workbook(rows), decimal=",").demand == 262.625
+    noted = [("o", "d", "trips", "note"), (1, 2, "1.250", "3,4"), (3, 1, 2.5)]
+    assert poise.assign_traffic(LINKS, workbook(noted)).demand == 3.75
     frame = pd.DataFrame(rows[1:], columns=rows[0])
     assert poise.assign_traffic(LINKS, frame, decimal=",").demand == 262.625
 
@@ -106,10 +111,12 @@ def test_a_row_of_totals_is_not_learnt(label, dated):
 
 def test_nor_is_a_subtotal_but_a_summarys_word_may_describe_a_row():
     subtotal = pd.concat([LOADS[:6], LOADS[:6].sum().to_frame("Total").T, LOADS[6:]])
-    with pytest.raises(ValueError, match=r"row 7 \(Total\) sums up"):
-        poise.combine(subtotal, "load")
+    for table in (subtotal, subtotal.set_axis([*"abcdef", "Total", *"ghijkl"])):
+        with pytest.raises(ValueError, match=r"row 7 \(Total\) sums up"):
+            poise.combine(table, "load")
     weather = LOADS.assign(weather=["average", *["dry"] * 10, "total eclipse"])
-    for table in (weather, weather.reset_index(drop=True)):
+    weather.iloc[5] = [30, 20, 20, "total outage"]
+    for table in (weather, weather.reset_index(drop=True), LOADS.rename({"2024-01-12": "today"})):
         assert poise.combine(table, "load").rounds == 12
 
 
@@ -121,6 +128,18 @@ def test_a_summary_is_no_strategy(label, how):
             poise.solve_game(table)
     frame.iloc[-1] = [-5, -5]
     assert poise.solve_game(frame).value == pytest.approx(1 / 7)
+
+
+@pytest.mark.parametrize(
+    ("label", "rows"),
+    [
+        ("all-in", [[-1, -1], [1, -2], [1, -1]]),
+        ("Max", [[1000, 1002], [1004, 999], [1001, 1006]]),
+        ("Total", [[1, -1], [-1, 1], [0, 0]]),
+    ],
+)
+def test_a_strategy_may_have_a_summarys_word(label, rows):
+    assert poise.solve_game(pd.DataFrame(rows, ["a", "b", label])).converged
 
 
 @pytest.mark.parametrize(

@@ -204,7 +204,8 @@ def _from_table(
     columns.ended, columns.before = _ended(found), {after: before for before, after in pairs}
     (found["action"],) = _labels(columns, "action")
     if len(pairs) == 1:
-        states = _vectors(columns, *pairs[0]) or _labels(columns, *pairs[0])
+        saved = _vectors(columns, *pairs[0]) if isinstance(source, Path) else None
+        states = saved or _labels(columns, *pairs[0])
         found["state"], found["next_state"] = states
     else:
         coordinates = [_coordinate(columns, *pair) for pair in pairs]

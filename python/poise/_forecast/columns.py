@@ -81,8 +81,10 @@ def check_no_counter(names: list[str], values: Array, targets: Array) -> None:
     if len(values) < 5 or (np.diff(known, 2) == 0).all():
         return
     for j in np.flatnonzero(np.isin(values[1] - values[0], _DAYS_APART)):
-        serial = 20_000 < values[0, j] < 80_000
-        if np.isin(np.diff(values[:, j]), _DAYS_APART if serial else 1).all():
+        steps = set(np.diff(values[:, j]).tolist())
+        serial = 20_000 < values[0, j] < 80_000 and steps <= set(_DAYS_APART)
+        # Months differ in length, unlike the steps of a trend.
+        if steps == {1} or (serial and (len(steps) > 1 or min(steps) % 7 == 0)):
             raise ValueError(
                 f"the column {names[j]!r} counts {values[0, j]:g}, {values[1, j]:g}, ..., like row "
                 f"numbers or dates; call it index, or {_CHOOSE}"

@@ -35,7 +35,8 @@ def from_frame(
     values = np.column_stack([_numbers(series[j]) for j in chosen])
     if experts is None and expected is None:
         roles.check_no_counter([names[j] for j in chosen], values, targets)
-        if place is None and len(targets) >= 5:
+        # An expert can be right every time about a target with few values.
+        if place is None and len(np.unique(targets)) >= 5:
             _check_no_copy([names[j] for j in chosen], values, targets)
     others = [one for j, one in enumerate(series) if j != place and j not in chosen]
     levels = [frame.index.get_level_values(k) for k in range(frame.index.nlevels)]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from poise._forecast.dates import Dates, Timestamps, describe
 from poise._forecast.input import Forecasts
-from poise._tables.summaries import SUMMARY_WORD, is_sum
+from poise._tables.summaries import Statistic, holds, statistic_named
+
+_MOST_SUSPECTS = 20
 
 
 def check_no_totals(table: Forecasts, dates: Dates) -> None:
@@ -15,44 +16,32 @@ def check_no_totals(table: Forecasts, dates: Dates) -> None:
     learnt = np.flatnonzero(~np.isnan(table.targets))
     if table.names is None or len(learnt) < 2:
         return
-    undated = learnt[np.isnan(next(iter(dates.values()))[learnt])] if dates else learnt
-    labelled = _labelled_as_summaries(table, undated.tolist())
-    row = int(learnt[-1])
-    if labelled and (dates or _are_summaries(table, labelled, np.setdiff1d(learnt, labelled))):
-        row, sign = labelled[0], "sums up the others; remove it"
-    elif dates and undated.tolist() == [row]:
-        sign = "is without a date; correct it, or if it is a row of totals, remove it"
-    elif row in undated[-1:] and _holds_sums(table, row):
-        sign = "holds the sums of the others; remove it"
+    sizes = np.abs(table.targets[learnt])
+    if dates:
+        suspects = learnt[np.isnan(next(iter(dates.values()))[learnt])]
     else:
-        return
-    raise ValueError(f"row {row + 1} ({describe(table.carried, row)}) {sign}")
+        # A subtotal has at least two rows in it.
+        suspects = np.union1d(
+            learnt[1:][sizes[1:] > 1.5 * np.maximum.accumulate(sizes)[:-1]], learnt[-1:]
+        )
+    for row in map(int, [*suspects[:_MOST_SUSPECTS], *suspects[-1:]]):
+        if statistic := _statistic_of(table, row):
+            is_summary = bool(dates) or _holds(statistic, table, row)
+        else:
+            # Growth that doubles each time also gives the sum of all that came before.
+            stands_out = row == learnt[-1] and sizes[-1] > 2.5 * sizes[:-1].max()
+            is_summary = stands_out and _holds(np.nansum, table, row)
+        if is_summary:
+            label = describe(table.carried, row)
+            raise ValueError(f"row {row + 1} ({label}) sums up the others; remove it")
 
 
-def _labelled_as_summaries(table: Forecasts, rows: list[int]) -> list[int]:
-    for _, cells in table.carried if rows else ():
-        if not isinstance(cells, Timestamps):
-            labels = [cells[row] for row in rows]
-            if SUMMARY_WORD.search("\n".join(set(labels))):
-                return [row for row in rows if SUMMARY_WORD.search(cells[row])]
-    return []
+def _statistic_of(table: Forecasts, row: int) -> Statistic | None:
+    labels = (cells[row] for _, cells in table.carried if not isinstance(cells, Timestamps))
+    return next(filter(None, map(statistic_named, labels)), None)
 
 
-def _are_summaries(table: Forecasts, rows: list[int], others: NDArray[np.intp]) -> bool:
-    """A word alone, such as average for the weather, proves nothing."""
-    if len(others) < 2 * len(rows):
-        return False
-    found, rest = table.targets[rows], table.targets[others]
-    mean = rows == [others[-1] + 1] and np.isclose(found[0], rest.mean(), rtol=0.01)
-    return bool(
-        mean or is_sum(found[-1:], rest[:, None]) or abs(found).min() > 1.5 * abs(rest).max()
-    )
-
-
-def _holds_sums(table: Forecasts, last: int) -> bool:
-    targets = table.targets
-    # Growth that doubles each time also gives the sum of all that came before.
-    stands_out = abs(targets[last]) > 2.5 * np.nanmax(np.abs(targets[:last]))
-    return bool(stands_out) and all(
-        is_sum(numbers[last], numbers[:last]) for numbers in (targets[:, None], table.values)
-    )
+def _holds(statistic: Statistic, table: Forecasts, row: int) -> bool:
+    """Whether the row has that of all above it, as the first subtotal has too."""
+    numbers = np.column_stack([table.targets[: row + 1], table.values[: row + 1]])
+    return row > 1 and holds(statistic, numbers[-1], numbers[:-1])

@@ -13,7 +13,7 @@ import numpy as np
 
 from poise._arrays import Array
 from poise._tables.headers import fit_header, read_headed
-from poise._tables.numbers import as_cell, is_number, parse_finite, plain_numbers
+from poise._tables.numbers import as_cell, parse_finite, plain_numbers
 from poise._tables.rows import Table, decimal_mark
 
 Names = Mapping[str, Sequence[str]]
@@ -90,7 +90,8 @@ class Columns:
                     continue
                 seen = _INVISIBLE.sub("", unicodedata.normalize("NFKC", word))
                 key = " ".join(seen.casefold().rstrip(".").split())
-                wordy = len(key) > 1 and any(map(str.isalpha, key)) and not is_number(key)
+                # In a code such as aB3, the case of a letter may matter.
+                wordy = len(key) > 1 and (key[-1].isalpha() or key.partition(" ")[0].isalpha())
                 if wordy and spellings.setdefault(key, word) != word:
                     self.fail(
                         cells.index(word),

@@ -52,7 +52,8 @@ def _data_above(table: Table, header: int, headings: list[int]) -> int | None:
         if len(numeric) < 3 or not any(numeric) or rows[k].is_comment:
             continue
         headed = k > 0 and 2 * headings[k - 1] > headings[header] and not any(above[k - 1])
-        alike = numeric == below and (table.delimiter != " " or sum(numeric) > 1)
+        starts = {row.text[:1].isdigit() for row in (rows[k], rows[-1])}
+        alike = numeric == below and len(starts) == 1 and sum(numeric) * above.count(below) > 1
         if alike or (headed and len(above[k - 1]) == len(numeric)):
             return k
     return None

@@ -16,6 +16,7 @@ from poise._tables.numbers import SEPARATOR, AmbiguousMarkError, find_decimal_ma
 from poise._text import open_text
 
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".npz", ".mat", ".parquet", ".gz", ".zip")
+_SAMPLE_CELLS = 5000
 _PIECE_CHARACTERS = 2**18
 _MOST_QUOTED = 2**17  # characters in a cell: the limit of the csv module
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}(?!\d))")
@@ -138,20 +139,25 @@ def decimal_mark(
     """The mark that is `given`, or else the one that these rows use, or their cells at `places`."""
     if given not in (None, ".", ","):
         raise ValueError(f"decimal is {given!r}; it must be '.' or ','")
+    if given:
+        return given
     plain = table.delimiter != ";" and not table.rows.texts.has(",")
     # A workbook's numbers have no groups, and between commas none has a decimal comma.
-    if given or (plain and (table.delimiter in (None, ",") or not table.rows.texts.has("."))):
-        return given or "."
+    if plain and (table.delimiter in (None, ",") or not _mixes_groups_and_integers(rows, places)):
+        return "."
     texts = (
         Lines(map(SEPARATOR.join, zip(*rows.columns(places), strict=True)))
         if places
         else rows.texts
     )
     try:
-        return find_decimal_mark(texts)
+        mark = find_decimal_mark(texts)
+        if mark == "," and table.delimiter is None and texts.has("."):
+            # Text has the commas, and the workbook's own numbers the points.
+            k, row = next((k, row) for k, row in enumerate(Rows(texts)) if "." in row.text)
+            raise AmbiguousMarkError(k, next(cell for cell in row.cells if "." in cell))
+        return mark
     except AmbiguousMarkError as doubt:
-        if plain and not _mixes_groups_and_integers(Rows(texts)):
-            return "."
         k, cell = doubt.args
         raise table.error(
             rows[k],
@@ -160,9 +166,10 @@ def decimal_mark(
         ) from None
 
 
-def _mixes_groups_and_integers(rows: Rows) -> bool:
-    """Whether a column has cells like 2.500 and 300. With decimals, those are 2.5 or 300.000."""
-    columns = rows.columns([*range(max(rows.widths))])
+def _mixes_groups_and_integers(rows: Rows, places: list[int] | None) -> bool:
+    """Whether a column starts with cells like 2.500 and 300. Decimals would be 2.5, or 300.000."""
+    top = rows[: _SAMPLE_CELLS // rows[0].width + 2] if rows else rows
+    columns = top.columns(places or [*range(max(top.widths, default=0))])
     return any(
         any(map(_ENDS_IN_ZERO.fullmatch, cells)) and any(map(_SHORT_INTEGER.fullmatch, cells))
         for cells in map(set, columns)

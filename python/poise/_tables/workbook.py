@@ -12,7 +12,7 @@ from typing import Any
 
 import openpyxl
 
-from poise._tables.numbers import as_cell, is_number, parse_number
+from poise._tables.numbers import as_cell, is_number
 
 MOST_UNPACKED_BYTES = 2**30
 _ROWS_TO_A_NUMBER = 200
@@ -21,7 +21,7 @@ _ROWS_TO_A_NUMBER = 200
 def sheet_cells(path: Path, sheet: str | None, decimal: str | None) -> list[list[str]]:
     """Row by row from the top. With no `sheet` named, it is the only one that shows numbers.
 
-    Numbers are written with the `decimal` mark, or else that of any that were typed as text.
+    Numbers are written with the `decimal` mark, so that they read back as themselves.
     """
     with _opened(path, data_only=False) as book:
         pages = book.worksheets
@@ -40,15 +40,7 @@ def sheet_cells(path: Path, sheet: str | None, decimal: str | None) -> list[list
         with _opened(path, data_only=True) as book:
             results = _rows(book[found[0].title], values_only=False)
             rows = [list(map(_result, *pair)) for pair in zip(results, rows, strict=True)]
-    if decimal is None and any(any(map(_has_decimal_comma, row)) for row in rows):
-        decimal = ","
     return [["" if value is None else as_cell(value, decimal) for value in row] for row in rows]
-
-
-def _has_decimal_comma(value: object) -> bool:
-    if not (isinstance(value, str) and "," in value):
-        return False
-    return parse_number(value.strip(), ".") is None and is_number(value.strip())
 
 
 @contextmanager
