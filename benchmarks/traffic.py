@@ -95,7 +95,8 @@ def measured(program: Path, case: Case, folder: Path) -> tuple[float, float]:
 def scale(program: Path, data: Path, seed: int) -> None:
     header("Network", "Origins", "Pairs", "Links", "Passes", "Seconds", "MB", "ns", "Bytes")
     chicago = public(data, "ChicagoSketch")
-    cities = [partial(city, zones=zones, seed=seed) for zones in (305, 965)]
+    sizes = ((305, 3), (965, 3), (305, 9))
+    cities = [partial(city, zones=zones, crossings_per_zone=n, seed=seed) for zones, n in sizes]
     for make in (lambda _: chicago, partial(region, town=chicago, seed=seed), *cities):
         with tempfile.TemporaryDirectory() as folder:
             case = make(Path(folder))
