@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "control/row_slices.hpp"
 #include "core/vectors.hpp"
 
 namespace poise {
@@ -12,32 +13,42 @@ namespace {
 constexpr double even_share = 0.01;
 
 // The rows of each state are padded, as its scores are.
-RowSlices slices_of(const Matrix& transitions, Index actions) {
-  RowSlices slices;
-  slices.columns.reserve(2 * transitions.values().size());
-  slices.values.reserve(slices.columns.capacity());
+SharedColumns by_next_state(const Matrix& transitions, Index actions) {
+  SharedColumns shared;
+  shared.values.reserve(2 * transitions.values().size());
+  // For each state, one past its latest place among the columns.
+  std::vector<Index> places(transitions.columns());
   for (Index first = 0; first < transitions.rows(); first += actions) {
     for (Index a = 0; a < actions; a += 4) {
-      const Index start = slices.values.size();
+      const Index start = shared.columns.size();
       const Index count = std::min<Index>(4, actions - a);
-      Index end = start;
       for (Index k = 0; k < count; ++k) {
-        end = std::max(end, start + 4 * transitions.line(first + a + k).size());
+        for (const Index next : transitions.positions(first + a + k)) {
+          if (places[next] > start) continue;
+          shared.columns.push_back(static_cast<std::uint32_t>(next));
+          places[next] = shared.columns.size();
+        }
       }
-      slices.columns.resize(end);
-      slices.values.resize(end);
-      slices.ends.push_back(end);
+      shared.ends.push_back(shared.columns.size());
+      shared.values.resize(4 * shared.columns.size());
       for (Index k = 0; k < count; ++k) {
-        const In line = transitions.line(first + a + k);
-        const auto positions = transitions.positions(first + a + k);
-        for (Index p = 0; p < line.size(); ++p) {
-          slices.columns[start + 4 * p + k] = static_cast<std::uint32_t>(positions[p]);
-          slices.values[start + 4 * p + k] = line[p];
+        const double* chance = transitions.line(first + a + k).data();
+        for (const Index next : transitions.positions(first + a + k)) {
+          shared.values[4 * (places[next] - 1) + k] = *chance++;
         }
       }
     }
   }
-  return slices;
+  return shared;
+}
+
+RowSlices sliced_features(const FeatureRows& features, bool transposed) {
+  return slices_of(transposed ? features.columns() : features.rows(), [&](auto put) {
+    for (Index s = 0; s < features.rows(); ++s) {
+      features.for_each_entry(
+          s, [&](Index j, double value) { transposed ? put(j, s, value) : put(s, j, value); });
+    }
+  });
 }
 
 }  // namespace
@@ -53,7 +64,7 @@ QRefit::QRefit(const Data& data, FeatureRows features, FittedQFit fit,
       width_(padded(data.actions)),
       scores_(features_, data.actions),
       margin_(1e-6 * std::max(survey(data.rewards).most, -survey(data.rewards).least)),
-      transitions_(slices_of(data.transitions, data.actions)),
+      transitions_(by_next_state(data.transitions, data.actions)),
       rewards_(features_.rows() * width_),
       values_(features_.rows()),
       by_pair_(data.rewards.size()),
@@ -65,6 +76,10 @@ QRefit::QRefit(const Data& data, FeatureRows features, FittedQFit fit,
   } else {
     units_ = {feature_sizes(features_, options.ridge), data.actions};
     ranges_ = feature_ranges(features_);
+  }
+  if (width_ == 4 && 4 * features_.values().size() < features_.rows() * features_.columns()) {
+    sparse_ = {sliced_features(features_, false), sliced_features(features_, true),
+               PackedVector(4 * padded(features_.columns())), Vector(padded(features_.rows()))};
   }
   if (data.explored != nullptr) occupancy_.emplace(*data.explored, poll_);
 }
@@ -113,6 +128,27 @@ void QRefit::factor_normal_equations() {
   }
 }
 
+void QRefit::sum_targets(In x) {
+  const auto& kernel = kernels<RowKernels>();
+  const auto back_up = [&](In values) {
+    kernel.back_up(transitions_, values.data(), options_.discount, rewards_.data(), weights_.data(),
+                   weighted_.data());
+  };
+  if (!sparse_) {
+    scores_.top_scores(x, values_);
+    back_up(values_);
+    fill(sums_, 0);
+    kernel.spread(scores_.all_rows(), nullptr, weighted_.data(), width_, sums_.data());
+    return;
+  }
+  auto& [by_state, by_feature, table, tops] = *sparse_;
+  restride(x, data_.actions, Out(table).first(sums_.size()), width_, data_.actions);
+  kernel.top_of_fours(by_state, table.data(), data_.actions, tops.data());
+  back_up(tops);
+  kernel.combine_fours(by_feature, weighted_.data(), table.data());
+  copy(In(table).first(sums_.size()), sums_);
+}
+
 void QRefit::apply(In x, Out image) {
   const Index actions = data_.actions;
   if (!units_.plain()) {
@@ -133,11 +169,7 @@ void QRefit::apply(In x, Out image) {
   } else if (weights_.empty()) {
     weigh(data_.weights);
   }
-  scores_.top_scores(x, values_);
-  kernels<RowKernels>().back_up(transitions_, values_.data(), options_.discount, rewards_.data(),
-                                weights_.data(), weighted_.data());
-  fill(sums_, 0);
-  kernels<RowKernels>().spread(scores_.all_rows(), nullptr, weighted_.data(), width_, sums_.data());
+  sum_targets(x);
   if (fit_ == FittedQFit::averager) {
     average(image);
   } else {
@@ -152,18 +184,20 @@ void QRefit::apply(In x, Out image) {
 void QRefit::average(Out image) const {
   const Index actions = data_.actions;
   constexpr double negligible = 1e-280;
+  if (width_ == actions && survey(masses_).least > negligible) {
+    std::ranges::transform(sums_, masses_, image.begin(), std::divides());
+    return;
+  }
   double least = infinity;
-  bool gaps = false;
   for (Index j = 0; j < features_.columns(); ++j) {
     for (Index a = 0; a < actions; ++a) {
       const double mass = masses_[j * width_ + a];
       const double mean = mass > negligible ? sums_[j * width_ + a] / mass : infinity;
       image[j * actions + a] = mean;
       least = std::min(least, mean);
-      gaps = gaps || mass <= negligible;
     }
   }
-  if (gaps) std::replace(image.begin(), image.end(), infinity, least - margin_);
+  std::replace(image.begin(), image.end(), infinity, least - margin_);
 }
 
 void QRefit::regress(Out image) {

@@ -34,7 +34,16 @@ class QRefit final : public MapRefit {
   [[nodiscard]] Vector greedy_policy(In x);
 
  private:
+  /// Sparse features for up to four actions, laid out for quicker products, with room for those.
+  struct SlicedFeatures {
+    RowSlices by_state;
+    RowSlices by_feature;
+    PackedVector table;
+    Vector tops;
+  };
+
   void weigh(In weights);
+  void sum_targets(In x);
   void factor_normal_equations();
   void average(Out image) const;
   void regress(Out image);
@@ -53,7 +62,8 @@ class QRefit final : public MapRefit {
   std::vector<Interval> ranges_;  // of the features, for least squares
   Vector x_;
 
-  RowSlices transitions_;
+  SharedColumns transitions_;
+  std::optional<SlicedFeatures> sparse_;
   PackedVector rewards_;  // padded
   Vector values_;
   Vector by_pair_;

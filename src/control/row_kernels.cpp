@@ -171,10 +171,68 @@ void softmax(Out scores, Index count, Out logs, Out room) {
   (count <= 4 ? softmax_of<4> : wide)(scores, count, logs, room);
 }
 
-// Calls `finish(at, sums)` on each pack of the product.
+using Four = Packs<4 / pack>;
+
+void back_up(const SharedColumns& matrix, const double* x, double factor, const double* offsets,
+             const double* weights, double* out) {
+  const std::uint32_t* const columns = matrix.columns.data();
+  const double* const values = matrix.values.data();
+  Index entry = 0;
+  Index row = 0;
+  for (const Index end : matrix.ends) {
+    Four sums{};
+    for (; entry < end; ++entry) {
+      sums = add_times(sums, x[columns[entry]], load<4 / pack>(values + 4 * entry));
+    }
+    for (Index k = 0; k < sums.size(); ++k, row += pack) {
+      const Whole at{row};
+      at.store(out, at.load(weights) * (at.load(offsets) + factor * sums[k]));
+    }
+  }
+}
+
+// Calls `finish(row, sums)` on each row of the product with a table that has rows of 4.
 template <class Finish>
-[[gnu::always_inline]] inline void multiply(const SliceLayout& matrix, const double* values,
-                                            const double* x, Finish finish) {
+[[gnu::always_inline]] inline void multiply_fours(const RowSlices& matrix, const double* table,
+                                                  Finish finish) {
+  const std::uint32_t* const columns = matrix.columns.data();
+  const double* const values = matrix.values.data();
+  Index entry = 0;
+  Index row = 0;
+  for (const Index end : matrix.ends) {
+    std::array<Four, 4> sums{};
+    for (; entry < end; entry += 4) {
+#pragma GCC unroll 4
+      for (Index k = 0; k < 4; ++k) {
+        const Four line = load<4 / pack>(table + 4 * Index{columns[entry + k]});
+        sums[k] = add_times(sums[k], values[entry + k], line);
+      }
+    }
+#pragma GCC unroll 4
+    for (Index k = 0; k < 4; ++k) finish(row++, sums[k]);
+  }
+}
+
+void combine_fours(const RowSlices& matrix, const double* table, double* out) {
+  multiply_fours(matrix, table, [=](Index row, const Four& sums) { store(out + 4 * row, sums); });
+}
+
+void top_of_fours(const RowSlices& matrix, const double* table, Index count, double* out) {
+  std::array<double, 4> places{0, 1, 2, 3};
+  const Four place = load<4 / pack>(places.data());
+  const Doubles used = splat(static_cast<double>(count));
+  multiply_fours(matrix, table, [=](Index row, const Four& sums) {
+    Doubles top = place[0] < used ? sums[0] : splat(-infinity);
+    for (Index k = 1; k < sums.size(); ++k) top = place[k] < used ? max(top, sums[k]) : top;
+    out[row] = max_of(top);
+  });
+}
+
+[[gnu::always_inline]] inline Doubles flushed(Doubles mass) {
+  return mass > 1e-150 ? mass : Doubles{};
+}
+
+void flow(const SliceLayout& matrix, const double* values, const double* x, double* out) {
   const std::uint32_t* const columns = matrix.columns.data();
   Index entry = 0;
   Index row = 0;
@@ -189,23 +247,8 @@ template <class Finish>
             }(std::make_index_sequence<pack>());
       }
     }
-    for (Index k = 0; k < 4 / pack; ++k, row += pack) finish(Whole{row}, sums[k]);
+    for (Index k = 0; k < 4 / pack; ++k, row += pack) Whole{row}.store(out, flushed(sums[k]));
   }
-}
-
-void back_up(const RowSlices& matrix, const double* x, double factor, const double* offsets,
-             const double* weights, double* out) {
-  multiply(matrix, matrix.values.data(), x, [=](Whole at, Doubles sums) {
-    at.store(out, at.load(weights) * (at.load(offsets) + factor * sums));
-  });
-}
-
-[[gnu::always_inline]] inline Doubles flushed(Doubles mass) {
-  return mass > 1e-150 ? mass : Doubles{};
-}
-
-void flow(const SliceLayout& matrix, const double* values, const double* x, double* out) {
-  multiply(matrix, values, x, [=](Whole at, Doubles sums) { at.store(out, flushed(sums)); });
 }
 
 void flow_by_bands(const SliceLayout& matrix, const Index* arrivals, Index step,
@@ -228,10 +271,19 @@ void flow_by_bands(const SliceLayout& matrix, const Index* arrivals, Index step,
   }
 }
 
-void add_offset(double weight, In x, In origin, double factor, In r, Out out) {
+void add_offsets(const double* weights, const double* const* x, In origin, double factor,
+                 const double* const* r, Out out) {
+  const std::array from{x[0], x[1], x[2], x[3]};
+  const std::array along{r[0], r[1], r[2], r[3]};
+  const std::array shares{weights[0], weights[1], weights[2], weights[3]};
   sweep(out.size(), [=](auto at) {
-    const Doubles offset = at.load(x.data()) - at.load(origin.data()) + factor * at.load(r.data());
-    at.store(out.data(), at.load(out.data()) + weight * offset);
+    const Doubles start = at.load(origin.data());
+    Doubles total = at.load(out.data());
+#pragma GCC unroll 4
+    for (Index k = 0; k < 4; ++k) {
+      total += shares[k] * (at.load(from[k]) - start + factor * at.load(along[k]));
+    }
+    at.store(out.data(), total);
   });
 }
 
@@ -247,8 +299,9 @@ Index find_nonzeros(In row, std::int32_t* places) {
   return count;
 }
 
-constexpr RowKernels table{combine, spread,        spread_pairs, softmax,      back_up,
-                           flow,    flow_by_bands, add_offset,   find_nonzeros};
+constexpr RowKernels table{combine,       spread,        spread_pairs, softmax,
+                           back_up,       combine_fours, top_of_fours, flow,
+                           flow_by_bands, add_offsets,   find_nonzeros};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

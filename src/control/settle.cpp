@@ -1,5 +1,6 @@
 #include "poise/control/settle.hpp"
 
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -229,9 +230,17 @@ void Settle::extrapolate() {
 
   // Offsets from the last point keep large weights from magnifying the rounding of x.
   fill(scratch_, 0);
-  for (Index i = 0; i < count; ++i) {
-    kernels<RowKernels>().add_offset(weights[i], history_[i].x, last.x, mixing_, history_[i].r,
-                                     scratch_);
+  weights.resize(padded(count));
+  for (Index first = 0; first < count; first += 4) {
+    std::array<const double*, 4> x{};
+    std::array<const double*, 4> r{};
+    for (Index k = 0; k < 4; ++k) {
+      const Reading& reading = history_[std::min(first + k, count - 1)];
+      x[k] = reading.x.data();
+      r[k] = reading.r.data();
+    }
+    kernels<RowKernels>().add_offsets(&weights[first], x.data(), last.x, mixing_, r.data(),
+                                      scratch_);
   }
   const double longest = std::max(longest_leap * error_of(last), norm(last.x));
   if (!(norm(scratch_) <= longest) || error_of(last) == 0) scale(mixing_, last.r, scratch_);

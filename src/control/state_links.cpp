@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "control/row_slices.hpp"
+
 namespace poise {
 namespace {
 
@@ -58,25 +60,6 @@ struct Contribution {
   std::uint32_t pair;
   double probability;
 };
-
-RowSlices weighing_of(Index entries, std::span<const Contribution> shares) {
-  std::vector<std::uint32_t> counts(entries);
-  for (const Contribution& share : shares) ++counts[share.entry];
-  RowSlices slices;
-  Index end = 0;
-  for (Index first = 0; first < entries; first += together) {
-    end += together * std::ranges::max(std::span(counts).subspan(first, together));
-    slices.ends.push_back(end);
-  }
-  slices.columns.resize(end);
-  slices.values.resize(end);
-  for (const auto& [entry, pair, probability] : shares) {
-    const Index at = slices.ends[entry / together] - together * counts[entry]-- + entry % together;
-    slices.columns[at] = pair;
-    slices.values[at] = probability;
-  }
-  return slices;
-}
 
 // Returns false if that would take more than `most` entries.
 bool lay_in_bands(const TabularMDP& mdp, Index most, StateLinks& links,
@@ -172,7 +155,9 @@ StateLinks::StateLinks(const TabularMDP& mdp) {
   shares.reserve(mdp.transitions().values().size());
   banded = lay_in_bands(mdp, most_padding * counts.total(), *this, shares);
   if (!banded) lay_in_slices(mdp, counts, *this, shares);
-  weighing = weighing_of(entries, shares);
+  weighing = slices_of(entries, [&](auto put) {
+    for (const auto& [entry, pair, probability] : shares) put(entry, pair, probability);
+  });
 }
 
 }  // namespace poise
