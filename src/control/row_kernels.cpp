@@ -287,6 +287,16 @@ void add_offsets(const double* weights, const double* const* x, In origin, doubl
   });
 }
 
+void four_dots(const double* const* r, In v, double* out) {
+  const std::array rows{r[0], r[1], r[2], r[3]};
+  Packs<4> sums{};
+  sweep(v.size(), [&](auto at) {
+    const Doubles entry = at.load(v.data());
+    sums = packs<4>([&](Index k) { return sums[k] + entry * at.load(rows[k]); });
+  });
+  for (Index k = 0; k < 4; ++k) out[k] = sum_of(sums[k]);
+}
+
 Index find_nonzeros(In row, std::int32_t* places) {
   Index count = 0;
   sweep(row.size(), [&](auto at) {
@@ -301,7 +311,7 @@ Index find_nonzeros(In row, std::int32_t* places) {
 
 constexpr RowKernels table{combine,       spread,        spread_pairs, softmax,
                            back_up,       combine_fours, top_of_fours, flow,
-                           flow_by_bands, add_offsets,   find_nonzeros};
+                           flow_by_bands, add_offsets,   four_dots,    find_nonzeros};
 
 }  // namespace
 }  // namespace poise::POISE_ISA

@@ -66,6 +66,8 @@ struct RowKernels {
   /// out += sum_k weights_k (x_k - origin + factor r_k), for k below 4.
   void (*add_offsets)(const double* weights, const double* const* x, In origin, double factor,
                       const double* const* r, Out out);
+  /// out_k = <r_k, v>, for k below 4.
+  void (*four_dots)(const double* const* r, In v, double* out);
   /// Writes the places of the entries that are not 0, and returns how many there are.
   Index (*find_nonzeros)(In row, std::int32_t* places);
 

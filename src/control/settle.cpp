@@ -35,6 +35,17 @@ double distrust(double nearness) {
   return 1e-12 + 1e-3 * staleness;
 }
 
+// A vector of each of four readings. Past the end, the last reading stands in.
+template <class Reading>
+std::array<const double*, 4> four_of(const std::vector<Reading>& readings, Index first,
+                                     Vector Reading::* vector) {
+  std::array<const double*, 4> four{};
+  for (Index k = 0; k < 4; ++k) {
+    four[k] = (readings[std::min(first + k, readings.size() - 1)].*vector).data();
+  }
+  return four;
+}
+
 Index memory_for(Index n) { return std::clamp<Index>((1U << 23U) / n, 4, most_memory); }
 
 }  // namespace
@@ -168,7 +179,13 @@ void Settle::adapt_mixing(const Reading& from, const Reading& to) {
 void Settle::remember(Reading reading) {
   if (history_.size() >= memory_for(x_.size())) forget(1);
   history_.push_back(std::move(reading));
-  for (const Reading& other : history_) gram_.push_back(dot(other.r, history_.back().r));
+  const Index start = gram_.size();
+  gram_.resize(start + padded(history_.size()));
+  for (Index first = 0; first < history_.size(); first += 4) {
+    kernels<RowKernels>().four_dots(four_of(history_, first, &Reading::r).data(), history_.back().r,
+                                    &gram_[start + first]);
+  }
+  gram_.resize(start + history_.size());
 }
 
 void Settle::forget(Index count) {
@@ -232,14 +249,8 @@ void Settle::extrapolate() {
   fill(scratch_, 0);
   weights.resize(padded(count));
   for (Index first = 0; first < count; first += 4) {
-    std::array<const double*, 4> x{};
-    std::array<const double*, 4> r{};
-    for (Index k = 0; k < 4; ++k) {
-      const Reading& reading = history_[std::min(first + k, count - 1)];
-      x[k] = reading.x.data();
-      r[k] = reading.r.data();
-    }
-    kernels<RowKernels>().add_offsets(&weights[first], x.data(), last.x, mixing_, r.data(),
+    kernels<RowKernels>().add_offsets(&weights[first], four_of(history_, first, &Reading::x).data(),
+                                      last.x, mixing_, four_of(history_, first, &Reading::r).data(),
                                       scratch_);
   }
   const double longest = std::max(longest_leap * error_of(last), norm(last.x));
