@@ -69,6 +69,18 @@ def test_a_feature_for_each_state_gives_the_optimal_values(temperature, scale):
     assert mdp.optimal_actions(0.9).tolist() == q.argmax(1).tolist()
 
 
+@pytest.mark.parametrize("actions", [1, 2, 3, 4])
+def test_a_few_actions_with_negative_rewards_give_the_optimal_values(actions):
+    rng = np.random.default_rng(actions)
+    chances = rng.dirichlet(np.full(13, 0.2), (13, actions))
+    rewards = -rng.uniform(1, 2, (13, actions))
+    q = np.zeros((13, actions))
+    for _ in range(400):
+        q = rewards + 0.9 * chances @ q.max(1)
+    result = poise.fitted_q(poise.TabularMDP(chances, rewards, start=0), np.eye(13), discount=0.9)
+    assert result.converged and result.policy.weights == pytest.approx(q, abs=1e-5)
+
+
 def test_softmax_exploration_weighs_the_states_that_the_policy_visits():
     features = hats(8, 8, 4)
     result = poise.fitted_q(LAKE, features, temperature=0.05)
