@@ -122,6 +122,19 @@ def test_a_revised_row_is_not_taken_for_a_new_one():
         combine_text(CLEAN.replace("12.25", "12.5"), state=state)
 
 
+@pytest.mark.parametrize("last", ["note", "c", ""])
+def test_an_unquoted_group_of_thousands_cannot_spill_into_an_empty_last_column(last):
+    rows = "2024-01-01,10,8,9,\n2024-01-02,2500,7,9,\n2024-01-03,11,100,200,\n"
+    text = f"date,load,a,b,{last}\n{rows}"
+    expected = poise.combine([[8, 9], [7, 9], [100, 200]], [10, 2500, 11]).predictions
+    for same in (text, text.replace("2500", '"2,500.0"'), text.replace(",\n2", ",,\n2")):
+        assert combine_text(same).predictions.tolist() == expected.tolist()
+    cause = "2,500 is one number" if last else "the header has 4"
+    for end in ("\n", "\r\n"):
+        with pytest.raises(ValueError, match=rf"f\.csv:3: .* {cause}"):
+            combine_text(text.replace("2500", "2,500").replace("\n", end))
+
+
 def dated(rows, form="%Y-%m-%d", heading="date", step=timedelta(1), digits=2, blank=()):
     lines = [f"{heading},load,a,b\n"]
     for k in rows:
@@ -158,6 +171,21 @@ def test_newest_first_is_refused(calendar):
     assert combine_text(dated(range(50), *calendar)).rounds == 50
     with pytest.raises(ValueError, match="oldest first"):
         combine_text(dated(range(50)[::-1], *calendar))
+
+
+@pytest.mark.parametrize("heading", ["when", "year"])
+@pytest.mark.parametrize(
+    "form",
+    ["20{y}/{z}", "20{y}-{z}", "20{y}/20{z}", "FY20{y}", "FY {y}/{z}", "FY{y} Q{q}", "Q{q} FY{y}"],
+)
+def test_fiscal_years_newest_first_are_refused(form, heading):
+    quarters = (1, 2, 3, 4) if "{q}" in form else (1,)
+    labels = [form.format(y=y, z=y + 1, q=q) for y in range(14, 24) for q in quarters]
+    rows = [f"{when},{np.sin(k):.2f},{np.cos(k):.2f},0.5\n" for k, when in enumerate(labels)]
+    header = f"{heading},load,a,b\n"
+    assert combine_text(header + "".join(rows)).rounds == len(rows)
+    with pytest.raises(ValueError, match="oldest first"):
+        combine_text(header + "".join(reversed(rows)))
 
 
 def test_one_row_out_of_order_is_refused_but_the_end_of_summer_time_is_not():

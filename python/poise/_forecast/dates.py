@@ -33,6 +33,10 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _ISO_TIME = re.compile(r"[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?", re.ASCII)
+_FISCAL_YEAR = re.compile(
+    r"(?:Q([1-4]) )?(?:FY ?'?(\d\d|\d{4})|([12]\d{3})(?=[/-]))(?:[/-]\d{2,4})?(?:[ -]?Q([1-4]))?",
+    re.IGNORECASE,
+)
 _DIGITS_AS_ZEROS = str.maketrans("123456789", "000000000")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _IDLE_WORD = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of|at|m")
@@ -222,6 +226,13 @@ def _number(cell: str) -> float:
     return float(cell) if _NUMBER.fullmatch(cell) else np.nan
 
 
+def _fiscal_year(cell: str) -> float:
+    """A number that orders labels such as 2021/22 and FY21 Q3, whose first day is unknown."""
+    if not (found := _FISCAL_YEAR.fullmatch(cell)):
+        return np.nan
+    return int(found[2] or found[3]) + (int(found[1] or found[4] or 1) - 1) / 4
+
+
 def _clock(cell: str) -> float:
     if not (found := _CLOCK.match(cell)):
         return np.nan
@@ -268,7 +279,11 @@ def _time_of_day(labels: Labels) -> Array | float:
 
 def _places(name: str, cells: Sequence[str]) -> Array:
     """Numbers that order a column of times that are not whole dates; NaN for any other column."""
-    parsers: list[Callable[[str], float]] = [_clock, lambda cell: _day(f"{cell} 2000", "mdy")]
+    parsers: list[Callable[[str], float]] = [
+        _clock,
+        _fiscal_year,
+        lambda cell: _day(f"{cell} 2000", "mdy"),
+    ]
     if TIME_NAME.fullmatch(name):
         parsers.insert(0, lambda cell: _number(cell.lstrip("WwQq")))
     elif any(map(_NUMBER.fullmatch, cells[:16])):

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
+from poise._core import Lines
 from poise._tables.delimiters import TITLE_ROWS, HeadingCounter
 from poise._tables.numbers import SEPARATOR, is_numeric
 from poise._tables.rows import Row, Rows, Table, read_lines, split_lines
 from poise._text import reading
 
 _MOST_CELLS_PER_CELL_WRITTEN = 100
+_QUOTED = re.compile(r'"[^"]*"')
+_GROUPED = re.compile(r"(?<![^, ])[-+]?[1-9]\d{0,2},\d{3}(\.\d+)?(?=,)")
 
 
 def read_headed(
@@ -21,7 +25,8 @@ def read_headed(
 ) -> tuple[Row, Table]:
     """The row near the top that has the most headings, and the table below it."""
     with reading(path):
-        table = split_lines(path, read_lines(path, decimal, sheet, encoding), decimal, headings)
+        lines = read_lines(path, decimal, sheet, encoding)
+        table = split_lines(path, lines, decimal, headings)
     if not table.rows:
         raise ValueError(f"{path}: the file is empty; give a header and rows of numbers")
     top = [row.header_cells for row in table.rows[:TITLE_ROWS]]
@@ -38,7 +43,32 @@ def read_headed(
             f"this looks like a row of the table, but its header is on line {table.rows[k].line}; "
             "give the table one header, above all its rows, or if this is a title, remove it",
         )
-    return Row(table.rows[k].line, SEPARATOR.join(top[k])), table._replace(rows=table.rows[k + 1 :])
+    header = Row(table.rows[k].line, SEPARATOR.join(top[k]))
+    body = table._replace(rows=table.rows[k + 1 :])
+    _check_no_number_is_split(lines, header, body)
+    return header, body
+
+
+def _check_no_number_is_split(lines: Lines, header: Row, body: Table) -> None:
+    """An unquoted 2,500 moves the cells after it along. Where the row ends in a blank they still
+    fit under the header, and only the line's extra comma shows it."""
+    if body.delimiter != "," or min(body.rows.widths, default=header.width) >= header.width:
+        return
+    counts = sorted(_commas(lines[row.line - 1]) for row in body.rows[:TITLE_ROWS])
+    usual = max(counts[(len(counts) - 1) // 2], _commas(lines[header.line - 1]))
+    for number, line in enumerate(lines, 1):
+        if not line.rstrip().endswith(",") or number <= header.line or _commas(line) <= usual:
+            continue
+        if found := _GROUPED.search(_QUOTED.sub("", line)):
+            raise body.error(
+                Row(number, line),
+                f"the row has more cells than the header and the other rows; if {found[0]} is one "
+                "number, quote it or remove its comma, and otherwise remove the extra cell",
+            )
+
+
+def _commas(line: str) -> int:
+    return (_QUOTED.sub("", line) if '"' in line else line).count(",")
 
 
 def _data_above(table: Table, header: int, headings: list[int]) -> int | None:
